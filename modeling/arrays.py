@@ -1,0 +1,17 @@
+"""Array types, and helpers for ragged rows stored as one flat array with offsets."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Row i of the flat array is offsets[i]:offsets[i + 1]."""
+    return np.concatenate(([0], np.cumsum(lengths)))
+
+
+def rows_of(offsets: Ints) -> Ints:
+    """The row that each item of the flat array belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))

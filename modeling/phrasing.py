@@ -1,0 +1,14 @@
+"""Small pieces of English for messages."""
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 pair', '1,200 pairs'."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    return "undefined" if share is None else f"{share:.1%}"
+
+
+def decimal(value: float | None, places: int = 3) -> str:
+    return "undefined" if value is None else f"{value:.{places}f}"

@@ -1,0 +1,51 @@
+"""From a scheme's scores to ranks within each venue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeling.arrays import Ints, offsets_of
+from modeling.corpus import build_corpus
+from modeling.errors import SchemeUnavailableError
+from modeling.reading.reviews import Review
+from modeling.schemes.base import Context, Scheme, Scores
+from modeling.settings import RankSettings
+
+# Sums taken in another order differ in the last bits, which must not break a tie.
+_SCORE_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class Ranking:
+    scheme: str
+    scores: Scores
+    rank: Ints  # of each review in its venue; 1 is the most unexpected
+    order: Ints  # the reviews by venue, then rank
+
+    def score_list(self) -> list[float | None]:
+        """Scores in `order`, with None for a review that has none."""
+        ordered = self.scores.review[self.order]
+        return np.where(np.isnan(ordered), np.array(None), ordered).tolist()
+
+
+def prepare(reviews: Sequence[Review], settings: RankSettings) -> Context:
+    corpus = build_corpus(reviews, stop_words=settings.stop_words, min_count=settings.min_count)
+    return Context(corpus, settings)
+
+
+def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
+    try:
+        raw = scheme.score(context)
+        review = np.round(raw.review, _SCORE_DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
+        if len(review) > 1 and np.nanmin(review) == np.nanmax(review):
+            raise SchemeUnavailableError("it gives them all the same score.")
+    except SchemeUnavailableError as error:
+        raise SchemeUnavailableError(f"{scheme.name} cannot rank these reviews: {error}") from None
+
+    venue = context.corpus.venue
+    # The sort is stable and puts NaN last, so ties keep the corpus's canonical order.
+    order = np.lexsort((-review, venue))
+    rank = np.empty_like(order)
+    rank[order] = np.arange(len(order)) - offsets_of(np.bincount(venue))[venue] + 1
+    return Ranking(scheme.name, Scores(review, raw.token, raw.topic), rank, order)

@@ -1,0 +1,46 @@
+"""A fitted SAMR model: the seven facets of the paper's Table 2, in log space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeling.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class SamrModel:
+    eta_background: Floats  # topics
+    eta_user: Floats  # users × topics
+    theta_background: Floats  # venues
+    theta_topic: Floats  # topics × venues
+    phi_background: Floats  # words
+    phi_topic: Floats  # topics × words
+    # φVENUE is almost all zeros, so only the rest is kept, at sorted keys venue·words + word.
+    phi_venue_keys: Ints
+    phi_venue_values: Floats
+    topic: Ints  # each review's most probable topic
+    objective: Floats  # the penalised log likelihood after each round
+
+    def phi_venue(self, venue: Ints, word: Ints) -> Floats:
+        keys = venue * len(self.phi_background) + word
+        places = np.searchsorted(self.phi_venue_keys, keys)
+        found = np.append(self.phi_venue_keys, -1)[places] == keys
+        return np.where(found, np.append(self.phi_venue_values, 0.0)[places], 0.0)
+
+    def sparsity(self) -> dict[str, float]:
+        """The share of each deviation facet that is exactly zero."""
+        venue_cells = len(self.theta_background) * len(self.phi_background)
+        dense = {
+            "topic_word": self.phi_topic,
+            "topic_venue": self.theta_topic,
+            "user_topic": self.eta_user,
+        }
+        return {"venue_word": 1 - len(self.phi_venue_keys) / venue_cells} | {
+            name: float(np.mean(facet == 0)) for name, facet in dense.items() if facet.size
+        }
+
+    def top_words(self, topic: int, count: int) -> list[tuple[int, float]]:
+        """The words that deviate most upwards in a topic, as in the paper's Table 5."""
+        deviations = self.phi_topic[topic]
+        best = np.argsort(-deviations, kind="stable")[:count]
+        return [(int(word), float(deviations[word])) for word in best if deviations[word] > 0]

@@ -1,0 +1,88 @@
+"""What a scheme is, and what it is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modeling.arrays import Floats, Ints
+from modeling.corpus import Corpus
+from modeling.errors import SchemeUnavailableError
+from modeling.phrasing import counted
+from modeling.settings import RankSettings
+
+if TYPE_CHECKING:
+    from modeling.samr.model import SamrModel
+
+
+@dataclass(frozen=True)
+class Scores:
+    review: Floats  # higher is more unexpected; NaN where the scheme has nothing to go on
+    token: Floats | None = None  # the word scores behind them, aligned with Corpus.tokens
+    topic: Ints | None = None  # the topic that each review was scored under
+
+
+@dataclass
+class Context:
+    """A corpus and settings, with the fitted models that several schemes share."""
+
+    corpus: Corpus
+    settings: RankSettings
+    on_round: Callable[[int, float], None] | None = None
+
+    @cached_property
+    def samr(self) -> "SamrModel":
+        topics = self.settings.topics
+        self.require_words(topics, hint=" or the number of topics")
+        usable = np.count_nonzero(self.corpus.lengths)
+        if usable < topics:
+            raise SchemeUnavailableError(
+                f"only {counted(int(usable), 'review')} with a known word, too few for {topics} "
+                "topics. Lower the number of topics."
+            )
+        # Imported late: numba is slow to load, and web processes never fit.
+        from modeling.samr.solver import fit_samr
+
+        return fit_samr(self.corpus, self.settings, on_round=self.on_round)
+
+    @property
+    def fitted_samr(self) -> "SamrModel | None":
+        """The model, if a scheme has asked for it."""
+        return self.__dict__.get("samr")
+
+    def require_words(self, needed: int = 2, hint: str = "") -> None:
+        found = len(self.corpus.vocabulary)
+        if found < needed:
+            raise SchemeUnavailableError(
+                f"too little vocabulary. It needs {needed} different words that are seen at least "
+                f"{counted(self.settings.min_count, 'time')} and are not stop words, and there "
+                f"{'is' if found == 1 else 'are'} {found}. Lower the minimum count{hint}."
+            )
+
+    def require_venues(self) -> None:
+        """For schemes that compare a venue's words with those of the other venues."""
+        if self.corpus.venue_count < 2:
+            raise SchemeUnavailableError(
+                "it compares each venue with the others, and there is only one venue."
+            )
+
+    def from_words(self, token_scores: Floats, topic: Ints | None = None) -> Scores:
+        """Score each review by the mean or maximum over its known words."""
+        known = self.corpus.lengths > 0
+        starts = self.corpus.offsets[:-1][known]
+        scores = np.full(len(known), np.nan)
+        if self.settings.aggregate == "max":
+            scores[known] = np.maximum.reduceat(token_scores, starts)
+        else:
+            scores[known] = np.add.reduceat(token_scores, starts) / self.corpus.lengths[known]
+        return Scores(scores, token_scores, topic)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    label: str
+    description: str
+    score: Callable[[Context], Scores]

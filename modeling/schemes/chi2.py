@@ -1,0 +1,24 @@
+"""χ² of each word's use at a venue against all other venues, the paper's eq. 15."""
+
+import numpy as np
+
+from modeling.schemes.base import Context, Scheme, Scores
+
+
+def score(context: Context, continuity_correction: float = 0.0) -> Scores:
+    context.require_venues()
+    context.require_words()
+    used, total = context.corpus.venue_words, float(len(context.corpus.tokens))
+    of_word = np.bincount(used.word, weights=used.count)[used.word]
+    of_venue = np.bincount(used.venue, weights=used.count)[used.venue]
+    # For the paper's Table 3, ad - bc equals a·total - (a + b)(a + c).
+    gap = np.abs(used.count * total - of_word * of_venue)
+    gap = np.maximum(gap - continuity_correction * total, 0)
+    margins = of_word * (total - of_word) * of_venue * (total - of_venue)
+    statistic = np.divide(total * gap**2, margins, out=np.zeros(len(gap)), where=margins > 0)
+    return context.from_words(statistic[used.entry_of_token])
+
+
+SCHEME = Scheme(
+    "chi2", "χ²", "Words whose frequency here differs most from that at other venues.", score
+)

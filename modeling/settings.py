@@ -1,0 +1,66 @@
+"""The settings of a run and of a choice of pairs, with their defaults and limits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from modeling.errors import InputError
+from modeling.words import ENGLISH_STOP_WORDS
+
+AGGREGATES = ("mean", "max")
+
+# Every interface takes its bounds from here.
+LIMITS: Mapping[str, tuple[float, float]] = {
+    "topics": (2, 200),
+    "rounds": (1, 500),
+    "penalty": (0.1, 100),
+    "min_count": (1, 100_000),
+    "seed": (0, 2**31 - 1),
+    "venues": (1, 10_000),
+    "pairs_per_venue": (1, 50),
+    "min_reviews": (2, 100_000),
+}
+
+HELP: Mapping[str, str] = {
+    "topics": "How many topics SAMR looks for. The paper uses 10 or 20.",
+    "rounds": "EM rounds of the SAMR fit. The paper uses 25.",
+    "penalty": "The L1 weight λ. A higher one leaves fewer deviations above zero.",
+    "min_count": "Words seen fewer times than this in the whole corpus are ignored.",
+    "seed": "The same reviews, settings and seed always give the same ranking.",
+    "aggregate": "A review's score is the mean or the maximum of its words' scores.",
+    "venues": "How many venues to take, lowest Spearman ρ first.",
+    "pairs_per_venue": "How many pairs to take from each venue.",
+    "min_reviews": "Venues with fewer reviews than this are left out.",
+}
+
+
+def _check_limits(settings: object) -> None:
+    for name, value in vars(settings).items():
+        if name in LIMITS and not LIMITS[name][0] <= value <= LIMITS[name][1]:
+            low, high = LIMITS[name]
+            raise InputError(f"{name} must be between {low:,} and {high:,}, not {value}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankSettings:
+    topics: int = 20
+    rounds: int = 25
+    penalty: float = 1.0
+    min_count: int = 5
+    seed: int = 0
+    aggregate: str = "mean"
+    stop_words: frozenset[str] = ENGLISH_STOP_WORDS
+
+    def __post_init__(self) -> None:
+        _check_limits(self)
+        if self.aggregate not in AGGREGATES:
+            raise InputError(f"aggregate must be mean or max, not {self.aggregate!r}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairSettings:
+    venues: int = 30
+    pairs_per_venue: int = 3
+    min_reviews: int = 15
+
+    def __post_init__(self) -> None:
+        _check_limits(self)
