@@ -102,7 +102,9 @@ def fit_samr(
         solver.sweep()
         for number in range(1, settings.rounds + 1):
             solver.set_topics(solver.draw_topics(random.random(reviews)))
-            for _ in range(_SWEEPS_PER_ROUND if number < settings.rounds else _SWEEPS_IN_LAST_ROUND):
+            for _ in range(
+                _SWEEPS_PER_ROUND if number < settings.rounds else _SWEEPS_IN_LAST_ROUND
+            ):
                 solver.sweep()
             objective.append(solver.objective())
             if on_round:

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-import numba
 import numpy as np
+from numba.core.config import NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 from modeling.arrays import Ints
 
 
 class Threads(ThreadPoolExecutor):
     def __init__(self, count: int | None = None) -> None:
-        self.count: int = count or numba.config.NUMBA_NUM_THREADS
+        self.count: int = count or NUMBA_NUM_THREADS
         super().__init__(max_workers=self.count)
 
     def run(self, kernel: Callable[..., None], rows: int | Ints, *arguments: object) -> None:

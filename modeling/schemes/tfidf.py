@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from modeling.arrays import Floats
 from modeling.schemes.base import Context, Scheme, Scores
 
 
@@ -9,8 +10,8 @@ def score(context: Context) -> Scores:
     context.require_venues()
     context.require_words()
     used = context.corpus.venue_words
-    rarity = np.log(context.corpus.venue_count / np.bincount(used.word))
-    return context.from_words((used.count * rarity[used.word])[used.entry_of_token])
+    rarity: Floats = np.log(context.corpus.venue_count / np.bincount(used.word))
+    return context.from_words((rarity[used.word] * used.count)[used.entry_of_token])
 
 
 SCHEME = Scheme("tfidf", "TF-IDF", "Words that are common here and used at few venues.", score)

@@ -1,0 +1,1 @@
+"""The Django app: datasets, runs, studies and votes."""

@@ -1,0 +1,131 @@
+"""Schemes, runs and topics."""
+
+from typing import Any
+
+import django_filters as filters
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
+from annotation.models import Dataset, Job, Run, Topic
+from annotation.services.jobs import cancel_job
+from annotation.services.runs import name_topic, start_run
+from modeling.schemes import SCHEMES
+from modeling.settings import RankSettings
+from modeling.words import stop_words_from
+
+
+class SchemeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    description = serializers.CharField()
+
+
+class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
+    """The ways to rank reviews."""
+
+    serializer_class = SchemeSerializer
+    filter_backends = []
+
+    def get_queryset(self) -> Any:
+        return list(SCHEMES.values())
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    dataset = serializers.PrimaryKeyRelatedField(queryset=Dataset.visible())
+    schemes = serializers.ListField(
+        child=serializers.ChoiceField(list(SCHEMES)), required=False, help_text="Default: all."
+    )
+    stop_words = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Default: an English list."
+    )
+    status = serializers.CharField(
+        source="job.status", read_only=True, help_text=", ".join(Job.Status.values)
+    )
+    progress = serializers.FloatField(source="job.progress", read_only=True)
+    message = serializers.CharField(source="job.message", read_only=True)
+    unavailable = serializers.DictField(
+        child=serializers.CharField(), read_only=True, help_text="Schemes left out, with why."
+    )
+    objective = serializers.ListField(
+        child=serializers.FloatField(), read_only=True, help_text="After each EM round."
+    )
+    sparsity = serializers.DictField(child=serializers.FloatField(), read_only=True)
+
+    class Meta:
+        model = Run
+        read_only_fields = ["vocabulary_size", "created_at"]
+        fields = [
+            *("id", "dataset", "status", "progress", "message", "schemes", "unavailable"),
+            *("objective", "sparsity", *read_only_fields, *Run.SETTINGS),
+        ]
+
+    def validate_stop_words(self, entries: list[str]) -> frozenset[str]:
+        return stop_words_from(entries)
+
+    def create(self, validated_data: dict[str, Any]) -> Run:
+        given = {name: validated_data.pop(name) for name in Run.SETTINGS if name in validated_data}
+        return start_run(settings=RankSettings(**given), **validated_data)
+
+
+class RunFilter(filters.FilterSet):
+    dataset = filters.ModelChoiceFilter(queryset=Dataset.visible())
+    status = filters.ChoiceFilter("job__status", choices=Job.Status.choices)
+
+
+class RunViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
+    """A worker ranks a dataset by each scheme. Poll until `status` is not queued or running."""
+
+    queryset = Run.visible()
+    serializer_class = RunSerializer
+    filterset_class = RunFilter
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a queued or running run."""
+        run = self.get_object()
+        cancel_job(run.job)
+        return Response(self.get_serializer(run).data)
+
+    @extend_schema(responses=BINARY_RESPONSE)
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def model(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """SAMR's seven facets, as a NumPy .npz file."""
+        file = self.get_object().model_file
+        if file is None:
+            raise NotFound("This run has no fitted SAMR model.")
+        return file_download(file)
+
+
+class TopicWordSerializer(serializers.Serializer[Any]):
+    word = serializers.CharField()
+    deviation = serializers.FloatField()
+
+
+class TopicSerializer(serializers.ModelSerializer[Topic]):
+    words = TopicWordSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Topic
+        read_only_fields = ["run", "number", "review_count"]
+        fields = ["id", *read_only_fields, "name", "words"]
+        validators: list[Any] = []
+
+    def update(self, instance: Topic, validated_data: dict[str, Any]) -> Topic:
+        name_topic(instance, validated_data.get("name", instance.name))
+        return instance
+
+
+class TopicViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Topic]):
+    """SAMR's topics. Only `name` can change."""
+
+    queryset = Topic.objects.filter(run__dataset__published=True)
+    serializer_class = TopicSerializer
+    filterset_fields = ["run", "number"]
+    http_method_names = ["get", "patch", "head", "options"]

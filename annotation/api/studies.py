@@ -1,0 +1,115 @@
+"""Studies and their results."""
+
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models import Run, Study
+from annotation.services.results import votes_of
+from annotation.services.studies import create_study, discard_study, set_study_status
+from modeling.schemes import SCHEMES
+from modeling.settings import PairSettings
+from modeling.stats.summary import summarise
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    run = serializers.PrimaryKeyRelatedField(queryset=Run.visible())
+    schemes = serializers.ListField(
+        child=serializers.ChoiceField(list(SCHEMES)), min_length=2, max_length=2
+    )
+    status = serializers.CharField(
+        source="state", read_only=True, help_text="choosing, failed, draft, open, paused, closed"
+    )
+    message = serializers.CharField(source="job.message", read_only=True)
+    annotator_link = serializers.URLField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Study
+        read_only_fields = ["pair_count", "mean_spearman", "shortfall", "created_at"]
+        fields = [
+            *("id", "run", "name", "schemes", "simulated", "status", "message", "annotator_link"),
+            *(*Study.SETTINGS, *read_only_fields),
+        ]
+
+    def create(self, validated_data: dict[str, Any]) -> Study:
+        given = {key: validated_data.pop(key) for key in Study.SETTINGS if key in validated_data}
+        a, b = validated_data.pop("schemes")
+        return create_study(
+            scheme_a=a, scheme_b=b, settings=PairSettings(**given), **validated_data
+        )
+
+
+def _by_scheme(help_text: str) -> serializers.DictField:
+    return serializers.DictField(child=serializers.FloatField(allow_null=True), help_text=help_text)
+
+
+class TallySerializer(serializers.Serializer[Any]):
+    votes = serializers.DictField(child=serializers.IntegerField())
+    undecided = serializers.IntegerField()
+    share = _by_scheme("Of the decided votes, 0 to 1.")
+
+
+class ResultsSerializer(serializers.Serializer[Any]):
+    """What `samr agreement --json` prints. Null stands for an undefined figure."""
+
+    schemes = serializers.ListField(child=serializers.CharField())
+    vote_count = serializers.IntegerField()
+    mean_share = _by_scheme("Every annotator weighs the same.")
+    pooled_share = _by_scheme("Every decided vote weighs the same.")
+    mean_bangdiwala_b = serializers.FloatField(allow_null=True)
+    total = TallySerializer()
+    annotators = serializers.DictField(child=TallySerializer(), help_text="By annotator number.")
+    bangdiwala_b = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField(allow_null=True)),
+        help_text="Rows and columns are in the order of `annotators`.",
+    )
+    simulated = serializers.BooleanField()
+
+
+class StudyViewSet(
+    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Study]
+):
+    """A blind comparison of two schemes. Only a study that was never opened can be deleted."""
+
+    queryset = Study.visible()
+    serializer_class = StudySerializer
+    filterset_fields = ["run", "status", "simulated"]
+
+    def perform_destroy(self, instance: Study) -> None:
+        discard_study(instance)
+
+    def _set_status(self, status: Study.Status) -> Response:
+        study = self.get_object()
+        set_study_status(study, status)
+        return Response(self.get_serializer(study).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def open(self, request: Request, pk: str) -> Response:
+        """Start or resume voting."""
+        return self._set_status(Study.Status.OPEN)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, pk: str) -> Response:
+        """Stop voting for now."""
+        return self._set_status(Study.Status.PAUSED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def close(self, request: Request, pk: str) -> Response:
+        """Stop voting for good."""
+        return self._set_status(Study.Status.CLOSED)
+
+    @extend_schema(responses=ResultsSerializer)
+    @action(detail=True)
+    def results(self, request: Request, pk: str) -> Response:
+        """Vote shares and Bangdiwala's B."""
+        study = self.get_object()
+        summary = asdict(summarise(votes_of(study), study.schemes))
+        return Response(ResultsSerializer(summary | {"simulated": study.simulated}).data)

@@ -1,0 +1,99 @@
+"""A study's pairs and votes, paginated or streamed."""
+
+from typing import Any
+
+import django_filters as filters
+from django.db.models import QuerySet
+from rest_framework import generics, serializers
+
+from annotation.api.streaming import Export
+from annotation.models import Pair, Study, Vote
+from annotation.services.errors import ConflictError
+from annotation.services.results import published_pairs
+
+
+class PairSerializer(serializers.Serializer[Pair]):
+    pair = serializers.IntegerField(source="number")
+    venue_id = serializers.CharField(source="venue.key")
+    venue_name = serializers.CharField(source="venue.name")
+    category = serializers.CharField(source="venue.category")
+    spearman = serializers.FloatField()
+    rank_gap = serializers.FloatField(help_text="The sum of the two schemes' gaps in rank.")
+    scheme_a = serializers.CharField(source="study.ranking_a.scheme")
+    review_a = serializers.CharField(source="review_a.key", help_text="scheme_a ranks it higher.")
+    text_a = serializers.CharField(source="review_a.text")
+    scheme_b = serializers.CharField(source="study.ranking_b.scheme")
+    review_b = serializers.CharField(source="review_b.key", help_text="scheme_b ranks it higher.")
+    text_b = serializers.CharField(source="review_b.text")
+    invented = serializers.BooleanField(source="study.run.dataset.invented")
+
+
+class PairFilter(filters.FilterSet):
+    venue_id = filters.CharFilter("venue__key")
+    category = filters.CharFilter("venue__category")
+
+
+class _Pairs(generics.GenericAPIView[Pair]):
+    queryset = Pair.objects.none()  # for the schema
+    serializer_class = PairSerializer
+    filterset_class = PairFilter
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        if not study.job.finished:
+            raise ConflictError(f"The study has no pairs. {study.job.message}")
+        return super().filter_queryset(published_pairs(study))
+
+
+class PairList(_Pairs, generics.ListAPIView[Pair]):
+    """The pairs, from the venue with the lowest Spearman ρ on."""
+
+
+class PairExport(_Pairs, Export):
+    """All of a study's pairs, streamed."""
+
+    file_name = "study-{id}-pairs"
+
+
+class VoteSerializer(serializers.Serializer[Vote]):
+    annotator = serializers.IntegerField(source="annotator.number")
+    annotator_name = serializers.CharField(source="annotator.name")
+    pair = serializers.IntegerField(source="pair.number")
+    choice = serializers.CharField(help_text="A scheme, or `undecided`.")
+    left = serializers.CharField(help_text="The scheme whose review was shown first.")
+    right = serializers.CharField(help_text="The scheme whose review was shown second.")
+    position = serializers.IntegerField(help_text="In this annotator's order.")
+    venue_id = serializers.CharField(source="pair.venue.key")
+    category = serializers.CharField(source="pair.venue.category")
+    voted_at = serializers.DateTimeField(source="created_at")
+    simulated = serializers.BooleanField(source="annotator.study.simulated")
+    invented = serializers.BooleanField(source="pair.venue.dataset.invented")
+
+
+class VoteFilter(filters.FilterSet):
+    annotator = filters.NumberFilter("annotator__number")
+    pair = filters.NumberFilter("pair__number")
+    choice = filters.CharFilter()
+    venue_id = filters.CharFilter("pair__venue__key")
+
+
+class _Votes(generics.GenericAPIView[Vote]):
+    queryset = Vote.objects.none()  # for the schema
+    serializer_class = VoteSerializer
+    filterset_class = VoteFilter
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        votes = Vote.unblinded(study.pk, study.schemes)
+        related = "annotator__study", "pair__venue__dataset"
+        return super().filter_queryset(votes.select_related(*related))
+
+
+class VoteList(_Votes, generics.ListAPIView[Vote]):
+    """The votes, by annotator and in the order that they were made."""
+
+
+class VoteExport(_Votes, Export):
+    """All of a study's votes, streamed. `samr agreement` reads either format."""
+
+    file_name = "study-{id}-votes"

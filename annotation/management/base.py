@@ -1,0 +1,45 @@
+"""What the commands share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from modeling.errors import InputError
+
+
+class SamrCommand(BaseCommand):
+    """Prints an InputError as one line, and keeps Django's general options out of --help."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        return super().create_parser(prog_name, subcommand.replace("_", "-"), **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise CommandError(str(error)) from error
+
+    def note(self, message: str, ending: str = "\n") -> None:
+        """Say something beside the result, which alone goes to standard output."""
+        self.stderr.write(message, style_func=str, ending=ending)
+
+    def say(self, message: str) -> None:
+        self.stdout.write(message)
+        self.stdout.flush()
+
+
+def add_demo_option(parser: ArgumentParser) -> None:
+    # samr_platform.cli acts on it, because the workspace is chosen before settings load.
+    parser.add_argument("--demo", action="store_true", help="Use the demo's workspace.")

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from annotation.management.base import SamrCommand, add_demo_option
+from annotation.management.serving import migrate
+from annotation.services.access import issue_admin_link
+
+
+class Command(SamrCommand):
+    help = "Print a link that sets the admin's password. It works once, within 24 hours."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_demo_option(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        self.say(f"Admin link: {settings.SAMR_ADDRESS.link(issue_admin_link())}")

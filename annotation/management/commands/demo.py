@@ -1,0 +1,17 @@
+from annotation.management.serving import ServingCommand
+from annotation.services.access import issue_admin_link
+from annotation.services.demo import seed_demo
+from samr_platform.address import Address
+from samr_platform.supervisor import Supervisor
+
+
+class Command(ServingCommand):
+    help = "Serve an invented sample with a finished run and two studies, in its own workspace."
+
+    def links(self, supervisor: Supervisor, address: Address) -> list[str]:
+        self.note("Preparing the demo. A first start also compiles the solver.")
+        study = seed_demo(wait_until=supervisor.wait_until)
+        return [
+            f"Admin link: {address.link(issue_admin_link())}",
+            f"Annotator link: {address.link(study.annotator_path)}",
+        ]

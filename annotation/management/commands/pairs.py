@@ -1,0 +1,63 @@
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.management.ranking import RankingCommand, add_setting_options, settings_in
+from modeling.errors import InputError
+from modeling.evaluation.disagreement import choose_pairs
+from modeling.phrasing import counted, decimal
+from modeling.ranking import Ranking
+from modeling.reading.reviews import venues_of
+from modeling.schemes import SCHEMES
+from modeling.schemes.base import Context
+from modeling.settings import PairSettings
+from modeling.writing import Row
+
+
+class Command(RankingCommand):
+    help = "List the review pairs on which two schemes disagree most."
+    columns = (
+        *("pair", "venue_id", "venue_name", "category", "spearman", "rank_gap"),
+        *("scheme_a", "review_a", "text_a", "scheme_b", "review_b", "text_b"),
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--schemes",
+            nargs=2,
+            required=True,
+            metavar=("A", "B"),
+            help=f"Two of {', '.join(SCHEMES)}. A ranks review_a higher, and B review_b.",
+        )
+        add_setting_options(parser, PairSettings)
+        super().add_arguments(parser)
+
+    def scheme_names(self, options: dict[str, Any]) -> Sequence[str]:
+        self.pair_settings = PairSettings(**settings_in(options, PairSettings))
+        if len(set(options["schemes"])) < 2:
+            raise InputError("Choose two different schemes.")
+        return list(options["schemes"])
+
+    def rows(self, context: Context, rankings: list[Ranking], options: dict[str, Any]) -> list[Row]:
+        a, b = rankings
+        reviews = [context.corpus.reviews[place] for place in a.order.tolist()]
+        selection = choose_pairs(
+            context.corpus.venue,
+            a.scores.review[a.order],
+            b.scores.review[a.order],
+            lambda places: [reviews[place].text for place in places],
+            self.pair_settings,
+        )
+        self.note(
+            f"Chose {counted(len(selection.pairs), 'pair')}. The mean Spearman ρ of their venues "
+            f"is {decimal(selection.mean_spearman)}. {selection.shortfall}".strip()
+        )
+        venues = venues_of(reviews)
+        return [
+            (
+                *(number, *venues[pair.venue], pair.spearman, pair.rank_gap),
+                *(a.scheme, reviews[pair.review_a].review_id, reviews[pair.review_a].text),
+                *(b.scheme, reviews[pair.review_b].review_id, reviews[pair.review_b].text),
+            )
+            for number, pair in enumerate(selection.pairs, start=1)
+        ]

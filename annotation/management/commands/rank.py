@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from annotation.management.ranking import RankingCommand
+from modeling.ranking import Ranking
+from modeling.reading.reviews import venues_of
+from modeling.schemes import DEFAULT_SCHEME, SCHEMES
+from modeling.schemes.base import Context
+from modeling.writing import Row
+
+
+class Command(RankingCommand):
+    help = "Rank each venue's reviews. Rank 1 is the most unexpected."
+    columns = "venue_id", "venue_name", "category", "review_id", "scheme", "rank", "score", "text"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--scheme",
+            action="append",
+            help=f"One of {', '.join(SCHEMES)}. Repeat it for several. Default: {DEFAULT_SCHEME}.",
+        )
+        super().add_arguments(parser)
+
+    def scheme_names(self, options: dict[str, Any]) -> Sequence[str]:
+        return list(dict.fromkeys(options["scheme"] or [DEFAULT_SCHEME]))
+
+    def rows(
+        self, context: Context, rankings: list[Ranking], options: dict[str, Any]
+    ) -> Iterator[Row]:
+        reviews = context.corpus.reviews
+        venues = {venue.venue_id: venue for venue in venues_of(reviews)}
+        for ranking in rankings:
+            ordered = map(reviews.__getitem__, ranking.order.tolist())
+            ranks, scheme = ranking.rank[ranking.order].tolist(), ranking.scheme
+            for review, rank, score in zip(ordered, ranks, ranking.score_list(), strict=True):
+                yield *venues[review.venue_id], review.review_id, scheme, rank, score, review.text

@@ -1,0 +1,13 @@
+from annotation.management.serving import ServingCommand
+from annotation.services.access import admin_has_password, issue_admin_link
+from samr_platform.address import Address
+from samr_platform.supervisor import Supervisor
+
+
+class Command(ServingCommand):
+    help = "Migrate the workspace, then run the web server and a Celery worker."
+
+    def links(self, supervisor: Supervisor, address: Address) -> list[str]:
+        if admin_has_password():
+            return []
+        return [f"Admin link: {address.link(issue_admin_link())}"]

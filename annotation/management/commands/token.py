@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.management.base import SamrCommand, add_demo_option
+from annotation.management.serving import migrate
+from annotation.services.access import admin_user, issue_token
+
+
+class Command(SamrCommand):
+    help = "Print a new API token, to send as `Authorization: Bearer TOKEN`."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--name", default="Command line", help="Shown on the API page.")
+        add_demo_option(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        self.say(issue_token(admin_user(), name=options["name"][:100]))

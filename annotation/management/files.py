@@ -1,0 +1,68 @@
+"""Reading and writing the files that commands name."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from modeling.errors import InputError
+from modeling.reading.files import read_limited
+
+_FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_MISLEADING_SUFFIXES = {".gz", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}
+
+
+def read_file(path: str) -> bytes:
+    if path == "-":
+        return read_limited(sys.stdin.buffer)
+    try:
+        with Path(path).open("rb") as file:
+            return read_limited(file)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def check_output(output: Path | None, *, source: str, chosen_format: str | None) -> str:
+    """Refuse a bad destination before the work starts. Returns the format to write."""
+    if output is None:
+        return chosen_format or "csv"
+    if output.is_dir():
+        raise InputError(f"Cannot write {output}: it is a folder.")
+    if not output.parent.is_dir():
+        raise InputError(f"Cannot write {output}: its folder does not exist.")
+    if output.is_file() and Path(source).exists() and output.samefile(source):
+        raise InputError("--output names the input file, which would be overwritten.")
+    suffix = output.suffix.lower()
+    if suffix in _MISLEADING_SUFFIXES and not chosen_format:
+        raise InputError(f"Cannot write {suffix} files. End --output with .csv or .jsonl.")
+    return chosen_format or _FORMAT_OF_SUFFIX.get(suffix, "csv")
+
+
+def write_output(output: Path | None, chunks: Iterable[str]) -> None:
+    encoded = (chunk.encode() for chunk in chunks)
+    try:
+        if output is None:
+            sys.stdout.buffer.writelines(encoded)
+            sys.stdout.buffer.flush()
+        elif output.exists() and not output.is_file():  # a pipe or a device
+            with output.open("wb") as stream:
+                stream.writelines(encoded)
+        else:
+            _replace(output.resolve(), encoded)
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        raise InputError(f"Cannot write {output or 'the output'}: {error.strerror}.") from error
+
+
+def _replace(output: Path, chunks: Iterable[bytes]) -> None:
+    """The file appears whole or not at all."""
+    draft = output.with_name(f".{output.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            if output.exists():
+                draft.chmod(output.stat().st_mode)
+            file.writelines(chunks)
+        draft.replace(output)
+    finally:
+        draft.unlink(missing_ok=True)

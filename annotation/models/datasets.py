@@ -1,0 +1,73 @@
+from django.db import models
+from django.urls import reverse
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=200)
+    invented = models.BooleanField(
+        default=False, help_text="The reviews are made up, and are marked so wherever they show."
+    )
+    review_count = models.PositiveIntegerField(default=0)
+    venue_count = models.PositiveIntegerField(default=0)
+    # Rows are written in short batches while this is false, and nothing shows them.
+    published = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.pk])
+
+    @classmethod
+    def visible(cls) -> "models.QuerySet[Dataset]":
+        return cls.objects.filter(published=True)
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for source in self.imports.all() for note in source.notes]
+
+
+class Import(models.Model):
+    """One file's worth of a dataset. It never changes."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="imports")
+    file = models.OneToOneField("StoredFile", models.CASCADE, related_name="+")
+    notes = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+
+class Venue(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="venues", db_index=False)
+    key = models.TextField()  # the file's venue_id
+    name = models.TextField()
+    category = models.TextField(blank=True)
+    review_count = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="unique_venue")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Review(models.Model):
+    source = models.ForeignKey(Import, models.CASCADE, related_name="reviews")
+    venue = models.ForeignKey(Venue, models.CASCADE, related_name="reviews")
+    key = models.TextField()  # the file's review_id
+    user_key = models.TextField(blank=True)
+    text = models.TextField()
+    # Kept as the file wrote them.
+    stars = models.TextField(blank=True)
+    date = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,19 @@
+"""Uploads and fitted models. They live in the database, so workers need no shared disk."""
+
+from django.db import models
+
+
+class StoredFile(models.Model):
+    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="files")
+    name = models.CharField(max_length=255)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FileChunk(models.Model):
+    file = models.ForeignKey(StoredFile, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Chunk {self.pk}"

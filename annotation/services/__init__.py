@@ -1,0 +1,1 @@
+"""The only code that changes state. Views, the API, tasks and commands all call it."""

@@ -1,0 +1,115 @@
+"""A worker's hold on a job: only the attempt with the current claim may write results."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotation.models import Job
+from annotation.services.jobs import REQUEUED
+from modeling.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_HEARTBEAT_SECONDS = 5
+_held: set["Claim"] = set()
+
+
+class ClaimLostError(Exception):
+    """The job was cancelled, deleted or given to another worker."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    job_id: int
+    token: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job_id, claim=self.token, status=Job.Status.RUNNING)
+
+    def _update(self, **changes: object) -> None:
+        if not self.row.update(heartbeat_at=timezone.now(), **changes):
+            raise ClaimLostError
+
+    def report(self, progress: float, message: str) -> None:
+        self._update(progress=progress, message=message)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """A transaction for hidden rows, which runs only while the claim holds."""
+        with transaction.atomic():
+            self._update()
+            yield
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The one transaction that publishes the results and marks the job finished."""
+        with self.batch():
+            yield
+            self._update(
+                status=Job.Status.FINISHED, progress=1, message="Finished", ended_at=timezone.now()
+            )
+
+    def fail(self, message: str) -> None:
+        self.row.update(status=Job.Status.FAILED, message=message, ended_at=timezone.now())
+
+
+def perform_job(job_id: int, work: Callable[[Claim], None]) -> None:
+    """Do a queued job. A second delivery of its message finds it taken, and does nothing."""
+    claim, now = Claim(job_id), timezone.now()
+    taken = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).update(
+        status=Job.Status.RUNNING,
+        message="Starting",
+        claim=claim.token,
+        attempts=F("attempts") + 1,
+        started_at=now,
+        heartbeat_at=now,
+    )
+    if not taken:
+        return
+    try:
+        with _heartbeat(claim):
+            work(claim)
+    except ClaimLostError:
+        pass
+    except InputError as error:
+        claim.fail(str(error))
+    except Exception as error:
+        logger.exception("Job %s failed", job_id)
+        claim.fail(f"Unexpected error ({type(error).__name__}). The server's log has the details.")
+
+
+def release_claims() -> None:
+    """On a clean shutdown, hand this process's jobs back without counting the attempt."""
+    for claim in list(_held):
+        claim.row.update(attempts=F("attempts") - 1, **REQUEUED)
+
+
+@contextmanager
+def _heartbeat(claim: Claim) -> Iterator[None]:
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(_HEARTBEAT_SECONDS):
+            try:
+                claim.row.update(heartbeat_at=timezone.now())
+            except DatabaseError as error:
+                logger.warning("Missed a heartbeat of job %s: %s", claim.job_id, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    _held.add(claim)
+    try:
+        yield
+    finally:
+        _held.discard(claim)
+        done.set()

@@ -1,0 +1,84 @@
+"""Seeds the demo. Each step first looks for its own result, so a restart duplicates nothing."""
+
+import random
+from collections.abc import Callable
+from importlib.resources import files
+
+from django.db import transaction
+
+from annotation.models import Dataset, Job, Run, Study, Vote
+from annotation.services.datasets import import_dataset
+from annotation.services.runs import start_run
+from annotation.services.studies import create_study, set_study_status
+from annotation.services.voting import cast_vote, join_study, next_ballot
+from modeling.errors import InputError
+from modeling.settings import PairSettings, RankSettings
+
+DATASET_NAME = "Invented high street"
+_FILE = "invented_reviews.csv"
+_RANK_SETTINGS = RankSettings(topics=5, min_count=2, rounds=100)
+_PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
+_SIMULATED_VOTERS = 6
+
+Wait = Callable[[Callable[[], bool]], None]
+
+
+def seed_demo(*, wait_until: Wait) -> Study:
+    """The open study. Runs and pairs come from the worker, which `wait_until` waits for."""
+    dataset = Dataset.visible().filter(invented=True, name=DATASET_NAME).last() or import_dataset(
+        file_name=_FILE,
+        content=(files("annotation") / "demo" / _FILE).read_bytes(),
+        name=DATASET_NAME,
+        invented=True,
+    )
+    usable = dataset.runs.filter(job__status__in=[*Job.ACTIVE, Job.Status.FINISHED])
+    run = usable.last() or start_run(dataset, settings=_RANK_SETTINGS)
+    _await(run.job, wait_until)
+
+    simulated = _study(run, "Simulated votes: SAMR(vt) against χ²", wait_until, simulated=True)
+    if simulated.status == Study.Status.DRAFT:
+        _simulate_votes(simulated)
+    study = _study(run, "Your votes: SAMR(vt) against χ²", wait_until, simulated=False)
+    if study.status == Study.Status.DRAFT:
+        set_study_status(study, Study.Status.OPEN)
+    return study
+
+
+def _await(job: Job, wait_until: Wait) -> None:
+    wait_until(lambda: not Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).exists())
+    job.refresh_from_db()
+    if not job.finished:
+        raise InputError(f"The demo could not be prepared: {job.message}")
+
+
+def _study(run: Run, name: str, wait_until: Wait, *, simulated: bool) -> Study:
+    usable = run.studies.filter(name=name).exclude(job__status=Job.Status.FAILED)
+    study = usable.last() or create_study(
+        run,
+        scheme_a="samr-vt",
+        scheme_b="chi2",
+        settings=_PAIR_SETTINGS,
+        name=name,
+        simulated=simulated,
+    )
+    _await(study.job, wait_until)
+    study.refresh_from_db()
+    return study
+
+
+@transaction.atomic
+def _simulate_votes(study: Study) -> None:
+    """Voters who share a random taste in texts and add noise. They know nothing of schemes."""
+    set_study_status(study, Study.Status.OPEN)
+    for number in range(1, _SIMULATED_VOTERS + 1):
+        voter = join_study(study, name=f"Simulated voter {number}")
+        while ballot := next_ballot(voter):
+            first, second = (
+                random.Random(text).gauss() + random.Random(f"{number} {text}").gauss(sigma=0.8)
+                for text in (ballot.first, ballot.second)
+            )
+            answer = Vote.Answer.FIRST if first > second else Vote.Answer.SECOND
+            if abs(first - second) < 0.2:
+                answer = Vote.Answer.UNDECIDED
+            cast_vote(voter, position=ballot.position, answer=answer)
+    set_study_status(study, Study.Status.CLOSED)

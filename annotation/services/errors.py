@@ -1,0 +1,5 @@
+from modeling.errors import InputError
+
+
+class ConflictError(InputError):
+    """The request is well formed, but the present state does not allow it."""

@@ -1,0 +1,28 @@
+"""The one interface to stored uploads and fitted models."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from annotation.models import Dataset, FileChunk, StoredFile
+from annotation.services.bulk import delete_rows
+
+_CHUNK_BYTES = 2**20
+
+
+def store_file(dataset: Dataset, name: str, content: bytes) -> StoredFile:
+    """Nothing reads a file until a published row refers to it, so it is written piece by piece."""
+    file = StoredFile.objects.create(dataset=dataset, name=name[-255:])
+    for start in range(0, len(content), _CHUNK_BYTES):
+        FileChunk.objects.create(file=file, content=content[start : start + _CHUNK_BYTES])
+    return file
+
+
+def stream_file(file: StoredFile) -> Iterator[bytes]:
+    chunks = file.chunks.order_by("pk").values_list("content", flat=True)
+    return map(bytes, chunks.iterator(chunk_size=4))
+
+
+def delete_files(files: QuerySet[StoredFile]) -> None:
+    delete_rows(FileChunk.objects.filter(file__in=files), batch_rows=8)
+    files.delete()

@@ -1,0 +1,47 @@
+"""Celery tasks, and the housekeeping that a worker does between them."""
+
+import logging
+import threading
+import time
+
+from celery import shared_task, signals
+from django.db import connection
+
+from annotation.models import Job
+from annotation.services import claims, datasets, jobs, studies, training
+
+logger = logging.getLogger(__name__)
+
+_HOUSEKEEPING_SECONDS = 5
+
+
+@shared_task(name=Job.Task.TRAIN.value)
+def train(job_id: int) -> None:
+    claims.perform_job(job_id, training.train)
+
+
+@shared_task(name=Job.Task.CHOOSE_PAIRS.value)
+def choose_pairs(job_id: int) -> None:
+    claims.perform_job(job_id, studies.choose_study_pairs)
+
+
+def _keep_house() -> None:
+    while True:
+        try:
+            jobs.recover_jobs()
+            datasets.delete_abandoned_datasets()
+        except Exception:
+            logger.exception("Housekeeping failed, and will be tried again")
+        finally:
+            connection.close()
+        time.sleep(_HOUSEKEEPING_SECONDS)
+
+
+@signals.worker_ready.connect
+def start_housekeeping(**_: object) -> None:
+    threading.Thread(target=_keep_house, daemon=True).start()
+
+
+@signals.worker_shutting_down.connect
+def hand_back_jobs(**_: object) -> None:
+    claims.release_claims()

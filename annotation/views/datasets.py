@@ -1,0 +1,59 @@
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotation.models import Dataset, Study, Vote
+from annotation.services.datasets import delete_dataset, import_dataset
+from annotation.services.runs import start_run
+from annotation.views.forms import RunForm, UploadForm
+from annotation.views.paging import page_of
+from annotation.views.studies import with_vote_counts
+from modeling.errors import InputError
+from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE, read_limited
+
+
+def dataset_list(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        file, name = form.cleaned_data["file"], form.cleaned_data["name"]
+        try:
+            dataset = import_dataset(file_name=file.name, content=read_limited(file), name=name)
+        except InputError as error:
+            form.add_error("file", f"{file.name}: {error}")
+        else:
+            return redirect(dataset)
+    form.fields["file"].widget.attrs |= {"data-limit": MAX_FILE_BYTES, "data-refusal": TOO_LARGE}
+    datasets = Dataset.visible().annotate(run_count=Count("runs")).order_by("-pk")
+    context = {"form": form, "page": page_of(request, datasets, 50)}
+    return render(request, "datasets/list.html", context, status=400 if form.errors else 200)
+
+
+def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    form = RunForm(request.POST or None)
+    if form.is_valid():
+        schemes = form.cleaned_data["schemes"]
+        return redirect(start_run(dataset, settings=form.settings(), schemes=schemes))
+    context = {
+        "dataset": dataset,
+        "form": form,
+        "runs": dataset.runs.select_related("job"),
+        "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "sample": dataset.imports.latest("pk").reviews.select_related("venue").order_by("pk")[:5],
+    }
+    return render(request, "datasets/detail.html", context, status=400 if form.errors else 200)
+
+
+def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    if request.method == "POST":
+        delete_dataset(dataset)
+        messages.success(request, f"Deleted “{dataset}”.")
+        return redirect("datasets")
+    context = {
+        "dataset": dataset,
+        "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "vote_count": Vote.objects.filter(annotator__study__run__dataset=dataset).count(),
+    }
+    return render(request, "datasets/delete.html", context)

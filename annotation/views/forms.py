@@ -1,0 +1,91 @@
+from typing import Any
+
+from django import forms
+
+from annotation.models import Run, Study, Vote
+from modeling.schemes import SCHEMES
+from modeling.settings import LIMITS, PairSettings, RankSettings
+from modeling.words import ENGLISH_STOP_WORDS, stop_words_from
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="Reviews file", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.jsonl,.gz"})
+    )
+    name = forms.CharField(max_length=200, required=False, help_text="Default: the file's name.")
+
+
+class _SettingsForm(forms.ModelForm):
+    """Gives the browser each setting's limits."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in LIMITS.keys() & self.fields.keys():
+            self.fields[name].widget.attrs.update(min=LIMITS[name][0], max=LIMITS[name][1])
+
+
+class RunForm(_SettingsForm):
+    schemes = forms.MultipleChoiceField(
+        choices=[(scheme.name, scheme.label) for scheme in SCHEMES.values()],
+        initial=list(SCHEMES),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one scheme."},
+    )
+    stop_words = forms.CharField(
+        required=False,
+        initial=" ".join(sorted(ENGLISH_STOP_WORDS)),
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
+        help_text="Words to ignore. Replace them for another language, or clear the box.",
+    )
+
+    class Meta:
+        model = Run
+        fields = ["topics", "aggregate", "min_count", "rounds", "penalty", "seed"]
+
+    def clean_stop_words(self) -> frozenset[str]:
+        return stop_words_from([self.cleaned_data["stop_words"]])
+
+    def settings(self) -> RankSettings:
+        return RankSettings(**{name: self.cleaned_data[name] for name in Run.SETTINGS})
+
+
+class StudyForm(_SettingsForm):
+    scheme_a = forms.ChoiceField(label="First scheme")
+    scheme_b = forms.ChoiceField(label="Second scheme")
+
+    class Meta:
+        model = Study
+        fields = ["name", *Study.SETTINGS]
+
+    def __init__(self, data: Any, *, run: Run) -> None:
+        choices = {ranking.scheme: str(ranking) for ranking in run.published_rankings}
+        first, *others = choices
+        # The paper's own comparison, where the run has it.
+        second = "chi2" if "chi2" in others else next(iter(others), first)
+        super().__init__(data, initial={"scheme_a": first, "scheme_b": second})
+        for name in ("scheme_a", "scheme_b"):
+            self.fields[name].choices = choices  # type: ignore[attr-defined]
+
+    def settings(self) -> PairSettings:
+        return PairSettings(**{name: self.cleaned_data[name] for name in Study.SETTINGS})
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(max_length=100, required=False)
+
+
+class JoinForm(forms.Form):
+    name = forms.CharField(
+        label="Your name (optional)",
+        max_length=60,
+        required=False,
+        help_text="Only the organiser sees it.",
+        widget=forms.TextInput({"autocomplete": "name"}),
+    )
+
+
+class AnswerForm(forms.Form):
+    UNDO = "undo"
+
+    position = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+    answer = forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo")])

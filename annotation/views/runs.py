@@ -1,0 +1,65 @@
+from django.contrib import messages
+from django.db.models import Sum
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.models import Job, Run, Topic
+from annotation.services.errors import ConflictError
+from annotation.services.jobs import cancel_job
+from annotation.services.runs import name_topic, start_run
+from annotation.views.charts import line_chart
+from annotation.views.forms import NameForm
+
+
+def finished_run(pk: int) -> Run:
+    return get_object_or_404(Run.visible(), pk=pk, job__status=Job.Status.FINISHED)
+
+
+def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.visible(), pk=pk)
+    context = {"run": run, "chart": line_chart(run.objective) if run.objective else None}
+    return render(request, "runs/detail.html", context)
+
+
+@require_POST
+def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.visible(), pk=pk)
+    try:
+        cancel_job(run.job)
+    except ConflictError as error:
+        messages.error(request, str(error))
+    return redirect(run)
+
+
+@require_POST
+def run_again(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.visible(), pk=pk)
+    return redirect(start_run(run.dataset, settings=run.settings, schemes=run.schemes))
+
+
+@never_cache
+def job_progress(request: HttpRequest, pk: int) -> JsonResponse:
+    job = get_object_or_404(Job, pk=pk)
+    return JsonResponse({"active": job.active, "progress": job.progress, "message": job.message})
+
+
+def topic_list(request: HttpRequest, pk: int) -> HttpResponse:
+    run = finished_run(pk)
+    total = run.topic_set.aggregate(total=Sum("review_count"))["total"]
+    topics = [(topic, topic.review_count / total) for topic in run.topic_set.all()]
+    return render(request, "runs/topics.html", {"run": run, "topics": topics})
+
+
+@require_POST
+def topic_rename(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    topic = get_object_or_404(Topic, run=finished_run(pk), number=number)
+    form = NameForm(request.POST)
+    if not form.is_valid():
+        return HttpResponse(" ".join(map(str, form["name"].errors)), "text/plain", status=400)
+    name_topic(topic, form.cleaned_data["name"])
+    if request.headers.get("X-Partial"):
+        return HttpResponse("Saved", "text/plain")
+    return redirect(f"{reverse('topics', args=[pk])}#topic-{number}")

@@ -1,0 +1,47 @@
+from django.conf import settings
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from annotation.models import Study
+from annotation.views import access, dashboard, datasets, runs, studies, venues, voting
+
+_login = LoginView.as_view(
+    template_name="access/login.html", extra_context={"demo": settings.SAMR_DEMO}
+)
+
+urlpatterns = [
+    path("login/", _login, name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("admin-link/<slug:secret>/", access.admin_link, name="admin-link"),
+    path("tokens/", access.api_access, name="api-access"),
+    path("tokens/<int:pk>/revoke/", access.revoke_token, name="revoke-token"),
+    path("", datasets.dataset_list, name="datasets"),
+    path("datasets/<int:pk>/", datasets.dataset_detail, name="dataset"),
+    path("datasets/<int:pk>/delete/", datasets.dataset_delete, name="dataset-delete"),
+    path("jobs/<int:pk>/", runs.job_progress, name="job"),
+    path("runs/<int:pk>/", runs.run_detail, name="run"),
+    path("runs/<int:pk>/cancel/", runs.run_cancel, name="run-cancel"),
+    path("runs/<int:pk>/again/", runs.run_again, name="run-again"),
+    path("runs/<int:pk>/topics/", runs.topic_list, name="topics"),
+    path("runs/<int:pk>/topics/<int:number>/", runs.topic_rename, name="topic-rename"),
+    path("runs/<int:pk>/venues/", venues.venue_list, name="venues"),
+    path("runs/<int:pk>/venues/<int:venue_pk>/", venues.venue_detail, name="venue"),
+    path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
+    path("studies/", studies.study_list, name="studies"),
+    path("studies/<int:pk>/", studies.study_detail, name="study"),
+    path("studies/<int:pk>/results/", dashboard.results, name="results"),
+    path("studies/<int:pk>/pairs/", studies.pair_list, name="pairs"),
+    path("studies/<int:pk>/invite/", studies.invitation, name="invite"),
+    path("studies/<int:pk>/discard/", studies.study_discard, name="study-discard"),
+    *(
+        path(f"studies/<int:pk>/{verb}/", studies.study_status, {"status": status}, f"study-{verb}")
+        for verb, status in (
+            ("open", Study.Status.OPEN),
+            ("pause", Study.Status.PAUSED),
+            ("close", Study.Status.CLOSED),
+        )
+    ),
+    path("vote/<slug:token>/", voting.vote, name="vote"),
+    path("vote/<slug:token>/answer/", voting.answer, name="answer"),
+    path("vote/<slug:token>/resume/<slug:personal_token>/", voting.resume, name="resume"),
+]

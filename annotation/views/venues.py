@@ -1,0 +1,78 @@
+"""A run's venues, and one venue's topic mix and ranked reviews."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotation.models import Ranking, Run, Topic, Venue
+from annotation.services.word_scores import load_vocabulary, unpack_word_scores
+from annotation.views.highlights import highlight
+from annotation.views.paging import page_of
+from annotation.views.runs import finished_run
+
+
+class _Choices(forms.Form):
+    q = forms.CharField(required=False)
+    scheme = forms.CharField(required=False)
+
+    def given(self, name: str) -> str:
+        self.is_valid()
+        return str(self.cleaned_data.get(name, ""))
+
+
+def _scheme_context(request: HttpRequest, run: Run) -> dict[str, Any]:
+    rankings = run.published_rankings
+    scheme = _Choices(request.GET).given("scheme")
+    ranking = get_object_or_404(rankings, scheme=scheme) if scheme else rankings[0]
+    return {"run": run, "rankings": rankings, "ranking": ranking}
+
+
+def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
+    run = finished_run(pk)
+    context = _scheme_context(request, run)
+    venues = run.dataset.venues.order_by("-review_count", "name", "pk")
+    if search := _Choices(request.GET).given("q"):
+        venues = venues.filter(
+            Q(name__icontains=search) | Q(category__icontains=search) | Q(key=search)
+        )
+    page = page_of(request, venues, 30)
+    firsts = context["ranking"].rows.filter(venue__in=[venue.pk for venue in page], rank=1)
+    top_text = dict(firsts.values_list("venue", "review__text"))
+    rows = [(venue, top_text[venue.pk]) for venue in page]
+    context |= {"page": page, "rows": rows, "search": search}
+    return render(request, "runs/venues.html", context)
+
+
+def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
+    run = finished_run(pk)
+    venue = get_object_or_404(run.dataset.venues, pk=venue_pk)
+    context = _scheme_context(request, run)
+    page = page_of(
+        request, context["ranking"].rows.filter(venue=venue).select_related("review"), 50
+    )
+    vocabulary = load_vocabulary(run)
+    topics = {topic.number: topic for topic in run.topic_set.all()}
+    reviews = []
+    for row in page:
+        scores = unpack_word_scores(row.word_scores, vocabulary)
+        spans = highlight(row.review.text, scores, aggregate=run.aggregate)
+        reviews.append((row, spans, topics.get(row.topic)))
+    mix = _topic_mix(run.published_rankings.filter(has_topics=True).first(), venue, topics)
+    context |= {"venue": venue, "page": page, "reviews": reviews, "mix": mix}
+    context["has_words"] = any(row.word_scores for row in page)
+    return render(request, "runs/venue.html", context)
+
+
+def _topic_mix(
+    ranking: Ranking | None, venue: Venue, topics: dict[int, Topic]
+) -> list[tuple[Topic, float, float]]:
+    """The paper's Figure 2: each topic, its share of the venue's reviews, and its bar's length."""
+    if ranking is None:
+        return []
+    scored = ranking.rows.filter(venue=venue, score__isnull=False)
+    counts = list(scored.values_list("topic").annotate(n=Count("pk")).order_by("-n", "topic"))
+    total = sum(count for _, count in counts)
+    return [(topics[number], count / total, count / counts[0][1]) for number, count in counts]

@@ -1,0 +1,1 @@
+"""Timings and comparisons. See docs/performance.md."""

@@ -1,0 +1,27 @@
+"""A fitted model as a NumPy .npz file, which loads without pickle."""
+
+import io
+
+import numpy as np
+
+from modeling.corpus import ANONYMOUS, Corpus
+from modeling.samr.model import SamrModel
+
+FORMAT_VERSION = 1
+
+
+def to_npz(model: SamrModel, corpus: Corpus) -> bytes:
+    reviews = corpus.reviews
+    users = dict(zip(corpus.user.tolist(), (review.user_id for review in reviews), strict=True))
+    users.pop(ANONYMOUS, None)
+    labels = {
+        "vocabulary": corpus.vocabulary,
+        "venue_ids": list(dict.fromkeys(review.venue_id for review in reviews)),
+        "user_ids": [users[number] for number in range(len(users))],
+    }
+    arrays = dict(vars(model))
+    arrays.update((name, np.array(names, np.str_)) for name, names in labels.items())
+    del arrays["topic"]  # it is exported with each ranked review
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, format_version=FORMAT_VERSION, **arrays)
+    return buffer.getvalue()

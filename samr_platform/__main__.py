@@ -1,0 +1,3 @@
+from samr_platform.cli import main
+
+main()

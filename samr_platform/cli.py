@@ -1,0 +1,70 @@
+"""The `samr` command."""
+
+import gc
+import os
+import sys
+from importlib.metadata import version
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, load_command_class
+
+from samr_platform import workspace
+
+USAGE = """\
+usage: samr COMMAND [options]
+
+The web app
+  demo        Serve an invented sample, in a workspace of its own
+  serve       Run the web server and a worker
+  admin-link  Print a one-time link that sets the admin's password
+  token       Print a new API token
+
+Files, with no server or database
+  rank        Rank each venue's reviews, most unexpected first
+  pairs       List the review pairs on which two schemes disagree most
+  agreement   Report vote shares and Bangdiwala's B for a file of votes
+
+`samr COMMAND --help` lists a command's options. Django's own commands work too.
+"""
+_FILE_COMMANDS = {"rank", "pairs", "agreement"}
+_ACCESS_COMMANDS = {"admin_link", "token"}
+
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or ["--help"]
+    if command == "help" and arguments:
+        command, arguments = arguments[0], ["--help"]
+    if command in ("help", "--help", "-h"):
+        print(USAGE, end="")
+    elif command == "--version":
+        print(version("samr-platform"))
+    else:
+        try:
+            _run(command.replace("-", "_"), arguments)
+        except ImproperlyConfigured as error:
+            sys.exit(f"Error: {error}")
+        except KeyboardInterrupt:
+            sys.exit(130)
+
+
+def _run(command: str, arguments: list[str]) -> None:
+    argv = ["samr", command, *arguments]
+    if command in _FILE_COMMANDS:
+        # These load no settings, so they start quickly and create no workspace. They make many
+        # small objects and no garbage worth collecting.
+        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+        gc.disable()
+        load_command_class("annotation", command).run_from_argv(argv)
+        gc.freeze()
+        return
+
+    if command == "demo" or (command in _ACCESS_COMMANDS and "--demo" in arguments):
+        workspace.use_demo()
+    elif command in _ACCESS_COMMANDS and workspace.only_demo_exists():
+        print("Using the demo's workspace, as there is no other yet.", file=sys.stderr)
+        workspace.use_demo()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "samr_platform.settings"
+    # Django would hide a fault in the settings behind "Unknown command".
+    from samr_platform import settings  # noqa: F401
+
+    execute_from_command_line(argv)

@@ -1,0 +1,72 @@
+"""The folder that holds the database, the broker and the secret key."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+
+DATABASE_FILE = "samr.sqlite3"
+_DEMO_FOLDER = "demo"
+
+
+def use_demo() -> None:
+    """Switch this process and its children to the demo's workspace."""
+    os.environ["SAMR_DEMO"] = "1"
+
+
+def is_demo() -> bool:
+    return os.environ.get("SAMR_DEMO") == "1"
+
+
+def database_url() -> str | None:
+    # Invented data must never reach a real database.
+    return None if is_demo() else os.environ.get("DATABASE_URL") or None
+
+
+def only_demo_exists() -> bool:
+    has_own = database_url() or (_home() / DATABASE_FILE).exists()
+    return not has_own and (_home() / _DEMO_FOLDER / DATABASE_FILE).exists()
+
+
+def _home() -> Path:
+    from platformdirs import user_data_dir
+
+    return Path(os.environ.get("SAMR_HOME") or user_data_dir("samr")).expanduser().resolve()
+
+
+def open_workspace() -> Path:
+    """The workspace's folder, created on first use with a new secret key."""
+    folder = _home() / _DEMO_FOLDER if is_demo() else _home()
+    try:
+        _home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _create_private(folder / "secret_key", secrets.token_urlsafe(50))
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use {folder} as the workspace ({error.strerror}). "
+            "Set SAMR_HOME to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    return (folder / "secret_key").read_text().strip()
+
+
+def private_database(path: Path) -> Path:
+    """SQLite would create the file readable by everyone, and SAMR_HOME may be a shared folder."""
+    _create_private(path, "")
+    return path
+
+
+def _create_private(path: Path, content: str) -> None:
+    if path.exists():
+        return
+    # Linking a finished file means that processes which start together all read the same one.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        draft.write(content)
+        draft.flush()
+        os.link(draft.name, path)
