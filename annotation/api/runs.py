@@ -110,11 +110,12 @@ class TopicWordSerializer(serializers.Serializer[Any]):
 
 class TopicSerializer(serializers.ModelSerializer[Topic]):
     words = TopicWordSerializer(many=True, read_only=True)
+    typical_words = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta:
         model = Topic
         read_only_fields = ["run", "number", "review_count"]
-        fields = ["id", *read_only_fields, "name", "words"]
+        fields = ["id", *read_only_fields, "name", "words", "typical_words"]
         validators: list[Any] = []
 
     def update(self, instance: Topic, validated_data: dict[str, Any]) -> Topic:

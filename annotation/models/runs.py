@@ -116,6 +116,7 @@ class Topic(models.Model):
     number = models.SmallIntegerField()  # from 1
     name = models.CharField(max_length=100, blank=True)
     words = models.JSONField()  # [{"word", "deviation"}], highest first
+    typical_words = models.JSONField()
     review_count = models.PositiveIntegerField()
 
     class Meta:
@@ -123,5 +124,4 @@ class Topic(models.Model):
         constraints = [models.UniqueConstraint(fields=["run", "number"], name="unique_topic")]
 
     def __str__(self) -> str:
-        top_words = ", ".join(entry["word"] for entry in self.words[:3])
-        return self.name or top_words or f"Topic {self.number}"
+        return self.name or ", ".join(self.typical_words[:3]) or f"Topic {self.number}"

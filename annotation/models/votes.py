@@ -21,7 +21,7 @@ class Annotator(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="unique_annotator")]
 
     def __str__(self) -> str:
-        return self.name or f"Annotator {self.number}"
+        return f"{self.name} ({self.number})" if self.name else f"Annotator {self.number}"
 
     @property
     def personal_link(self) -> str | None:

@@ -71,7 +71,7 @@ def _simulate_votes(study: Study) -> None:
     """Voters who share a random taste in texts and add noise. They know nothing of schemes."""
     set_study_status(study, Study.Status.OPEN)
     for number in range(1, _SIMULATED_VOTERS + 1):
-        voter = join_study(study, name=f"Simulated voter {number}")
+        voter = join_study(study, name="Simulated voter")
         while ballot := next_ballot(voter):
             first, second = (
                 random.Random(text).gauss() + random.Random(f"{number} {text}").gauss(sigma=0.8)

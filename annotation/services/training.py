@@ -11,9 +11,11 @@ from annotation.services.claims import Claim
 from annotation.services.files import delete_files, store_file
 from annotation.services.word_scores import pack_vocabulary, pack_word_scores
 from modeling import ranking as ranker
+from modeling.corpus import Corpus
 from modeling.errors import InputError, SchemeUnavailableError
 from modeling.reading import reviews as reading
 from modeling.samr.archive import to_npz
+from modeling.samr.model import SamrModel
 from modeling.schemes import scheme_named
 from modeling.schemes.base import Context
 
@@ -128,15 +130,26 @@ def _publish(claim: Claim, run: Run, context: Context, drafts: _Drafts) -> None:
     if model := context.fitted_samr:
         run.objective, run.sparsity = model.objective.tolist(), model.sparsity()
         run.model_file = drafts.store(run, "model.npz", to_npz(model, corpus))
-        sizes = np.bincount(model.topic[corpus.lengths > 0], minlength=run.topics)
-        for index, size in enumerate(sizes.tolist()):
-            words = [
-                {"word": corpus.vocabulary[word], "deviation": deviation}
-                for word, deviation in model.top_words(index, _TOP_WORDS)
-            ]
-            topics.append(Topic(run=run, number=index + 1, words=words, review_count=size))
+        topics = _topics(run, model, corpus)
 
     with claim.finishing():
         run.save()
         Topic.objects.bulk_create(topics)
         Ranking.objects.filter(pk__in=drafts.rankings).update(published=True)
+
+
+def _topics(run: Run, model: SamrModel, corpus: Corpus) -> list[Topic]:
+    sizes = np.bincount(model.topic[corpus.lengths > 0], minlength=run.topics)
+    return [
+        Topic(
+            run=run,
+            number=index + 1,
+            review_count=size,
+            words=[
+                {"word": corpus.vocabulary[word], "deviation": deviation}
+                for word, deviation in model.top_words(index, _TOP_WORDS)
+            ],
+            typical_words=[corpus.vocabulary[w] for w in model.typical_words(index, _TOP_WORDS)],
+        )
+        for index, size in enumerate(sizes.tolist())
+    ]

@@ -12,7 +12,7 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label="Reviews file", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.jsonl,.gz"})
     )
-    name = forms.CharField(max_length=200, required=False, help_text="Default: the file's name.")
+    name = forms.CharField(label="Name (optional)", max_length=200, required=False)
 
 
 class _SettingsForm(forms.ModelForm):
@@ -56,6 +56,7 @@ class StudyForm(_SettingsForm):
     class Meta:
         model = Study
         fields = ["name", *Study.SETTINGS]
+        labels = {"name": "Name (optional)"}
 
     def __init__(self, data: Any, *, run: Run) -> None:
         choices = {ranking.scheme: str(ranking) for ranking in run.published_rankings}

@@ -122,13 +122,14 @@ class WordGivenTopicAndVenue(_Factor):
         self._peak = np.empty_like(self.base)
         self._refresh_weights()
 
-    def step(self) -> None:
+    def step(self, *, hold_venues: bool) -> None:
         rate = self.venue_tokens / self.normaliser
         kernels.expose_words(rate, *self.venue_gains, self._exposure)
         self._fit_rows(self._exposure, len(self.gain))
         self._refresh_weights()
-        self._fit_venue_gains()
-        self._refresh_normaliser()
+        if not hold_venues:
+            self._fit_venue_gains()
+            self._refresh_normaliser()
 
     def objective(self) -> float:
         start, stop, _, gains = self.venue_gains

@@ -44,3 +44,9 @@ class SamrModel:
         deviations = self.phi_topic[topic]
         best = np.argsort(-deviations, kind="stable")[:count]
         return [(int(word), float(deviations[word])) for word in best if deviations[word] > 0]
+
+    def typical_words(self, topic: int, count: int) -> list[int]:
+        """The raised words weighted by how often the topic uses them. Top words are often rare."""
+        deviations = self.phi_topic[topic]
+        best = np.argsort(-deviations * np.exp(self.phi_background + deviations), kind="stable")
+        return [int(word) for word in best[:count] if deviations[word] > 0]

@@ -13,8 +13,10 @@ from modeling.samr.threads import Threads
 from modeling.settings import RankSettings
 
 # Topics are drawn again after each round, so only the last M-step is worth running to the end.
-_SWEEPS_PER_ROUND = 1
 _SWEEPS_IN_LAST_ROUND = 10
+# φVENUE stays at zero while topics form. Left free, it takes each venue's words before any topic
+# can, and the fit ends with vaguer topics and a lower objective.
+_HELD_SHARE_OF_ROUNDS = 0.4
 
 
 class Solver:
@@ -41,10 +43,10 @@ class Solver:
             table.fill(0)
         kernels.count_topics(*self._reviews, topic, *counts)
 
-    def sweep(self) -> None:
+    def sweep(self, *, hold_venues: bool = False) -> None:
         self.users.step()
         self.venues.step()
-        self.words.step()
+        self.words.step(hold_venues=hold_venues)
 
     def objective(self) -> float:
         return self.users.objective() + self.venues.objective() + self.words.objective()
@@ -99,13 +101,11 @@ def fit_samr(
     with Threads(thread_count) as threads:
         solver = Solver(corpus, topics=settings.topics, penalty=settings.penalty, threads=threads)
         solver.set_topics(random.integers(settings.topics, size=reviews))
-        solver.sweep()
+        solver.sweep(hold_venues=True)
         for number in range(1, settings.rounds + 1):
             solver.set_topics(solver.draw_topics(random.random(reviews)))
-            for _ in range(
-                _SWEEPS_PER_ROUND if number < settings.rounds else _SWEEPS_IN_LAST_ROUND
-            ):
-                solver.sweep()
+            for _ in range(_SWEEPS_IN_LAST_ROUND if number == settings.rounds else 1):
+                solver.sweep(hold_venues=number <= _HELD_SHARE_OF_ROUNDS * settings.rounds)
             objective.append(solver.objective())
             if on_round:
                 on_round(number, objective[-1])

@@ -57,6 +57,12 @@ function startBooth(form) {
     }
   });
 
+  ballot.addEventListener("click", (event) => {
+    const answer = event.target.closest("[data-answer]")?.dataset.answer;
+    // Selecting words, say to look them up, is no vote.
+    if (answer && getSelection().isCollapsed) ballot.querySelector(`[value=${answer}]`).click();
+  });
+
   document.addEventListener("keydown", (event) => {
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     const typing = event.target.matches("input:not([type=checkbox])");
