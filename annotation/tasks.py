@@ -40,8 +40,3 @@ def _keep_house() -> None:
 @signals.worker_ready.connect
 def start_housekeeping(**_: object) -> None:
     threading.Thread(target=_keep_house, daemon=True).start()
-
-
-@signals.worker_shutting_down.connect
-def hand_back_jobs(**_: object) -> None:
-    claims.release_claims()

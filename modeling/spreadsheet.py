@@ -10,7 +10,7 @@ _NEEDS_GUARD = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 
 def guard(cell: str) -> str:
-    return f"'{cell}" if _NEEDS_GUARD.match(cell) else cell
+    return f"'{cell}" if not cell[:1].isalnum() and _NEEDS_GUARD.match(cell) else cell
 
 
 def unguard(cell: str) -> str:

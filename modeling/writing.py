@@ -1,7 +1,5 @@
 """Rows to CSV or JSON Lines, a chunk at a time so that callers can stream them."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -18,12 +16,19 @@ def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield batch
 
 
+def _csv_cell(value: object) -> str:
+    # The csv module copies each character twice, which took longer than everything else here.
+    if type(value) is not str:
+        return "" if value is None else str(value)
+    text = guard(value)
+    # Semicolons and tabs are quoted too, or a spreadsheet that splits on them could find a formula.
+    if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
 def _csv_text(rows: Iterable[Row]) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [guard(cell) if type(cell) is str else cell for cell in row] for row in rows
-    )
-    return buffer.getvalue()
+    return "".join([",".join(map(_csv_cell, row)) + "\r\n" for row in rows])
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:

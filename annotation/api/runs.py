@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
+from annotation.api.strict import StrictSerializer
 from annotation.models import Dataset, Job, Run, Topic
 from annotation.services.jobs import cancel_job
 from annotation.services.runs import name_topic, start_run
@@ -36,7 +37,7 @@ class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
         return list(SCHEMES.values())
 
 
-class RunSerializer(serializers.ModelSerializer[Run]):
+class RunSerializer(StrictSerializer):
     dataset = serializers.PrimaryKeyRelatedField(queryset=Dataset.visible())
     schemes = serializers.ListField(
         child=serializers.ChoiceField(list(SCHEMES)), required=False, help_text="Default: all."

@@ -9,6 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.strict import StrictSerializer
 from annotation.models import Run, Study
 from annotation.services.results import votes_of
 from annotation.services.studies import create_study, discard_study, set_study_status
@@ -17,7 +18,7 @@ from modeling.settings import PairSettings
 from modeling.stats.summary import summarise
 
 
-class StudySerializer(serializers.ModelSerializer[Study]):
+class StudySerializer(StrictSerializer):
     run = serializers.PrimaryKeyRelatedField(queryset=Run.visible())
     schemes = serializers.ListField(
         child=serializers.ChoiceField(list(SCHEMES)), min_length=2, max_length=2

@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from annotation.models import Review
+from modeling.reading.reviews import read_reviews
+from modeling.schemes import SCHEMES
+from tests.samples import DEMO_FILE, csv_rows
+from tests.steps import streamed, vote_for
+
+AWKWARD = "=HYPERLINK(\"x\"),\r\n'quoted' 🙂\u2028 "
+
+
+def json_lines(content):
+    return [json.loads(line) for line in content.decode().splitlines()]
+
+
+def command_rows(tmp_path, name, *options):
+    output = tmp_path / "out.jsonl"
+    call_command(name, DEMO_FILE, *options, "--topics=5", "--min-count=2", f"--output={output}")
+    return json_lines(output.read_bytes())
+
+
+def without(rows, *names):
+    return [{key: value for key, value in row.items() if key not in names} for row in rows]
+
+
+@pytest.mark.parametrize("what", ["rankings", "pairs", "votes"])
+def test_a_stream_holds_what_the_pages_hold(api, study, what):
+    vote_for(study, "ab-ab-ab", name="=Sum")
+    parent = f"runs/{study.run_id}" if what == "rankings" else f"studies/{study.pk}"
+    path, query = f"/api/v1/{parent}/{what}", {"venue_id": study.pairs.first().venue.key}
+
+    paged = api.get(f"{path}/", query | {"page_size": 1000}).json()["results"]
+    lines = json_lines(streamed(api.get(f"{path}.jsonl", query)))
+    table = csv_rows(streamed(api.get(f"{path}.csv", query, HTTP_ACCEPT="text/csv")))
+
+    assert lines == paged
+    assert {row["venue_id"] for row in lines} == {query["venue_id"]}
+    assert (len(table), list(table[0])) == (len(lines), list(lines[0]))
+
+
+def test_json_lines_are_exact_and_csv_is_guarded_in_a_way_that_the_reader_undoes(api, run):
+    Review.objects.update(text=AWKWARD)
+    path = f"/api/v1/runs/{run.pk}/rankings"
+
+    lines = json_lines(streamed(api.get(f"{path}.jsonl")))
+    table = streamed(api.get(f"{path}.csv", {"scheme": "chi2", "excel": "true"}))
+
+    assert {row["text"] for row in lines} == {AWKWARD}
+    assert table.startswith(b"\xef\xbb\xbf")
+    assert {row["text"] for row in csv_rows(table)} == {f"'{AWKWARD}"}
+    assert [review.text for review in read_reviews(table).reviews] == [AWKWARD] * 170
+
+
+def test_the_worker_and_the_command_give_the_same_rankings(api, run, tmp_path):
+    exported = json_lines(streamed(api.get(f"/api/v1/runs/{run.pk}/rankings.jsonl")))
+
+    by_command = command_rows(tmp_path, "rank", *(f"--scheme={name}" for name in SCHEMES))
+
+    assert without(exported, "topic", "invented") == by_command
+
+
+def test_the_worker_and_the_command_choose_the_same_pairs(api, draft, tmp_path):
+    exported = json_lines(streamed(api.get(f"/api/v1/studies/{draft.pk}/pairs.jsonl")))
+
+    options = "--schemes", "samr-vt", "chi2", "--venues=4", "--pairs-per-venue=2"
+
+    assert without(exported, "invented") == command_rows(tmp_path, "pairs", *options)
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl"])
+def test_agreement_on_exported_votes_gives_the_studys_results(
+    api, study, tmp_path, capfd, extension
+):
+    for sides in ("aaaaaabb", "aab-ab-b", "bbaaaaaa"):
+        vote_for(study, sides)
+    file = tmp_path / "votes"
+    file.write_bytes(streamed(api.get(f"/api/v1/studies/{study.pk}/votes.{extension}")))
+
+    call_command("agreement", file, "--json")
+
+    results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
+    assert results["vote_count"] == 24
+    assert without([json.loads(capfd.readouterr().out)], "schemes") == without([results], "schemes")

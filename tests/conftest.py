@@ -1,0 +1,61 @@
+import pytest
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from annotation.models import Study
+from annotation.services.access import admin_user, issue_token
+from annotation.services.datasets import import_dataset
+from annotation.services.runs import start_run
+from annotation.services.studies import create_study, set_study_status
+from modeling.settings import PairSettings, RankSettings
+from tests.samples import DEMO_FILE
+from tests.steps import work
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def dataset(db):
+    return import_dataset(file_name="street.csv", content=DEMO_FILE.read_bytes())
+
+
+@pytest.fixture
+def queued_run(dataset):
+    return start_run(dataset, settings=RankSettings(topics=5, min_count=2))
+
+
+@pytest.fixture
+def run(queued_run):
+    work()
+    queued_run.refresh_from_db()
+    return queued_run
+
+
+@pytest.fixture
+def draft(run):
+    settings = PairSettings(venues=4, pairs_per_venue=2)
+    study = create_study(run, scheme_a="samr-vt", scheme_b="chi2", settings=settings)
+    work()
+    return Study.visible().get(pk=study.pk)
+
+
+@pytest.fixture
+def study(draft):
+    set_study_status(draft, Study.Status.OPEN)
+    return draft
+
+
+@pytest.fixture
+def admin(db):
+    client = Client()
+    client.force_login(admin_user())
+    return client
+
+
+@pytest.fixture
+def api(db):
+    client = APIClient()
+    client.credentials(HTTP_AUTHORIZATION=f"Bearer {issue_token(admin_user(), name='tests')}")
+    return client

@@ -1,0 +1,158 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.processes.product import PASSWORD, Product
+from tests.samples import DEMO_FILE, csv_rows
+
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+PAST_THE_DOUBLE_TAP_GUARD = 650
+
+
+def open_page(browser, url, problems, **device):
+    page = browser.new_context(**device).new_page()
+    page.on("pageerror", problems.append)
+    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or problems.append(r.url))
+    page.on("response", lambda r: r.status < 400 or problems.append(r.url))
+    page.goto(url)
+    return page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def expect_done(page, count):
+    expect(page.locator(".status")).to_contain_text(f"{count} of")
+    page.wait_for_timeout(PAST_THE_DOUBLE_TAP_GUARD)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    return csv_rows(started.value.path().read_bytes())
+
+
+def test_from_upload_to_export_with_a_real_worker(browser, product):
+    problems = []
+    admin = open_page(browser, product.start("serve")["Admin"], problems)
+    admin.get_by_label("New password", exact=True).fill(PASSWORD)
+    admin.get_by_label("New password confirmation").fill(PASSWORD)
+    press(admin, "Save and sign in")
+
+    admin.get_by_label("Reviews file").set_input_files(DEMO_FILE)
+    press(admin, "Upload")
+    press(admin, "Start a run")
+    expect(admin.get_by_text("Objective by round")).to_be_visible(timeout=90_000)
+    assert len(download(admin, "Rankings as CSV")) == 170 * 6
+
+    admin.get_by_role("link", name="Topics").click()
+    admin.get_by_label("Name of topic 1", exact=True).fill("Breakfast")
+    admin.keyboard.press("Enter")
+    expect(admin.get_by_text("Saved")).to_be_visible()
+    admin.get_by_role("link", name="Venues").click()
+    admin.get_by_role("link", name="Forno Blu").click()
+    expect(admin.locator(".ranked mark").first).to_be_visible()
+    admin.go_back()
+
+    admin.get_by_role("link", name="Create a study").click()
+    admin.get_by_label("Venues", exact=True).fill("2")
+    admin.get_by_label("Pairs per venue").fill("1")
+    press(admin, "Choose the pairs")
+    expect(admin.get_by_text("2 pairs from 2 venues")).to_be_visible(timeout=30_000)
+    favoured = {pair["text_a"] for pair in download(admin, "Pairs as CSV")}
+    press(admin, "Open for voting")
+
+    for device in ({}, PHONE):
+        link = admin.get_by_label("Annotator link").input_value()
+        voter = open_page(browser, link, problems, **device)
+        press(voter, "Start")
+        for done in range(2):
+            expect_done(voter, done)
+            voter.keyboard.press("1" if voter.inner_text("#first p") in favoured else "2")
+        expect(voter.get_by_role("heading", name="All done")).to_be_focused()
+
+    admin.on("dialog", lambda dialog: dialog.accept())
+    press(admin, "Close")
+    expect(admin.locator(".figures")).to_contain_text("100.0%")
+    expect(admin.get_by_role("img", name="They agree on 2 of 2 pairs")).to_be_visible()
+    assert [vote["choice"] for vote in download(admin, "Votes as CSV")] == ["samr-vt"] * 4
+
+    admin.goto(f"{product.url}/api/v1/docs/")
+    expect(admin.get_by_text("/api/v1/datasets/").first).to_be_visible(timeout=30_000)
+    assert problems == []
+    assert "Traceback" not in product.log.read_text()
+
+
+@pytest.fixture(scope="module")
+def demo_link(browser, tmp_path_factory):
+    product = Product(tmp_path_factory.mktemp("demo"))
+    try:
+        yield product.start("demo")["Annotator"]
+    finally:
+        product.stop()
+
+
+@pytest.fixture
+def phone(browser, demo_link):
+    page = open_page(browser, demo_link, [], **PHONE)
+    press(page, "Start")
+    expect_done(page, 0)
+    return page
+
+
+def test_a_double_tap_or_a_held_key_votes_once(phone):
+    # Timed inside the page, so that a busy machine cannot stretch the gap between the taps.
+    phone.evaluate("""() => {
+        const tap = () => document.querySelector("button[value=first]").click();
+        const ballot = document.getElementById("ballot");
+        const watcher = new MutationObserver(() => { watcher.disconnect(); setTimeout(tap, 50); });
+        watcher.observe(ballot, { childList: true });
+        tap();
+        tap();
+    }""")
+    expect_done(phone, 1)
+    phone.keyboard.down("2")
+    expect_done(phone, 2)
+    phone.keyboard.down("2")
+    phone.wait_for_timeout(300)
+
+    phone.reload()
+
+    expect(phone.locator(".status")).to_contain_text("2 of")
+
+
+def test_tap_undo_and_resume_on_a_phone(phone, demo_link):
+    first_pair = phone.inner_text(".reviews")
+    phone.tap("#second")
+    expect_done(phone, 1)
+    phone.get_by_role("button", name="Undo").tap()
+    expect_done(phone, 0)
+    assert phone.inner_text(".reviews") == first_pair
+    phone.get_by_role("button", name="Undecided").tap()
+    expect_done(phone, 1)
+
+    later = phone.context.new_page()
+    later.goto(demo_link)
+
+    assert later.inner_text(".reviews") == phone.inner_text(".reviews")
+    assert later.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_screen_reader_is_taken_to_each_new_pair(phone):
+    phone.keyboard.press("ArrowLeft")
+
+    heading = phone.get_by_role("heading", name="Pair 2 of 12")
+    expect(heading).to_be_focused()
+    described = heading.get_attribute("aria-describedby").split()
+    assert phone.inner_text("#second p") in " ".join(phone.inner_text(f"#{id}") for id in described)
+
+
+def test_a_vote_with_no_connection_says_so_and_can_be_made_again(phone):
+    phone.context.set_offline(True)
+    phone.keyboard.press("1")
+    expect(phone.get_by_role("alert")).to_contain_text("No connection")
+
+    phone.context.set_offline(False)
+    phone.keyboard.press("1")
+
+    expect(phone.locator(".status")).to_contain_text("1 of")

@@ -1,0 +1,150 @@
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+import redis
+import requests
+
+from tests.processes.product import eventually, free_port, is_listening, missing
+from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews
+
+
+@pytest.fixture
+def ps():
+    return shutil.which("ps") or missing("ps is not on PATH")
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+def start_run(api, content=None, **settings):
+    dataset = api("POST", "datasets/", files={"file": content or DEMO_FILE.read_bytes()})
+    return f"runs/{api('POST', 'runs/', json={'dataset': dataset['id']} | settings)['id']}/"
+
+
+def outcome(api, run):
+    eventually(lambda: api("GET", run)["status"] not in ("queued", "running"))
+    return api("GET", run)["status"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
+    product.start("serve")
+    children = product.children()
+    assert children.keys() == {"web", "worker"}
+
+    product.process.send_signal(number)
+
+    assert product.process.wait(30) == (-number if number == signal.SIGKILL else 0)
+    eventually(lambda: not any(map(is_running, children.values())))
+    assert not is_listening(product.port)
+    assert "Traceback" not in product.log.read_text()
+
+
+def test_children_that_die_are_started_again(ps, product):
+    product.start("serve")
+    api, before = product.client(), product.children()
+
+    for pid in before.values():
+        os.kill(pid, signal.SIGKILL)
+
+    eventually(lambda: len(set(product.children().values()) - set(before.values())) == 2)
+    eventually(lambda: is_listening(product.port))
+    assert outcome(api, start_run(api)) == "finished"
+
+
+def test_a_run_interrupted_by_a_stop_finishes_after_the_next_start(product):
+    product.start("serve")
+    api = product.client()
+    content = csv_bytes(planted_reviews(reviews=3000, venues=100))
+    run = start_run(api, content, rounds=500, topics=100)
+    eventually(lambda: "round" in api("GET", run)["message"])
+
+    product.stop()
+    product.start("serve")
+
+    assert outcome(api, run) == "finished"
+    assert api("GET", f"{run}rankings/")["count"] == 3000 * 6
+
+
+def test_the_same_tasks_run_on_redis(redis_url, product):
+    product.environment["REDIS_URL"] = redis_url
+    product.start("serve")
+    api = product.client()
+
+    assert outcome(api, start_run(api)) == "finished"
+    api("POST", "studies/", json={"run": 1, "schemes": ["samr-vt", "chi2"]})
+    eventually(lambda: api("GET", "studies/1/")["status"] == "draft")
+    assert redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 2
+    assert not (product.home / "broker.sqlite3").exists()
+
+
+def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product):
+    public = "http://votes.example.org"
+    links = product.start("serve", "--public-url", public)
+    assert links["Admin"].startswith(f"{public}/admin-link/")
+    link = product.run("admin-link").stdout.split()[-1].replace(public, product.url)
+
+    def set_password(origin):
+        token = requests.get(link).cookies["csrftoken"]
+        form = dict.fromkeys(["new_password1", "new_password2"], "a long walk home")
+        headers = {"Origin": origin, "X-CSRFToken": token, "Cookie": f"csrftoken={token}"}
+        return requests.post(link, form, headers=headers, allow_redirects=False).status_code
+
+    assert requests.get(link, headers={"Host": "votes.example.org"}).status_code == 200
+    assert requests.get(link, headers={"Host": "other.example.org"}).status_code == 400
+    assert (set_password("http://other.example.org"), set_password(public)) == (403, 302)
+    assert "DEBUG" not in requests.get(f"{product.url}/absent").text
+    assert all(path.stat().st_mode & 0o077 == 0 for path in product.home.glob("s*"))
+    product.stop()
+    assert product.start("serve") == {}  # the admin has a password now
+
+
+def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
+    with socket.create_server(("127.0.0.1", product.port)):
+        busy = product.run("serve", "--port", product.port)
+    product.environment["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"
+    no_redis = product.run("serve", "--port", product.port)
+
+    assert (busy.returncode, no_redis.returncode) == (1, 1)
+    assert "Try another --port" in busy.stderr
+    assert "Cannot reach the task broker" in no_redis.stderr
+
+
+def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
+    first = product.start("demo")
+    product.stop()
+    second = product.start("demo")
+    api = product.client()
+
+    assert first["Annotator"] == second["Annotator"]
+    assert [dataset["invented"] for dataset in api("GET", "datasets/")["results"]] == [True]
+    assert [run["status"] for run in api("GET", "runs/")["results"]] == ["finished"]
+    studies = api("GET", "studies/")["results"]
+    assert [(s["status"], s["simulated"]) for s in studies] == [("open", False), ("closed", True)]
+    assert [api("GET", f"studies/{s['id']}/votes/")["count"] for s in studies] == [0, 72]
+
+    product.stop()
+    product.start("serve")
+    assert product.client()("GET", "datasets/")["count"] == 0
+
+
+def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_path):
+    site = tmp_path / "site"
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", site, ROOT], check=True)
+    product.environment["PYTHONPATH"] = str(site)
+
+    links = product.start("demo")
+
+    where = product.run("shell", "-v0", "-c", "import annotation; print(annotation.__file__)")
+    assert where.stdout.startswith(str(site))
+    assert "Invented reviews" in requests.get(links["Annotator"]).text
+    assert "Choose a password" in requests.get(links["Admin"]).text
+    assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200

@@ -1,0 +1,32 @@
+"""Things that many tests do."""
+
+from annotation import tasks
+from annotation.models import Job
+from annotation.services.voting import cast_vote, join_study, next_ballot
+
+_TASKS = {task.name: task for task in (tasks.train, tasks.choose_pairs)}
+
+
+def work():
+    """Do the queued jobs in this process. tests/processes uses a real worker."""
+    for job in Job.objects.filter(status=Job.Status.QUEUED):
+        _TASKS[job.task](job.pk)
+
+
+def vote_for(study, sides, name=""):
+    """Join and vote by text. `sides` has a, b or - (undecided) for each pair, by pair number."""
+    wanted = {
+        frozenset([pair.review_a.text, pair.review_b.text]): getattr(pair, f"review_{side}", None)
+        for pair, side in zip(study.pairs.all(), sides, strict=True)
+    }
+    annotator = join_study(study, name=name)
+    while ballot := next_ballot(annotator):
+        review = wanted[frozenset([ballot.first, ballot.second])]
+        answer = "first" if review and review.text == ballot.first else "second"
+        cast_vote(annotator, position=ballot.position, answer=answer if review else "undecided")
+    return annotator
+
+
+def streamed(response):
+    assert response.status_code == 200
+    return b"".join(response.streaming_content)
