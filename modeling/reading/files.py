@@ -35,6 +35,10 @@ def text_of(content: bytes) -> str:
         prefer_superset=True,
         no_match_encoding=None,
     )["encoding"]
-    if encoding is None or "\0" in (text := content.decode(encoding)):
+    if encoding is None:
         raise InputError("This is not a text file. Save a spreadsheet as CSV, then try again.")
+    text = content.decode(encoding)
+    if (place := text.find("\0")) >= 0:
+        line = text.count("\n", 0, place) + 1
+        raise InputError(f"Line {line} has a NUL character, so this is not a text file.")
     return text

@@ -40,7 +40,7 @@ def read_table(content: bytes, *, required: Sequence[str], optional: Sequence[st
 
 
 def _column_name(cell: str) -> str:
-    return _SEPARATORS_IN_NAME.sub("_", cell.strip().lower())
+    return _SEPARATORS_IN_NAME.sub("_", cell.strip(' \t\xa0"').lower())
 
 
 def _missing_columns(required: Sequence[str], found: Sequence[str]) -> InputError:
@@ -101,10 +101,13 @@ def _read_csv(text: str, required: Sequence[str], wanted: Sequence[str]) -> Tabl
 def _csv_rows(
     body: Iterator[str], delimiter: str, header: list[str], *, first_line: int
 ) -> tuple[list[list[str]], list[int]]:
-    reader = csv.reader(body, delimiter=delimiter, strict=True)
+    # Spaces after separators are layout if the header has them, and otherwise part of the text.
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    reader = csv.reader(body, delimiter=delimiter, strict=True, skipinitialspace=spaced)
     rows, lines, line, width = [], [], first_line, len(header)
     try:
-        for row in islice(reader, MAX_ROWS + 1):
+        for count, row in enumerate(reader, start=1):
+            _check_row_count(count)
             if len(row) != width:
                 if any(cell.strip() for cell in row[width:]):
                     raise InputError(
@@ -121,9 +124,6 @@ def _csv_rows(
         raise InputError(
             f"Line {line} is not valid CSV ({error}). Look there for a stray or unclosed quote."
         ) from error
-    if next(body, None) is not None:
-        _check_row_count(MAX_ROWS + 1)
-    _check_row_count(len(rows))
     return rows, lines
 
 

@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import pytest
@@ -30,6 +31,7 @@ SAVED_FORMS = {
     "typed header": csv_bytes(
         REVIEWS, [f" {n.replace('_', ' ').title()} " for n in Review._fields]
     ),
+    "spaces after commas": csv_bytes(REVIEWS, quoting=csv.QUOTE_ALL).replace(b'","', b'", "'),
     "two files joined": csv_bytes(REVIEWS[:1]) + csv_bytes(REVIEWS[1:]),
     "json lines": "".join(WRITERS["jsonl"](Review._fields, REVIEWS)).encode(),
 }

@@ -148,3 +148,17 @@ def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_
     assert "Invented reviews" in requests.get(links["Annotator"]).text
     assert "Choose a password" in requests.get(links["Admin"]).text
     assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200
+
+
+def test_the_script_in_the_api_docs_works(product, tmp_path):
+    script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
+    shutil.copy(DEMO_FILE, tmp_path / "reviews.csv")
+    product.start("serve")
+    access = {"SAMR_URL": product.url, "SAMR_TOKEN": product.run("token").stdout.strip()}
+
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | access, text=True
+    )
+
+    assert f"Send this link: {product.url}/vote/" in printed
+    assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
