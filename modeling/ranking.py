@@ -1,7 +1,7 @@
 """From a scheme's scores to ranks within each venue."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,4 +48,4 @@ def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
     order = np.lexsort((-review, venue))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order)) - offsets_of(np.bincount(venue))[venue] + 1
-    return Ranking(scheme.name, Scores(review, raw.token, raw.topic), rank, order)
+    return Ranking(scheme.name, replace(raw, review=review), rank, order)

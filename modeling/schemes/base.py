@@ -10,6 +10,7 @@ import numpy as np
 from modeling.arrays import Floats, Ints
 from modeling.corpus import Corpus
 from modeling.errors import SchemeUnavailableError
+from modeling.explanations import Explanations
 from modeling.phrasing import counted
 from modeling.settings import RankSettings
 
@@ -22,6 +23,7 @@ class Scores:
     review: Floats  # higher is more unexpected; NaN where the scheme has nothing to go on
     token: Floats | None = None  # the word scores behind them, aligned with Corpus.tokens
     topic: Ints | None = None  # the topic that each review was scored under
+    explanations: Explanations | None = None
 
 
 @dataclass
@@ -31,6 +33,8 @@ class Context:
     corpus: Corpus
     settings: RankSettings
     on_round: Callable[[int, float], None] | None = None
+    # Called with what a slow scheme is doing and the share done. It may raise to stop the work.
+    on_progress: Callable[[str, float], None] = lambda message, share: None
 
     @cached_property
     def samr(self) -> "SamrModel":

@@ -1,0 +1,29 @@
+"""Why a review ranks where it does, for schemes that can say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Ints
+
+# The paper's four reasons. Their order is stored, as the bits of a number.
+REASONS = ("problem", "competition", "event", "linguistic")
+POLARITIES = {-1: "negative", 0: "", 1: "positive"}
+
+
+@dataclass(frozen=True)
+class Explanations:
+    """One entry for each review of the corpus."""
+
+    reasons: Ints  # bit i is set where REASONS[i] applies; none is set where unsure
+    polarity: Ints  # a key of POLARITIES; 0 where neutral, mixed or unsure
+    # review.text[start:end] is the passage behind the score; both are 0 for the whole text.
+    start: Ints
+    end: Ints
+    # Whether the owner should read it at all. A venue may have no such review.
+    notable: NDArray[np.bool_]
+
+
+def reason_names(bits: int) -> list[str]:
+    return [name for place, name in enumerate(REASONS) if bits >> place & 1]
