@@ -37,7 +37,8 @@ def prepare(reviews: Sequence[Review], settings: RankSettings) -> Context:
 def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
     try:
         raw = scheme.score(context)
-        review = np.round(raw.review, _SCORE_DECIMALS) + 0.0  # the sum turns -0.0 into 0.0
+        # An outside ranker's scores may be tiny, and stay exact. The sum turns -0.0 into 0.0.
+        review = (raw.review if scheme.outside else np.round(raw.review, _SCORE_DECIMALS)) + 0.0
         if len(review) > 1 and np.nanmin(review) == np.nanmax(review):
             raise SchemeUnavailableError("it gives them all the same score.")
     except SchemeUnavailableError as error:

@@ -1,4 +1,4 @@
-"""The settings of a run and of a choice of pairs, with their defaults and limits."""
+"""The settings of runs, studies and evaluations, with their defaults and limits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +18,10 @@ LIMITS: Mapping[str, tuple[float, float]] = {
     "venues": (1, 10_000),
     "pairs_per_venue": (1, 50),
     "min_reviews": (2, 100_000),
+    "datasets": (1, 100),
+    "pseudo_venues": (1, 10_000),
+    "planted_reviews": (1, 1000),
+    "own_reviews": (1, 1000),
 }
 
 HELP: Mapping[str, str] = {
@@ -30,6 +34,10 @@ HELP: Mapping[str, str] = {
     "venues": "How many venues to take, lowest Spearman ρ first.",
     "pairs_per_venue": "How many pairs to take from each venue.",
     "min_reviews": "Venues with fewer reviews than this are left out.",
+    "datasets": "How many times the mixing is repeated. The paper uses 10.",
+    "pseudo_venues": "How many mixed venues each dataset has. The paper uses 100.",
+    "planted_reviews": "Reviews planted from a venue of a small category. The paper uses 5.",
+    "own_reviews": "Reviews kept of the host, a venue of a large category. The paper uses 15.",
 }
 
 
@@ -61,6 +69,19 @@ class PairSettings:
     venues: int = 30
     pairs_per_venue: int = 3
     min_reviews: int = 15
+
+    def __post_init__(self) -> None:
+        _check_limits(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixSettings:
+    datasets: int = 10
+    pseudo_venues: int = 100
+    planted_reviews: int = 5
+    own_reviews: int = 15
+    large_categories: tuple[str, ...] = ()  # by default the three with the most venues
+    small_categories: tuple[str, ...] = ()  # by default all others
 
     def __post_init__(self) -> None:
         _check_limits(self)

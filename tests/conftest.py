@@ -8,12 +8,24 @@ from annotation.services.access import admin_user, issue_token
 from annotation.services.datasets import import_dataset
 from annotation.services.runs import start_run
 from annotation.services.studies import create_study, set_study_status
+from modeling.errors import SchemeUnavailableError
 from modeling.settings import PairSettings, RankSettings
+from tests.needs import missing
 from tests.samples import DEMO_FILE
 from tests.steps import work
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    from modeling.encoders import encode
+
+    try:
+        encode(["Is the model there?"])
+    except SchemeUnavailableError as error:
+        missing(str(error))
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "SAMR_DEMO", "SAMR_ADDRESS"):
     os.environ.pop(_name, None)
 os.environ["SAMR_HOME"] = _home
+os.environ["SAMR_CACHE_DIR"] = f"{_home}/cache"
 
 from samr_platform.settings import *  # noqa: E402, F403
 from samr_platform.settings import DATABASES  # noqa: E402

@@ -90,3 +90,4 @@ class Scheme:
     label: str
     description: str
     score: Callable[[Context], Scores]
+    outside: bool = False  # its scores were computed elsewhere

@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from tests.processes.product import Product, eventually, free_port, is_listening, missing
+from tests.needs import missing
+from tests.processes.product import Product, eventually, free_port, is_listening
 
 
 @pytest.fixture

@@ -6,14 +6,9 @@ import subprocess
 import sys
 import time
 
-import pytest
 import requests
 
 PASSWORD = "a long walk home"
-
-
-def missing(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def free_port():

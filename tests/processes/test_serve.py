@@ -9,7 +9,8 @@ import pytest
 import redis
 import requests
 
-from tests.processes.product import eventually, free_port, is_listening, missing
+from tests.needs import missing
+from tests.processes.product import eventually, free_port, is_listening
 from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews
 
 

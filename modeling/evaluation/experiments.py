@@ -1,0 +1,100 @@
+"""The two evaluations. Each is some trials, which can run anywhere, and a report of them."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from modeling.errors import InputError
+from modeling.evaluation.pseudo_venues import mix, plan_mixing
+from modeling.evaluation.report import Report, build_report
+from modeling.evaluation.trials import MAP, MP1, MP5, NDCG5, PRECISION5, Trial, run_trial
+from modeling.phrasing import counted
+from modeling.ranking import prepare
+from modeling.reading.reviews import Review, venues_of
+from modeling.schemes.base import Context, Scheme
+from modeling.settings import MixSettings, RankSettings
+
+Progress = Callable[[str, float], None]
+
+
+@dataclass(frozen=True)
+class Contest:
+    reviews: list[Review]
+    schemes: Sequence[Scheme]
+    settings: RankSettings
+
+    def context(self, reviews: Sequence[Review], on_progress: Progress) -> Context:
+        context = prepare(reviews, self.settings)
+        context.on_progress = on_progress
+        context.on_round = lambda done, _: on_progress("Fitting SAMR", done / self.settings.rounds)
+        return context
+
+
+class Experiment(Protocol):
+    trial_count: int
+
+    def trial(self, number: int, on_progress: Progress) -> Trial: ...
+
+    def report(self, trials: Sequence[Trial]) -> Report: ...
+
+
+class PseudoVenueExperiment:
+    """The paper's section 6: does a scheme put the planted reviews first?"""
+
+    _MEASURES = MP1, MP5, MAP
+
+    def __init__(self, contest: Contest, settings: MixSettings) -> None:
+        self.contest, self.settings, self.trial_count = contest, settings, settings.datasets
+        sizes = Counter(review.venue_id for review in contest.reviews)
+        self.plan = plan_mixing(
+            {v: sizes[v.venue_id] for v in venues_of(contest.reviews)}, settings
+        )
+
+    def trial(self, number: int, on_progress: Progress) -> Trial:
+        contest, seed = self.contest, self.contest.settings.seed
+        reviews, grades = mix(contest.reviews, self.plan, self.settings, seed=seed, number=number)
+        context = contest.context(reviews, on_progress)
+        return run_trial(context, contest.schemes, grades, self._MEASURES).averaged()
+
+    def report(self, trials: Sequence[Trial]) -> Report:
+        design = (
+            f"{counted(self.trial_count, 'dataset')} of {counted(self.plan.count, 'pseudo-venue')}"
+            f", each with {self.settings.planted_reviews} planted among "
+            f"{counted(self.settings.planted_reviews + self.settings.own_reviews, 'review')}."
+        )
+        notes = [design, *self.plan.notes] + [
+            f"The scores of {scheme.name} were fixed before the mixing, unlike the others."
+            for scheme in self.contest.schemes
+            if scheme.outside
+        ]
+        return build_report(trials, self._MEASURES, headline=MAP, unit="dataset", notes=notes)
+
+
+class GradedExperiment:
+    """Does a scheme put the reviews with the highest grades first?"""
+
+    _MEASURES = NDCG5, PRECISION5, MAP
+    trial_count = 1
+
+    def __init__(self, contest: Contest, grades: Mapping[str, float]) -> None:
+        self.contest, self.grades = contest, grades
+        graded = [review for review in contest.reviews if review.review_id in grades]
+        if not graded:
+            raise InputError("No review_id in the grades is the id of one of these reviews.")
+        measured = {review.venue_id for review in graded if grades[review.review_id] > 0}
+        if not measured:
+            raise InputError("None of these reviews has a grade above 0.")
+        self.notes = [
+            f"{counted(len(graded), 'graded review')}. The figures are means over the "
+            f"{counted(len(measured), 'venue')} with a grade above 0."
+        ]
+        if unmatched := len(grades) - len(graded):
+            self.notes.append(f"Ignored {counted(unmatched, 'grade')} of other reviews.")
+
+    def trial(self, number: int, on_progress: Progress) -> Trial:
+        context = self.contest.context(self.contest.reviews, on_progress)
+        return run_trial(context, self.contest.schemes, self.grades, self._MEASURES)
+
+    def report(self, trials: Sequence[Trial]) -> Report:
+        return build_report(trials, self._MEASURES, headline=NDCG5, unit="venue", notes=self.notes)
