@@ -1,0 +1,72 @@
+"""Runs the quantised MiniLM network."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from hashlib import sha256
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from modeling.encoders.base import DIMENSIONS, Vectors
+from modeling.encoders.files import ModelFiles
+from modeling.errors import SchemeUnavailableError
+
+_MOST_TOKENS = 128
+_MOST_CHARACTERS = 4000  # far more than those tokens span
+# Part of every cache key. Change it with anything here that changes a vector.
+_RECIPE = b"mean of 128 tokens, one text a call"
+
+
+class MiniLM:
+    def __init__(self, files: ModelFiles) -> None:
+        vocabulary, network = files.tokenizer.read_bytes(), files.network.read_bytes()
+        self.fingerprint = sha256(_RECIPE + vocabulary + network).digest()
+
+        tokenizer = Tokenizer.from_str(vocabulary.decode())
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        if self._encode_one("").shape != (DIMENSIONS,):
+            raise ValueError("it is another model")
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        # The network picks one quantisation scale for a whole batch, so batch mates and padding
+        # would move a text's vector (to a cosine of 0.975). Each text runs alone, on one thread.
+        with ThreadPoolExecutor(_usable_cores()) as threads:
+            return np.stack(list(threads.map(self._encode_one, texts)))
+
+    def _encode_one(self, text: str) -> Vectors:
+        readable = text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+        *body, closing = self._tokenizer.encode(readable).ids
+        ids = np.array([[*body[: _MOST_TOKENS - 1], closing]], np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        total = self._session.run(None, inputs)[0][0].sum(axis=0)
+        return total / np.sqrt(np.square(total).sum())
+
+
+@lru_cache(maxsize=1)
+def load_minilm(files: ModelFiles) -> MiniLM:
+    try:
+        return MiniLM(files)
+    except Exception as error:  # onnxruntime's errors derive straight from Exception
+        raise SchemeUnavailableError(
+            f"its language model cannot be loaded ({error}). Delete {files.network} and "
+            f"{files.tokenizer}, and fetch them again."
+        ) from error
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
