@@ -8,7 +8,7 @@ from celery import shared_task, signals
 from django.db import connection
 
 from annotation.models import Job
-from annotation.services import claims, datasets, jobs, studies, training
+from annotation.services import claims, datasets, evaluations, jobs, studies, training
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +23,11 @@ def train(job_id: int) -> None:
 @shared_task(name=Job.Task.CHOOSE_PAIRS.value)
 def choose_pairs(job_id: int) -> None:
     claims.perform_job(job_id, studies.choose_study_pairs)
+
+
+@shared_task(name=Job.Task.RUN_TRIAL.value)
+def run_trial(job_id: int) -> None:
+    claims.perform_job(job_id, evaluations.run_trial)
 
 
 def _keep_house() -> None:

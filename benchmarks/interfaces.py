@@ -15,6 +15,7 @@ from statistics import median
 import requests
 
 from tests.processes.product import PASSWORD, Product, eventually
+from tests.samples import PAPER_SCHEMES
 
 PAGES = """/ /datasets/1/ /runs/2/ /runs/2/topics/ /runs/2/venues/ /runs/2/venues/1/ /studies/
 /studies/1/pairs/ /studies/1/results/ /studies/1/invite/ /api/v1/runs/2/rankings/
@@ -58,7 +59,7 @@ def time_jobs(product: Product, path: str) -> dict[str, object]:
     with timed("upload"):
         api("POST", "datasets/", files={"file": Path(path).read_bytes()})
     finish("first run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
-    finish("run, all six schemes", "runs", dataset=1)
+    finish("run, the paper's six schemes", "runs", dataset=1, schemes=PAPER_SCHEMES)
     finish("run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
     for name in ("first study's pairs", "study's pairs"):
         finish(name, "studies", run=2, schemes=["samr-vt", "chi2"])

@@ -7,8 +7,14 @@ from numpy.typing import NDArray
 
 from modeling.arrays import Ints
 
-# The paper's four reasons. Their order is stored, as the bits of a number.
-REASONS = ("problem", "competition", "event", "linguistic")
+# The paper's four reasons, with what an owner would call them.
+REASON_LABELS = {
+    "problem": "Points out a problem",
+    "competition": "Compares with a competitor",
+    "event": "Reports an incident or news",
+    "linguistic": "Striking language",
+}
+REASONS = tuple(REASON_LABELS)
 POLARITIES = {-1: "negative", 0: "", 1: "positive"}
 
 

@@ -12,3 +12,8 @@ def percent(share: float | None) -> str:
 
 def decimal(value: float | None, places: int = 3) -> str:
     return "undefined" if value is None else f"{value:.{places}f}"
+
+
+def p_value(p: float | None) -> str:
+    """A dash stands for no test, as of a scheme against itself."""
+    return "-" if p is None else "<0.001" if p < 0.001 else decimal(p)

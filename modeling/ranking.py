@@ -1,19 +1,23 @@
 """From a scheme's scores to ranks within each venue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import repeat
 
 import numpy as np
 
 from modeling.arrays import Ints, offsets_of
-from modeling.corpus import build_corpus
+from modeling.corpus import Corpus, build_corpus
 from modeling.errors import SchemeUnavailableError
+from modeling.explanations import POLARITIES, reason_names
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Context, Scheme, Scores
+from modeling.schemes.base import Context, Progress, Scheme, Scores
 from modeling.settings import RankSettings
 
 # Sums taken in another order differ in the last bits, which must not break a tie.
 _SCORE_DECIMALS = 9
+EXPLANATION_COLUMNS = "reasons", "polarity", "passage", "notable"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,19 @@ class Ranking:
         """Scores in `order`, with None for a review that has none."""
         ordered = self.scores.review[self.order]
         return np.where(np.isnan(ordered), np.array(None), ordered).tolist()
+
+    def explanation_rows(self, corpus: Corpus) -> Iterator[tuple[str, str, str, bool | None]]:
+        """EXPLANATION_COLUMNS for each review in `order`; blank if the scheme has none."""
+        found = self.scores.explanations
+        if found is None:
+            return repeat(("", "", "", None), len(self.order))
+        columns = found.reasons, found.polarity, found.start, found.end, found.notable
+        rows = zip(self.order.tolist(), *(c[self.order].tolist() for c in columns), strict=True)
+        names = cache(lambda bits: " ".join(reason_names(bits)))
+        return (
+            (names(bits), POLARITIES[polarity], corpus.reviews[place].text[start:end], notable)
+            for place, bits, polarity, start, end, notable in rows
+        )
 
 
 def prepare(reviews: Sequence[Review], settings: RankSettings) -> Context:
@@ -50,3 +67,23 @@ def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order)) - offsets_of(np.bincount(venue))[venue] + 1
     return Ranking(scheme.name, replace(raw, review=review), rank, order)
+
+
+def rank_by_each(
+    context: Context, schemes: Sequence[Scheme], on_progress: Progress
+) -> tuple[list[Ranking], dict[str, str]]:
+    """The rankings, and by name the reason of each scheme that could not give one."""
+    rankings: list[Ranking] = []
+    unavailable: dict[str, str] = {}
+
+    def report(message: str, share: float) -> None:
+        on_progress(message, (len(rankings) + len(unavailable) + share) / len(schemes))
+
+    context.on_progress = report
+    for scheme in schemes:
+        report(f"Ranking by {scheme.label}", 0)
+        try:
+            rankings.append(rank_reviews(context, scheme))
+        except SchemeUnavailableError as error:
+            unavailable[scheme.name] = str(error)
+    return rankings, unavailable

@@ -22,11 +22,12 @@ The web app
 Files, with no server or database
   rank        Rank each venue's reviews, most unexpected first
   pairs       List the review pairs on which two schemes disagree most
+  evaluate    Measure the schemes on pseudo-venues, or against grades
   agreement   Report vote shares and Bangdiwala's B for a file of votes
 
 `samr COMMAND --help` lists a command's options. Django's own commands work too.
 """
-_FILE_COMMANDS = {"rank", "pairs", "agreement"}
+_FILE_COMMANDS = {"rank", "pairs", "evaluate", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
 
 
@@ -51,9 +52,9 @@ def _run(command: str, arguments: list[str]) -> None:
     argv = ["samr", command, *arguments]
     if command in _FILE_COMMANDS:
         # These load no settings, so they start quickly and create no workspace. They make many
-        # small objects and no garbage worth collecting.
+        # small objects and little garbage worth collecting.
         os.environ.pop("DJANGO_SETTINGS_MODULE", None)
-        gc.disable()
+        gc.set_threshold(1_000_000)
         load_command_class("annotation", command).run_from_argv(argv)
         gc.freeze()
         return

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import dj_database_url
-
 from samr_platform import workspace
 from samr_platform.address import Address
 
@@ -76,7 +74,7 @@ WHITENOISE_USE_FINDERS = True
 
 DATABASES: dict[str, Any]
 if _url := workspace.database_url():
-    DATABASES = {"default": dj_database_url.parse(_url, conn_max_age=60, conn_health_checks=True)}
+    DATABASES = {"default": workspace.database_at(_url)}
 else:
     DATABASES = {
         "default": {
@@ -151,6 +149,8 @@ LOGGING = {
         # Warnings about refused requests would print their paths, and links hold secrets.
         "django.request": {"level": "ERROR"},
         "django.security.csrf": {"level": "ERROR"},
+        # Its advice is about ALLOWED_HOSTS. The error page names --public-url instead.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

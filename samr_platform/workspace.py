@@ -4,7 +4,9 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -26,9 +28,29 @@ def database_url() -> str | None:
     return None if is_demo() else os.environ.get("DATABASE_URL") or None
 
 
+def database_at(url: str) -> dict[str, Any]:
+    import dj_database_url
+
+    try:
+        database = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            "DATABASE_URL should look like postgres://USER:PASSWORD@HOST:PORT/NAME, with any "
+            "special characters in the password percent-encoded."
+        ) from error
+    if "postgresql" in str(database["ENGINE"]) and not find_spec("psycopg"):
+        raise ImproperlyConfigured('PostgreSQL needs a driver. Run: pip install ".[postgres]"')
+    return database
+
+
 def only_demo_exists() -> bool:
-    has_own = database_url() or (_home() / DATABASE_FILE).exists()
-    return not has_own and (_home() / _DEMO_FOLDER / DATABASE_FILE).exists()
+    return not (database_url() or _is_in_use(_home())) and _is_in_use(_home() / _DEMO_FOLDER)
+
+
+def _is_in_use(folder: Path) -> bool:
+    # Merely loading the settings, as --help does, leaves an empty file.
+    database = folder / DATABASE_FILE
+    return database.exists() and database.stat().st_size > 0
 
 
 def _home() -> Path:

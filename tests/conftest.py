@@ -11,7 +11,7 @@ from annotation.services.studies import create_study, set_study_status
 from modeling.errors import SchemeUnavailableError
 from modeling.settings import PairSettings, RankSettings
 from tests.needs import missing
-from tests.samples import DEMO_FILE
+from tests.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.steps import work
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -35,7 +35,7 @@ def dataset(db):
 
 @pytest.fixture
 def queued_run(dataset):
-    return start_run(dataset, settings=RankSettings(topics=5, min_count=2))
+    return start_run(dataset, settings=RankSettings(topics=5, min_count=2), schemes=PAPER_SCHEMES)
 
 
 @pytest.fixture

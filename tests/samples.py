@@ -10,6 +10,7 @@ from modeling.reading.reviews import Review
 
 ROOT = Path(__file__).resolve().parent.parent
 DEMO_FILE = ROOT / "annotation" / "demo" / "invented_reviews.csv"
+PAPER_SCHEMES = ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"]
 
 
 def planted_reviews(seed=0, *, topics=3, venues=8, reviews=200, users=25, length=6):

@@ -8,12 +8,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.strict import reference
 from annotation.models import Annotator, Study, Vote
 from annotation.services.voting import cast_vote, join_study, next_ballot, undo_vote
 
 
 class AnnotatorSerializer(serializers.ModelSerializer[Annotator]):
-    study = serializers.PrimaryKeyRelatedField(queryset=Study.visible())
+    study = reference(Study.visible())
     personal_link = serializers.URLField(read_only=True, allow_null=True)
     simulated = serializers.BooleanField(source="study.simulated", read_only=True)
 

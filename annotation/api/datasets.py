@@ -25,7 +25,7 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
 
     class Meta:
         model = Dataset
-        read_only_fields = ["review_count", "venue_count"]
+        read_only_fields = ["review_count", "venue_count", "language_warning"]
         fields = ["id", "name", "file", "invented", *read_only_fields, "notes", "created_at"]
 
     def create(self, validated_data: dict[str, Any]) -> Dataset:

@@ -1,8 +1,11 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import status
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import exception_handler
+from rest_framework.views import APIView, exception_handler
 
 from annotation.services.errors import ConflictError
 from modeling.errors import InputError
@@ -14,3 +17,12 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status.HTTP_400_BAD_REQUEST)
     return exception_handler(error, context)
+
+
+@extend_schema(exclude=True)
+class NoSuchRoute(APIView):
+    """Also keeps Django from redirecting a POST with no last slash, which turns it into a GET."""
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        raise NotFound("No such route. Routes end with a slash, and /api/v1/docs/ lists them.")

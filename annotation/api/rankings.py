@@ -9,7 +9,9 @@ from rest_framework import generics, serializers
 from annotation.api.streaming import Export
 from annotation.models import RankedReview, Run
 from annotation.services.errors import ConflictError
-from modeling.schemes import SCHEMES
+from annotation.services.owners import narrowed
+from modeling.errors import InputError
+from modeling.explanations import POLARITIES, REASON_LABELS
 
 
 class RankedReviewSerializer(serializers.Serializer[RankedReview]):
@@ -19,18 +21,31 @@ class RankedReviewSerializer(serializers.Serializer[RankedReview]):
     review_id = serializers.CharField(source="review.key")
     scheme = serializers.CharField(source="ranking.scheme")
     rank = serializers.IntegerField(help_text="1 is the most unexpected in its venue.")
-    score = serializers.FloatField(allow_null=True, help_text="Null with no known word.")
+    score = serializers.FloatField(allow_null=True, help_text="Null if it has none.")
     text = serializers.CharField(source="review.text")
+    reasons = serializers.CharField(help_text="Separated by spaces. Blank where unsure.")
+    polarity = serializers.CharField(help_text="positive, negative or blank.")
+    passage = serializers.CharField(help_text="The part of a longer text behind its score.")
+    notable = serializers.BooleanField(allow_null=True, help_text="Whether to read it first.")
     topic = serializers.IntegerField(allow_null=True, help_text="A topic's number, under SAMR.")
     invented = serializers.BooleanField(source="venue.dataset.invented")
 
 
 class RankedReviewFilter(filters.FilterSet):
-    scheme = filters.ChoiceFilter("ranking__scheme", choices=[(name, name) for name in SCHEMES])
+    scheme = filters.CharFilter("ranking__scheme")
     venue_id = filters.CharFilter("venue__key")
     category = filters.CharFilter("venue__category")
     max_rank = filters.NumberFilter("rank", "lte", help_text="Only each venue's top reviews.")
     topic = filters.NumberFilter()
+    notable = filters.BooleanFilter()
+    reason = filters.ChoiceFilter(method="narrow", choices=list(REASON_LABELS.items()))
+    polarity = filters.ChoiceFilter(choices=[(name, name) for name in POLARITIES.values() if name])
+    since = filters.DateFilter(method="narrow")
+    until = filters.DateFilter(method="narrow")
+    search = filters.CharFilter(method="narrow", help_text="Part of the text or the venue's name.")
+
+    def narrow(self, rows: QuerySet[Any], name: str, value: Any) -> QuerySet[Any]:
+        return narrowed(rows, **{name: value})
 
 
 class _RankedReviews(generics.GenericAPIView[RankedReview]):
@@ -42,8 +57,11 @@ class _RankedReviews(generics.GenericAPIView[RankedReview]):
         run = generics.get_object_or_404(Run.visible(), pk=self.kwargs["id"])
         if not run.job.finished:
             raise ConflictError(f"{run} has no rankings: its status is {run.job.status}.")
-        if reason := run.unavailable.get(self.request.query_params.get("scheme")):
-            raise ConflictError(reason)
+        scheme = self.request.query_params.get("scheme")
+        if scheme and scheme not in run.schemes:
+            raise InputError(f"{run} has no scheme '{scheme}'. It has {', '.join(run.schemes)}.")
+        if scheme in run.unavailable:
+            raise ConflictError(run.unavailable[scheme])
         # With the ids in hand, the database reads its index in order and sorts nothing.
         rankings = list(run.published_rankings.values_list("pk", flat=True))
         return super().filter_queryset(queryset.filter(ranking__in=rankings))

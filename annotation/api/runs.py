@@ -1,4 +1,4 @@
-"""Schemes, runs and topics."""
+"""Runs and topics."""
 
 from typing import Any
 
@@ -11,45 +11,16 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.ranking_work import RankingWorkSerializer, take
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.strict import StrictSerializer
 from annotation.models import Dataset, Job, Run, Topic
 from annotation.services.jobs import cancel_job
 from annotation.services.runs import name_topic, start_run
-from modeling.schemes import SCHEMES
 from modeling.settings import RankSettings
-from modeling.words import stop_words_from
 
 
-class SchemeSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField()
-    label = serializers.CharField()  # type: ignore[assignment]
-    description = serializers.CharField()
-
-
-class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
-    """The ways to rank reviews."""
-
-    serializer_class = SchemeSerializer
-    filter_backends = []
-
-    def get_queryset(self) -> Any:
-        return list(SCHEMES.values())
-
-
-class RunSerializer(StrictSerializer):
-    dataset = serializers.PrimaryKeyRelatedField(queryset=Dataset.visible())
-    schemes = serializers.ListField(
-        child=serializers.ChoiceField(list(SCHEMES)), required=False, help_text="Default: all."
-    )
-    stop_words = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Default: an English list."
-    )
-    status = serializers.CharField(
-        source="job.status", read_only=True, help_text=", ".join(Job.Status.values)
-    )
-    progress = serializers.FloatField(source="job.progress", read_only=True)
-    message = serializers.CharField(source="job.message", read_only=True)
+class RunSerializer(RankingWorkSerializer):
     unavailable = serializers.DictField(
         child=serializers.CharField(), read_only=True, help_text="Schemes left out, with why."
     )
@@ -66,12 +37,10 @@ class RunSerializer(StrictSerializer):
             *("objective", "sparsity", *read_only_fields, *Run.SETTINGS),
         ]
 
-    def validate_stop_words(self, entries: list[str]) -> frozenset[str]:
-        return stop_words_from(entries)
-
     def create(self, validated_data: dict[str, Any]) -> Run:
-        given = {name: validated_data.pop(name) for name in Run.SETTINGS if name in validated_data}
-        return start_run(settings=RankSettings(**given), **validated_data)
+        return start_run(
+            settings=RankSettings(**take(validated_data, Run.SETTINGS)), **validated_data
+        )
 
 
 class RunFilter(filters.FilterSet):
@@ -109,7 +78,7 @@ class TopicWordSerializer(serializers.Serializer[Any]):
     deviation = serializers.FloatField()
 
 
-class TopicSerializer(serializers.ModelSerializer[Topic]):
+class TopicSerializer(StrictSerializer):
     words = TopicWordSerializer(many=True, read_only=True)
     typical_words = serializers.ListField(child=serializers.CharField(), read_only=True)
 

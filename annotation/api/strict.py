@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from rest_framework import serializers
 
 
@@ -10,3 +11,9 @@ class StrictSerializer(serializers.ModelSerializer[Any]):
         if unknown := self.initial_data.keys() - self.fields.keys():
             raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
         return attrs
+
+
+def reference(queryset: QuerySet[Any], **options: Any) -> serializers.PrimaryKeyRelatedField[Any]:
+    """Another object's id. Without the integer field, 1.5 would quietly mean 1."""
+    ids = serializers.IntegerField()
+    return serializers.PrimaryKeyRelatedField(queryset=queryset, pk_field=ids, **options)

@@ -3,26 +3,26 @@
 from dataclasses import asdict
 from typing import Any
 
+import django_filters as filters
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.strict import StrictSerializer
-from annotation.models import Run, Study
+from annotation.api.ranking_work import take
+from annotation.api.strict import StrictSerializer, reference
+from annotation.models import Job, Run, Study
 from annotation.services.results import votes_of
 from annotation.services.studies import create_study, discard_study, set_study_status
-from modeling.schemes import SCHEMES
 from modeling.settings import PairSettings
 from modeling.stats.summary import summarise
 
 
 class StudySerializer(StrictSerializer):
-    run = serializers.PrimaryKeyRelatedField(queryset=Run.visible())
-    schemes = serializers.ListField(
-        child=serializers.ChoiceField(list(SCHEMES)), min_length=2, max_length=2
-    )
+    run = reference(Run.visible())
+    schemes = serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2)
     status = serializers.CharField(
         source="state", read_only=True, help_text="choosing, failed, draft, open, paused, closed"
     )
@@ -38,7 +38,7 @@ class StudySerializer(StrictSerializer):
         ]
 
     def create(self, validated_data: dict[str, Any]) -> Study:
-        given = {key: validated_data.pop(key) for key in Study.SETTINGS if key in validated_data}
+        given = take(validated_data, Study.SETTINGS)
         a, b = validated_data.pop("schemes")
         return create_study(
             scheme_a=a, scheme_b=b, settings=PairSettings(**given), **validated_data
@@ -72,6 +72,21 @@ class ResultsSerializer(serializers.Serializer[Any]):
     simulated = serializers.BooleanField()
 
 
+class StudyFilter(filters.FilterSet):
+    run = filters.ModelChoiceFilter(queryset=Run.visible())
+    simulated = filters.BooleanFilter()
+    status = filters.ChoiceFilter(
+        method="in_state",
+        choices=[(name, name) for name in ("choosing", "failed", *Study.Status.values)],
+    )
+
+    def in_state(self, studies: QuerySet[Study], name: str, state: str) -> QuerySet[Study]:
+        if state in Study.Status.values:
+            return studies.filter(status=state, job__status=Job.Status.FINISHED)
+        jobs = Job.ACTIVE if state == "choosing" else [Job.Status.FAILED, Job.Status.CANCELLED]
+        return studies.filter(job__status__in=jobs)
+
+
 class StudyViewSet(
     mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Study]
 ):
@@ -79,7 +94,7 @@ class StudyViewSet(
 
     queryset = Study.visible()
     serializer_class = StudySerializer
-    filterset_fields = ["run", "status", "simulated"]
+    filterset_class = StudyFilter
 
     def perform_destroy(self, instance: Study) -> None:
         discard_study(instance)

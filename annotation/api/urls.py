@@ -3,15 +3,29 @@ from django.urls import URLPattern, URLResolver, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
-from annotation.api import annotators, datasets, rankings, runs, studies, study_rows
+from annotation.api import (
+    annotators,
+    datasets,
+    errors,
+    evaluations,
+    owners,
+    rankings,
+    runs,
+    schemes,
+    studies,
+    study_rows,
+)
 
 router = SimpleRouter()
 router.register("datasets", datasets.DatasetViewSet)
 router.register("venues", datasets.VenueViewSet)
 router.register("reviews", datasets.ReviewViewSet)
-router.register("schemes", runs.SchemeViewSet, basename="scheme")
+router.register("schemes", schemes.SchemeViewSet, basename="scheme")
+router.register("outside-scores", schemes.OutsideScoresViewSet)
 router.register("runs", runs.RunViewSet)
 router.register("topics", runs.TopicViewSet)
+router.register("evaluations", evaluations.EvaluationViewSet)
+router.register("owner-links", owners.OwnerLinkViewSet)
 router.register("studies", studies.StudyViewSet)
 router.register("annotators", annotators.AnnotatorViewSet)
 
@@ -33,3 +47,4 @@ for parent, name, listing, export in (
         re_path(rf"{stem}/$", listing.as_view(), name=name),
         re_path(rf"{stem}\.(?P<extension>csv|jsonl)$", export.as_view(), name=f"{name}-export"),
     ]
+urlpatterns.append(re_path("", errors.NoSuchRoute.as_view(), name="no-such-route"))

@@ -33,6 +33,8 @@ class SamrCommand(BaseCommand):
 
     def note(self, message: str, ending: str = "\n") -> None:
         """Say something beside the result, which alone goes to standard output."""
+        if self.stderr.isatty():
+            message += "\x1b[K"  # clears what is left of a progress line
         self.stderr.write(message, style_func=str, ending=ending)
 
     def say(self, message: str) -> None:

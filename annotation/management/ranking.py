@@ -1,4 +1,4 @@
-"""The base of `samr rank` and `samr pairs`: from a file and options to rankings."""
+"""The bases of `samr rank`, `pairs` and `evaluate`."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from annotation.management.base import SamrCommand
 from annotation.management.files import check_output, read_file, write_output
+from modeling.errors import InputError
+from modeling.language import language_warning
 from modeling.phrasing import counted, percent
 from modeling.ranking import Ranking, prepare, rank_reviews
 from modeling.reading.files import text_of
-from modeling.reading.reviews import read_reviews
-from modeling.schemes import scheme_named
-from modeling.schemes.base import Context
+from modeling.reading.numbers import read_scores
+from modeling.reading.reviews import Review, read_reviews
+from modeling.schemes import SCHEMES, schemes_named
+from modeling.schemes.base import Context, Scheme
+from modeling.schemes.outside import check_scheme_name, outside_scheme
 from modeling.settings import AGGREGATES, HELP, RankSettings
 from modeling.words import ENGLISH_STOP_WORDS, stop_words_from
 from modeling.writing import WRITERS, Row
@@ -38,16 +44,24 @@ def settings_in(options: dict[str, Any], settings: type) -> dict[str, Any]:
 
 def _stop_words(choice: str) -> frozenset[str]:
     built_in = {"english": ENGLISH_STOP_WORDS, "none": frozenset[str]()}
-    return built_in[choice] if choice in built_in else stop_words_from([text_of(read_file(choice))])
+    if choice in built_in:
+        return built_in[choice]
+    content = read_file(choice)
+    return stop_words_from([text_of(content)] if content else [])
 
 
-class RankingCommand(SamrCommand):
-    columns: Sequence[str]
+class ReviewsCommand(SamrCommand):
+    """Takes a file of reviews, schemes and their settings."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="Reviews as CSV, with a `text` column; - for stdin.")
-        parser.add_argument("--output", type=Path, help="A .csv or .jsonl file. Default: stdout.")
-        parser.add_argument("--format", choices=WRITERS, help="Default: as --output ends, or csv.")
+        parser.add_argument(
+            "--scores",
+            action="append",
+            default=[],
+            metavar="NAME=FILE",
+            help="Make a scheme NAME from an outside ranker's review_id and score columns.",
+        )
         add_setting_options(parser, RankSettings)
         parser.add_argument(
             "--stop-words",
@@ -55,7 +69,47 @@ class RankingCommand(SamrCommand):
             metavar="LIST",
             help="english, none, or a file of words to ignore. Default: english.",
         )
-        parser.add_argument("--progress", action="store_true", help="Print each round's objective.")
+        parser.add_argument("--progress", action="store_true", help="Print each step on a line.")
+
+    def schemes(self, options: dict[str, Any], names: Sequence[str] | None) -> list[Scheme]:
+        """The named schemes, or for None all of them."""
+        known = dict(SCHEMES)
+        for option in options["scores"]:
+            name, _, path = option.partition("=")
+            if not path:
+                raise InputError(f"--scores takes NAME=FILE, such as mine={option}.")
+            check_scheme_name(name)
+            known[name] = outside_scheme(name, read_scores(read_file(path)).copy)
+        return schemes_named(known if names is None else names, known)
+
+    def settings(self, options: dict[str, Any]) -> RankSettings:
+        stop_words = _stop_words(options["stop_words"])
+        return RankSettings(**settings_in(options, RankSettings), stop_words=stop_words)
+
+    def reviews(self, options: dict[str, Any]) -> list[Review]:
+        self._each_step = options["progress"]
+        parsed = read_reviews(read_file(options["file"]))
+        warning = language_warning([review.text for review in parsed.reviews])
+        for note in filter(None, [*parsed.notes, warning]):
+            self.note(note)
+        return parsed.reviews
+
+    def show_progress(self, message: str, share: float) -> None:
+        if self._each_step:
+            self.note(message)
+        elif self.stderr.isatty():
+            self.note(f"{share:4.0%} {message}", "\r")
+
+
+class RankingCommand(ReviewsCommand):
+    """Ranks by the chosen schemes, and writes a table."""
+
+    columns: Sequence[str]
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--output", type=Path, help="A .csv or .jsonl file. Default: stdout.")
+        parser.add_argument("--format", choices=WRITERS, help="Default: as --output ends, or csv.")
+        super().add_arguments(parser)
 
     def scheme_names(self, options: dict[str, Any]) -> Sequence[str]:
         """Also the place to refuse bad options, before the file is read."""
@@ -69,25 +123,17 @@ class RankingCommand(SamrCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         file, output = options["file"], options["output"]
         write = WRITERS[check_output(output, source=file, chosen_format=options["format"])]
-        schemes = [scheme_named(name) for name in self.scheme_names(options)]
-        settings = RankSettings(
-            **settings_in(options, RankSettings), stop_words=_stop_words(options["stop_words"])
+        schemes, settings = (
+            self.schemes(options, self.scheme_names(options)),
+            self.settings(options),
         )
-        parsed = read_reviews(read_file(file))
-        for note in parsed.notes:
-            self.note(note)
-
-        context = prepare(parsed.reviews, settings)
-        if options["progress"] or self.stderr.isatty():
-            ending = "\n" if options["progress"] else "\r"
-            context.on_round = lambda number, objective: self.note(
-                f"Round {number} of {settings.rounds}: objective {objective:,.0f}", ending
-            )
+        context = prepare(self.reviews(options), settings)
+        context.on_progress = self.show_progress
         rankings = [rank_reviews(context, scheme) for scheme in schemes]
-        self._describe(context)
+        self._describe(context, rankings)
         write_output(output, write(self.columns, self.rows(context, rankings, options)))
 
-    def _describe(self, context: Context) -> None:
+    def _describe(self, context: Context, rankings: list[Ranking]) -> None:
         corpus = context.corpus
         if model := context.fitted_samr:
             sparsity = model.sparsity()
@@ -97,10 +143,10 @@ class RankingCommand(SamrCommand):
                 f"{percent(sparsity['topic_word'])} (topic words), "
                 f"{percent(sparsity['venue_word'])} (venue words)."
             )
-        wordless = int((corpus.lengths == 0).sum())
-        self.note(
-            f"Ranked {counted(len(corpus.reviews), 'review')} of "
-            f"{counted(corpus.venue_count, 'venue')}, with "
-            f"{counted(len(corpus.vocabulary), 'known word')}."
-            + (f" Last, for want of a known word: {wordless:,}." if wordless else "")
-        )
+        for ranking in rankings:
+            unscored = int(np.isnan(ranking.scores.review).sum())
+            self.note(
+                f"Ranked {counted(len(corpus.reviews), 'review')} of "
+                f"{counted(corpus.venue_count, 'venue')} by {ranking.scheme}."
+                + (f" Last, for want of a score: {unscored:,}." if unscored else "")
+            )

@@ -46,6 +46,7 @@ class Migration(migrations.Migration):
                 ),
                 ("review_count", models.PositiveIntegerField(default=0)),
                 ("venue_count", models.PositiveIntegerField(default=0)),
+                ("language_warning", models.TextField(blank=True)),
                 ("published", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
@@ -65,7 +66,11 @@ class Migration(migrations.Migration):
                 (
                     "task",
                     models.CharField(
-                        choices=[("samr.train", "Train"), ("samr.choose_pairs", "Choose Pairs")],
+                        choices=[
+                            ("samr.train", "Train"),
+                            ("samr.choose_pairs", "Choose Pairs"),
+                            ("samr.run_trial", "Run Trial"),
+                        ],
                         max_length=40,
                     ),
                 ),
@@ -226,7 +231,7 @@ class Migration(migrations.Migration):
                     "dataset",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
+                        related_name="%(class)ss",
                         to="annotation.dataset",
                     ),
                 ),
@@ -262,6 +267,7 @@ class Migration(migrations.Migration):
                 ),
                 ("scheme", models.CharField(max_length=100)),
                 ("has_topics", models.BooleanField()),
+                ("explained", models.BooleanField()),
                 ("published", models.BooleanField(default=False)),
                 (
                     "run",
@@ -316,6 +322,41 @@ class Migration(migrations.Migration):
                 to="annotation.storedfile",
             ),
         ),
+        migrations.CreateModel(
+            name="OutsideScores",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=40)),
+                ("matched_count", models.PositiveIntegerField()),
+                ("unmatched_count", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outside_scores",
+                        to="annotation.dataset",
+                    ),
+                ),
+                (
+                    "file",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
         migrations.AddField(
             model_name="import",
             name="file",
@@ -344,6 +385,163 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("schemes", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "topics",
+                    models.IntegerField(
+                        default=20,
+                        help_text="How many topics SAMR looks for. The paper uses 10 or 20.",
+                        validators=[
+                            django.core.validators.MinValueValidator(2),
+                            django.core.validators.MaxValueValidator(200),
+                        ],
+                    ),
+                ),
+                (
+                    "rounds",
+                    models.IntegerField(
+                        default=25,
+                        help_text="EM rounds of the SAMR fit. The paper uses 25.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(500),
+                        ],
+                    ),
+                ),
+                (
+                    "penalty",
+                    models.FloatField(
+                        default=1.0,
+                        help_text="The L1 weight λ. A higher one leaves fewer deviations above zero.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0.1),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "min_count",
+                    models.IntegerField(
+                        default=5,
+                        help_text="Words seen fewer times than this in the whole corpus are ignored.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                        verbose_name="minimum word count",
+                    ),
+                ),
+                (
+                    "seed",
+                    models.IntegerField(
+                        default=0,
+                        help_text="The same reviews, settings and seed always give the same ranking.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                    ),
+                ),
+                (
+                    "aggregate",
+                    models.CharField(
+                        choices=[("mean", "Mean over words"), ("max", "Max over words")],
+                        default="mean",
+                        help_text="A review's score is the mean or the maximum of its words' scores.",
+                        max_length=10,
+                        verbose_name="review score",
+                    ),
+                ),
+                ("stop_words", models.JSONField()),
+                (
+                    "datasets",
+                    models.IntegerField(
+                        default=10,
+                        help_text="How many times the mixing is repeated. The paper uses 10.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "pseudo_venues",
+                    models.IntegerField(
+                        default=100,
+                        help_text="How many mixed venues each dataset has. The paper uses 100.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(10000),
+                        ],
+                        verbose_name="pseudo-venues",
+                    ),
+                ),
+                (
+                    "planted_reviews",
+                    models.IntegerField(
+                        default=5,
+                        help_text="Reviews planted from a venue of a small category. The paper uses 5.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "own_reviews",
+                    models.IntegerField(
+                        default=15,
+                        help_text="Reviews kept of the host, a venue of a large category. The paper uses 15.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                ("large_categories", models.JSONField(default=list)),
+                ("small_categories", models.JSONField(default=list)),
+                ("trials_left", models.PositiveIntegerField()),
+                ("report", models.JSONField(null=True)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="annotation.dataset",
+                    ),
+                ),
+                (
+                    "last_import",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.import",
+                    ),
+                ),
+                (
+                    "grades_file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
         ),
         migrations.CreateModel(
             name="Study",
@@ -526,6 +724,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Trial",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("result", models.JSONField(null=True)),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to="annotation.evaluation",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trial",
+                        to="annotation.job",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["evaluation_id", "number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Venue",
             fields=[
                 (
@@ -563,6 +793,7 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("stars", models.TextField(blank=True)),
                 ("date", models.TextField(blank=True)),
+                ("day", models.DateField(null=True)),
                 (
                     "source",
                     models.ForeignKey(
@@ -594,6 +825,10 @@ class Migration(migrations.Migration):
                 ("score", models.FloatField(null=True)),
                 ("topic", models.SmallIntegerField(null=True)),
                 ("word_scores", models.BinaryField()),
+                ("reasons", models.TextField(blank=True)),
+                ("polarity", models.TextField(blank=True)),
+                ("passage", models.TextField(blank=True)),
+                ("notable", models.BooleanField(null=True)),
                 (
                     "ranking",
                     models.ForeignKey(
@@ -680,6 +915,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OwnerLink",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("scheme", models.CharField(max_length=100)),
+                (
+                    "token",
+                    models.CharField(
+                        default=annotation.models.fields.new_token, max_length=32, unique=True
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "venue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="owner_links",
+                        to="annotation.venue",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Vote",
             fields=[
                 (
@@ -731,6 +996,10 @@ class Migration(migrations.Migration):
                 fields=("run", "scheme"),
                 name="unique_ranking",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="outsidescores",
+            constraint=models.UniqueConstraint(fields=("dataset", "name"), name="unique_scores"),
         ),
         migrations.AddConstraint(
             model_name="annotator",

@@ -1,7 +1,9 @@
 from annotation.models.access import AdminLink, ApiToken
-from annotation.models.datasets import Dataset, Import, Review, Venue
+from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Venue
+from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
 from annotation.models.jobs import Job
+from annotation.models.owners import OwnerLink
 from annotation.models.runs import RankedReview, Ranking, Run, Topic
 from annotation.models.studies import Pair, Study
 from annotation.models.votes import Annotator, Vote
@@ -11,9 +13,12 @@ __all__ = [
     "Annotator",
     "ApiToken",
     "Dataset",
+    "Evaluation",
     "FileChunk",
     "Import",
     "Job",
+    "OutsideScores",
+    "OwnerLink",
     "Pair",
     "RankedReview",
     "Ranking",
@@ -22,6 +27,7 @@ __all__ = [
     "StoredFile",
     "Study",
     "Topic",
+    "Trial",
     "Venue",
     "Vote",
 ]

@@ -9,6 +9,7 @@ class Dataset(models.Model):
     )
     review_count = models.PositiveIntegerField(default=0)
     venue_count = models.PositiveIntegerField(default=0)
+    language_warning = models.TextField(blank=True)
     # Rows are written in short batches while this is false, and nothing shows them.
     published = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -68,6 +69,27 @@ class Review(models.Model):
     # Kept as the file wrote them.
     stars = models.TextField(blank=True)
     date = models.TextField(blank=True)
+    day = models.DateField(null=True)  # where `date` names one for certain
 
     def __str__(self) -> str:
         return self.key
+
+
+class OutsideScores(models.Model):
+    """An outside ranker's scores, which make a scheme for this dataset. They never change."""
+
+    dataset = models.ForeignKey(
+        Dataset, models.CASCADE, related_name="outside_scores", db_index=False
+    )
+    name = models.CharField(max_length=40)
+    file = models.OneToOneField("StoredFile", models.CASCADE, related_name="+")
+    matched_count = models.PositiveIntegerField()
+    unmatched_count = models.PositiveIntegerField()  # ids that the dataset does not have
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="unique_scores")]
+
+    def __str__(self) -> str:
+        return self.name

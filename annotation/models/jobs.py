@@ -7,6 +7,7 @@ class Job(models.Model):
     class Task(models.TextChoices):
         TRAIN = "samr.train"
         CHOOSE_PAIRS = "samr.choose_pairs"
+        RUN_TRIAL = "samr.run_trial"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

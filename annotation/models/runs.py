@@ -1,38 +1,14 @@
-from dataclasses import fields
-
 from django.db import models
 from django.urls import reverse
 
-from annotation.models.fields import setting
-from modeling.schemes import SCHEMES
-from modeling.settings import AGGREGATES, HELP, RankSettings
+from annotation.models.ranking_work import RankingWork
+from modeling.schemes import SCHEMES, label_of, outside
 
 
-class Run(models.Model):
+class Run(RankingWork):
     """One set of rankings of a dataset. Once finished, only its topics' names change."""
 
-    SETTINGS = tuple(field.name for field in fields(RankSettings))
-
-    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="runs")
-    last_import = models.ForeignKey("Import", models.CASCADE, related_name="+")
     job = models.OneToOneField("Job", models.CASCADE, related_name="run")
-    schemes = models.JSONField()
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    topics = models.IntegerField(**setting(RankSettings, "topics"))
-    rounds = models.IntegerField(**setting(RankSettings, "rounds"))
-    penalty = models.FloatField(**setting(RankSettings, "penalty"))
-    min_count = models.IntegerField("minimum word count", **setting(RankSettings, "min_count"))
-    seed = models.IntegerField(**setting(RankSettings, "seed"))
-    aggregate = models.CharField(
-        "review score",
-        max_length=10,
-        choices=[(name, f"{name.capitalize()} over words") for name in AGGREGATES],
-        default=RankSettings.aggregate,
-        help_text=HELP["aggregate"],
-    )
-    stop_words = models.JSONField()
-
     unavailable = models.JSONField(default=dict)  # scheme → why it cannot rank this dataset
     vocabulary_size = models.PositiveIntegerField(null=True)
     objective = models.JSONField(default=list)
@@ -54,20 +30,21 @@ class Run(models.Model):
         return cls.objects.filter(dataset__published=True).select_related("dataset", "job")
 
     @property
-    def settings(self) -> RankSettings:
-        values = {name: getattr(self, name) for name in self.SETTINGS}
-        values["stop_words"] = frozenset(self.stop_words)
-        return RankSettings(**values)
-
-    @property
     def published_rankings(self) -> "models.QuerySet[Ranking]":
         return self.rankings.filter(published=True)
+
+    def problem_with(self, scheme: str) -> str:
+        """Why it has ended without this scheme's ranking, or ""."""
+        if self.job.active:
+            return ""
+        return str(self.unavailable.get(scheme, "")) if self.job.finished else self.job.message
 
 
 class Ranking(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="rankings")
     scheme = models.CharField(max_length=100)
     has_topics = models.BooleanField()
+    explained = models.BooleanField()
     published = models.BooleanField(default=False)
 
     class Meta:
@@ -79,11 +56,11 @@ class Ranking(models.Model):
         ]
 
     def __str__(self) -> str:
-        return SCHEMES[self.scheme].label
+        return label_of(self.scheme)
 
     @property
     def description(self) -> str:
-        return SCHEMES[self.scheme].description
+        return SCHEMES[self.scheme].description if self.scheme in SCHEMES else outside.DESCRIPTION
 
 
 class RankedReview(models.Model):
@@ -100,6 +77,11 @@ class RankedReview(models.Model):
     score = models.FloatField(null=True)
     topic = models.SmallIntegerField(null=True)  # a Topic's number
     word_scores = models.BinaryField()  # see services/word_scores.py
+    # Blank or null unless the ranking is explained.
+    reasons = models.TextField(blank=True)  # separated by spaces
+    polarity = models.TextField(blank=True)
+    passage = models.TextField(blank=True)
+    notable = models.BooleanField(null=True)
 
     class Meta:
         ordering = ["ranking_id", "venue_id", "rank"]

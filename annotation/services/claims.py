@@ -42,6 +42,10 @@ class Claim:
     def report(self, progress: float, message: str) -> None:
         self._update(progress=progress, message=message)
 
+    def reporter(self, start: float, end: float) -> Callable[[str, float], None]:
+        """For a stage that reports its own share, and fills this part of the progress bar."""
+        return lambda message, share: self.report(start + (end - start) * share, message)
+
     @contextmanager
     def batch(self) -> Iterator[None]:
         """A transaction for hidden rows, which runs only while the claim holds."""

@@ -6,9 +6,12 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.models import Dataset, Import, Job, RankedReview, Review, Venue, Vote
+from annotation.models import Dataset, Import, Job, RankedReview, Review, StoredFile, Venue, Vote
 from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.files import delete_files, store_file
+from modeling.language import language_warning
+from modeling.phrasing import counted
+from modeling.reading.dates import read_days
 from modeling.reading.reviews import ReviewFile, read_reviews, venues_of
 
 _ABANDONED_AFTER = timedelta(hours=6)
@@ -19,12 +22,10 @@ def import_dataset(
 ) -> Dataset:
     parsed = read_reviews(content)
     name = name or file_name.removesuffix(".gz").rsplit(".", 1)[0][:200] or "Reviews"
-    dataset = Dataset.objects.create(name=name, invented=invented)
+    warning = language_warning([review.text for review in parsed.reviews])
+    dataset = Dataset.objects.create(name=name, invented=invented, language_warning=warning)
     try:
-        file = store_file(dataset, file_name, content)
-        _write_reviews(
-            Import.objects.create(dataset=dataset, file=file, notes=parsed.notes), parsed
-        )
+        _write_import(dataset, store_file(dataset, file_name, content), parsed)
         dataset.review_count, dataset.venue_count = len(parsed.reviews), dataset.venues.count()
         dataset.published = True
         dataset.save()
@@ -34,7 +35,16 @@ def import_dataset(
     return dataset
 
 
-def _write_reviews(source: Import, parsed: ReviewFile) -> None:
+def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> None:
+    dates = [review.date for review in parsed.reviews if review.date]
+    days = {cell: day.isoformat() for cell, day in read_days(dates).items()}
+    notes = list(parsed.notes)
+    if unread := [cell for cell in dates if cell not in days]:
+        notes.append(
+            f"{counted(len(unread), 'date')} such as '{unread[0]}' named no day for certain, so "
+            "date filters leave those reviews out. Dates like 2024-12-31 always work."
+        )
+    source = Import.objects.create(dataset=dataset, file=file, notes=notes)
     sizes = Counter(review.venue_id for review in parsed.reviews)
     insert_rows(
         Venue,
@@ -44,9 +54,18 @@ def _write_reviews(source: Import, parsed: ReviewFile) -> None:
     venue_pks = dict(source.dataset.venues.values_list("key", "pk"))
     insert_rows(
         Review,
-        ["source_id", "venue_id", "key", "user_key", "text", "stars", "date"],
+        ["source_id", "venue_id", "key", "user_key", "text", "stars", "date", "day"],
         (
-            (source.pk, venue_pks[r.venue_id], r.review_id, r.user_id, r.text, r.stars, r.date)
+            (
+                source.pk,
+                venue_pks[r.venue_id],
+                r.review_id,
+                r.user_id,
+                r.text,
+                r.stars,
+                r.date,
+                days.get(r.date),
+            )
             for r in parsed.reviews
         ),
     )
@@ -55,7 +74,11 @@ def _write_reviews(source: Import, parsed: ReviewFile) -> None:
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset at once, then remove it with its runs, studies and votes."""
     Dataset.objects.filter(pk=dataset.pk).update(published=False)
-    jobs = Job.objects.filter(Q(run__dataset=dataset) | Q(study__run__dataset=dataset))
+    jobs = Job.objects.filter(
+        Q(run__dataset=dataset)
+        | Q(study__run__dataset=dataset)
+        | Q(trial__evaluation__dataset=dataset)
+    )
     jobs.update(status=Job.Status.CANCELLED)
     delete_rows(Vote.objects.filter(annotator__study__run__dataset=dataset))
     delete_rows(RankedReview.objects.filter(ranking__run__dataset=dataset))

@@ -1,17 +1,20 @@
 """Seeds the demo. Each step first looks for its own result, so a restart duplicates nothing."""
 
 import random
+import time
 from collections.abc import Callable
 from importlib.resources import files
 
 from django.db import transaction
 
-from annotation.models import Dataset, Job, Run, Study, Vote
+from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
 from annotation.services.datasets import import_dataset
-from annotation.services.runs import start_run
+from annotation.services.owners import create_owner_link, latest_rankings
+from annotation.services.runs import latest_run_with, start_run
 from annotation.services.studies import create_study, set_study_status
 from annotation.services.voting import cast_vote, join_study, next_ballot
 from modeling.errors import InputError
+from modeling.schemes import DEFAULT_SCHEME, SCHEMES
 from modeling.settings import PairSettings, RankSettings
 
 DATASET_NAME = "Invented high street"
@@ -19,6 +22,9 @@ _FILE = "invented_reviews.csv"
 _RANK_SETTINGS = RankSettings(topics=5, min_count=2, rounds=100)
 _PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
 _SIMULATED_VOTERS = 6
+# These need no download, so the demo works without a network.
+_PAPER_SCHEMES = ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"]
+_MODEL_PATIENCE_SECONDS = 10
 
 Wait = Callable[[Callable[[], bool]], None]
 
@@ -32,7 +38,9 @@ def seed_demo(*, wait_until: Wait) -> Study:
         invented=True,
     )
     usable = dataset.runs.filter(job__status__in=[*Job.ACTIVE, Job.Status.FINISHED])
-    run = usable.last() or start_run(dataset, settings=_RANK_SETTINGS)
+    run = usable.filter(schemes=_PAPER_SCHEMES).last() or start_run(
+        dataset, settings=_RANK_SETTINGS, schemes=_PAPER_SCHEMES
+    )
     _await(run.job, wait_until)
 
     simulated = _study(run, "Simulated votes: SAMR(vt) against χ²", wait_until, simulated=True)
@@ -44,8 +52,26 @@ def seed_demo(*, wait_until: Wait) -> Study:
     return study
 
 
+def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink | str:
+    """A link to the default scheme's ranking, or why there is none yet."""
+    run = latest_run_with(dataset, DEFAULT_SCHEME) or start_run(
+        dataset, settings=_RANK_SETTINGS, schemes=list(SCHEMES)
+    )
+    deadline = time.monotonic() + _MODEL_PATIENCE_SECONDS
+    wait_until(lambda: _has_ended(run.job) or time.monotonic() > deadline)
+    run.refresh_from_db()
+    if DEFAULT_SCHEME not in latest_rankings(dataset):
+        return run.problem_with(DEFAULT_SCHEME) or "Its model is still downloading."
+    venue = dataset.venues.earliest("pk")
+    return venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
+
+
+def _has_ended(job: Job) -> bool:
+    return not Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).exists()
+
+
 def _await(job: Job, wait_until: Wait) -> None:
-    wait_until(lambda: not Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).exists())
+    wait_until(lambda: _has_ended(job))
     job.refresh_from_db()
     if not job.finished:
         raise InputError(f"The demo could not be prepared: {job.message}")

@@ -23,6 +23,10 @@ def stream_file(file: StoredFile) -> Iterator[bytes]:
     return map(bytes, chunks.iterator(chunk_size=4))
 
 
+def read_stored(file: StoredFile) -> bytes:
+    return b"".join(stream_file(file))
+
+
 def delete_files(files: QuerySet[StoredFile]) -> None:
     delete_rows(FileChunk.objects.filter(file__in=files), batch_rows=8)
     files.delete()

@@ -1,30 +1,29 @@
 """What an admin does with runs. The worker's side is in training.py."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from django.db import transaction
 
 from annotation.models import Dataset, Job, Run, Topic
 from annotation.services.jobs import queue_job
-from modeling.errors import InputError
-from modeling.schemes import SCHEMES, scheme_named
+from annotation.services.ranking_work import work_fields
+from annotation.services.schemes import schemes_of
+from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import RankSettings
 
 
 @transaction.atomic
 def start_run(
-    dataset: Dataset, *, settings: RankSettings, schemes: Sequence[str] = tuple(SCHEMES)
+    dataset: Dataset, *, settings: RankSettings, schemes: Sequence[str] | None = None
 ) -> Run:
-    if not schemes:
-        raise InputError("Choose at least one scheme.")
-    return Run.objects.create(
-        dataset=dataset,
-        last_import=dataset.imports.latest("pk"),
-        schemes=[scheme_named(name).name for name in dict.fromkeys(schemes)],
-        job=queue_job(Job.Task.TRAIN),
-        **asdict(settings) | {"stop_words": sorted(settings.stop_words)},
-    )
+    if schemes is None:
+        schemes = [name for name in schemes_of(dataset) if name not in SLOW_SCHEMES]
+    fields = work_fields(dataset, schemes, settings)
+    return Run.objects.create(job=queue_job(Job.Task.TRAIN), **fields)
+
+
+def latest_run_with(dataset: Dataset, scheme: str) -> Run | None:
+    return next((run for run in dataset.runs.select_related("job") if scheme in run.schemes), None)
 
 
 def name_topic(topic: Topic, name: str) -> None:

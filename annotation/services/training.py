@@ -2,26 +2,28 @@
 
 from dataclasses import dataclass, field
 from itertools import repeat
+from operator import add
 
 import numpy as np
 
-from annotation.models import RankedReview, Ranking, Review, Run, StoredFile, Topic
+from annotation.models import RankedReview, Ranking, Run, StoredFile, Topic
 from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.claims import Claim
 from annotation.services.files import delete_files, store_file
+from annotation.services.ranking_work import load_reviews
+from annotation.services.schemes import chosen_schemes
 from annotation.services.word_scores import pack_vocabulary, pack_word_scores
 from modeling import ranking as ranker
 from modeling.corpus import Corpus
-from modeling.errors import InputError, SchemeUnavailableError
-from modeling.reading import reviews as reading
+from modeling.errors import InputError
 from modeling.samr.archive import to_npz
 from modeling.samr.model import SamrModel
-from modeling.schemes import scheme_named
+from modeling.schemes import label_of
 from modeling.schemes.base import Context
 
 _TOP_WORDS = 10
 # Where each stage starts on the progress bar.
-_FITTING, _SAVING, _PUBLISHING = 0.1, 0.5, 0.95
+_RANKING, _SAVING, _PUBLISHING = 0.05, 0.7, 0.95
 
 
 @dataclass
@@ -49,52 +51,25 @@ def train(claim: Claim) -> None:
     left_by_killed_attempt.discard()
 
     claim.report(0.02, "Reading the reviews")
-    context, keys = _load(run)
-
-    def on_round(number: int, objective: float) -> None:
-        progress = _FITTING + (_SAVING - _FITTING) * number / run.rounds
-        claim.report(
-            progress, f"Fitting SAMR: round {number} of {run.rounds}, objective {objective:,.0f}"
-        )
-
-    context.on_round = on_round
-    claim.report(_FITTING, "Scoring the reviews")
-    rankings = _rank(run, context)
+    reviews, keys_by_id = load_reviews(run.dataset, run.last_import_id)
+    context = ranker.prepare(reviews, run.settings)
+    keys = np.array([keys_by_id[review.review_id] for review in context.corpus.reviews])
+    rankings, run.unavailable = ranker.rank_by_each(
+        context, chosen_schemes(run.dataset, run.schemes), claim.reporter(_RANKING, _SAVING)
+    )
+    if not rankings:
+        raise InputError("\n".join(run.unavailable.values()))
 
     drafts = _Drafts()
     try:
         for done, ranking in enumerate(rankings):
             progress = _SAVING + (_PUBLISHING - _SAVING) * done / len(rankings)
-            claim.report(progress, f"Saving the {scheme_named(ranking.scheme).label} ranking")
+            claim.report(progress, f"Saving the {label_of(ranking.scheme)} ranking")
             _save_ranking(claim, run, context, ranking, keys, drafts)
         _publish(claim, run, context, drafts)
     except Exception:
         drafts.discard()
         raise
-
-
-def _load(run: Run) -> tuple[Context, np.ndarray]:
-    """The corpus, and each of its reviews' (venue, review) primary keys."""
-    venue_keys = dict(run.dataset.venues.values_list("pk", "key"))
-    rows = Review.objects.filter(source__dataset=run.dataset, source__lte=run.last_import_id)
-    reviews, keys = [], {}
-    for pk, venue, key, user, text in rows.values_list("pk", "venue", "key", "user_key", "text"):
-        reviews.append(reading.Review(text, key, venue_keys[venue], user_id=user))
-        keys[key] = venue, pk
-    context = ranker.prepare(reviews, run.settings)
-    return context, np.array([keys[review.review_id] for review in context.corpus.reviews])
-
-
-def _rank(run: Run, context: Context) -> list[ranker.Ranking]:
-    rankings = []
-    for name in run.schemes:
-        try:
-            rankings.append(ranker.rank_reviews(context, scheme_named(name)))
-        except SchemeUnavailableError as error:
-            run.unavailable[name] = str(error)
-    if not rankings:
-        raise InputError("\n".join(run.unavailable.values()))
-    return rankings
 
 
 def _save_ranking(
@@ -107,7 +82,12 @@ def _save_ranking(
 ) -> None:
     order, topic = ranking.order, ranking.scores.topic
     with claim.batch():
-        saved = Ranking.objects.create(run=run, scheme=ranking.scheme, has_topics=topic is not None)
+        saved = Ranking.objects.create(
+            run=run,
+            scheme=ranking.scheme,
+            has_topics=topic is not None,
+            explained=ranking.scores.explanations is not None,
+        )
     drafts.rankings.append(saved.pk)
     columns = {
         "ranking_id": repeat(saved.pk),
@@ -118,8 +98,8 @@ def _save_ranking(
         "topic": repeat(None) if topic is None else (topic[order] + 1).tolist(),
         "word_scores": pack_word_scores(context.corpus, ranking),
     }
-    rows = zip(*columns.values(), strict=False)
-    insert_rows(RankedReview, list(columns), rows, batch=claim.batch)
+    rows = map(add, zip(*columns.values(), strict=False), ranking.explanation_rows(context.corpus))
+    insert_rows(RankedReview, [*columns, *ranker.EXPLANATION_COLUMNS], rows, batch=claim.batch)
 
 
 def _publish(claim: Claim, run: Run, context: Context, drafts: _Drafts) -> None:

@@ -10,7 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from annotation.models import Run
-from annotation.services.files import stream_file
+from annotation.services.files import read_stored
 from modeling.corpus import Corpus
 from modeling.ranking import Ranking
 
@@ -36,5 +36,4 @@ def pack_vocabulary(corpus: Corpus) -> bytes:
 
 
 def load_vocabulary(run: Run) -> list[str]:
-    chunks = stream_file(run.vocabulary_file) if run.vocabulary_file else []
-    return b"".join(chunks).decode().split("\n")
+    return read_stored(run.vocabulary_file).decode().split("\n") if run.vocabulary_file else []

@@ -5,12 +5,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Dataset, Study, Vote
 from annotation.services.datasets import delete_dataset, import_dataset
+from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
 from annotation.views.forms import RunForm, UploadForm
 from annotation.views.paging import page_of
 from annotation.views.studies import with_vote_counts
 from modeling.errors import InputError
 from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE, read_limited
+from modeling.schemes import DEFAULT_SCHEME
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -31,13 +33,14 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
 
 def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
-    form = RunForm(request.POST or None)
+    form = RunForm(request.POST or None, dataset=dataset)
     if form.is_valid():
         schemes = form.cleaned_data["schemes"]
         return redirect(start_run(dataset, settings=form.settings(), schemes=schemes))
     context = {
         "dataset": dataset,
         "form": form,
+        "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
         "runs": dataset.runs.select_related("job"),
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
         "sample": dataset.imports.latest("pk").reviews.select_related("venue").order_by("pk")[:5],

@@ -3,14 +3,17 @@
 from django import template
 
 from modeling import phrasing
-from modeling.schemes import SCHEMES
+from modeling.explanations import REASON_LABELS
+from modeling.schemes import label_of
 
 register = template.Library()
 register.filter("counted", phrasing.counted)
 register.filter("percent", phrasing.percent)
 register.filter("decimal", phrasing.decimal)
+register.filter("p_value", phrasing.p_value)
+register.filter("scheme_label", label_of)
 
 
 @register.filter
-def scheme_label(name: str) -> str:
-    return SCHEMES[name].label
+def reason_labels(reasons: str) -> list[str]:
+    return [REASON_LABELS[name] for name in reasons.split()]

@@ -1,9 +1,11 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
-from annotation.models import Run, Study, Vote
-from modeling.schemes import SCHEMES
+from annotation.models import Dataset, Run, Study, Vote
+from annotation.services.schemes import schemes_of
+from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import LIMITS, PairSettings, RankSettings
 from modeling.words import ENGLISH_STOP_WORDS, stop_words_from
 
@@ -26,8 +28,6 @@ class _SettingsForm(forms.ModelForm):
 
 class RunForm(_SettingsForm):
     schemes = forms.MultipleChoiceField(
-        choices=[(scheme.name, scheme.label) for scheme in SCHEMES.values()],
-        initial=list(SCHEMES),
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one scheme."},
     )
@@ -41,6 +41,17 @@ class RunForm(_SettingsForm):
     class Meta:
         model = Run
         fields = ["topics", "aggregate", "min_count", "rounds", "penalty", "seed"]
+
+    def __init__(
+        self, *args: Any, dataset: Dataset, left_out: Sequence[str] = SLOW_SCHEMES
+    ) -> None:
+        super().__init__(*args)
+        labels = {name: scheme.label for name, scheme in schemes_of(dataset).items()}
+        self.fields["schemes"].choices = labels  # type: ignore[attr-defined]
+        self.fields["schemes"].initial = [name for name in labels if name not in left_out]
+
+    def rank_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in RunForm.Meta.fields]
 
     def clean_stop_words(self) -> frozenset[str]:
         return stop_words_from([self.cleaned_data["stop_words"]])
@@ -61,8 +72,8 @@ class StudyForm(_SettingsForm):
     def __init__(self, data: Any, *, run: Run) -> None:
         choices = {ranking.scheme: str(ranking) for ranking in run.published_rankings}
         first, *others = choices
-        # The paper's own comparison, where the run has it.
-        second = "chi2" if "chi2" in others else next(iter(others), first)
+        # The rival that matters most: the paper's best scheme, or the one that the paper beat.
+        second = next((name for name in ("samr-vt", "chi2", *others) if name in others), first)
         super().__init__(data, initial={"scheme_a": first, "scheme_b": second})
         for name in ("scheme_a", "scheme_b"):
             self.fields[name].choices = choices  # type: ignore[attr-defined]

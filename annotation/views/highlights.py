@@ -30,3 +30,8 @@ def highlight(text: str, word_scores: dict[str, float], *, aggregate: str) -> It
             yield Span(match.group(), score, f"up-{min(level, _LEVELS)}" if score > 0 else "down")
             done = match.end()
     yield Span(text[done:])
+
+
+def highlight_passage(text: str, passage: str) -> list[Span]:
+    before, found, after = text.partition(passage) if passage else (text, "", "")
+    return [Span(before), Span(found, style="passage"), Span(after)] if found else [Span(text)]

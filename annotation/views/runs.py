@@ -40,10 +40,13 @@ def run_again(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(start_run(run.dataset, settings=run.settings, schemes=run.schemes))
 
 
+def progress_of(job: Job) -> JsonResponse:
+    return JsonResponse({"active": job.active, "progress": job.progress, "message": job.message})
+
+
 @never_cache
 def job_progress(request: HttpRequest, pk: int) -> JsonResponse:
-    job = get_object_or_404(Job, pk=pk)
-    return JsonResponse({"active": job.active, "progress": job.progress, "message": job.message})
+    return progress_of(get_object_or_404(Job, pk=pk))
 
 
 def topic_list(request: HttpRequest, pk: int) -> HttpResponse:

@@ -84,7 +84,6 @@ def invitation(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "study": study,
         "address": settings.SAMR_ADDRESS,
-        "command": "demo" if settings.SAMR_DEMO else "serve",
         "page": page_of(request, study.annotators.all(), 100),
     }
     return render(request, "studies/invite.html", context)

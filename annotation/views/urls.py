@@ -3,7 +3,19 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from annotation.models import Study
-from annotation.views import access, dashboard, datasets, runs, studies, venues, voting
+from annotation.views import (
+    access,
+    dashboard,
+    datasets,
+    evaluations,
+    outside_scores,
+    owners,
+    reading,
+    runs,
+    studies,
+    venues,
+    voting,
+)
 
 _login = LoginView.as_view(
     template_name="access/login.html", extra_context={"demo": settings.SAMR_DEMO}
@@ -18,6 +30,17 @@ urlpatterns = [
     path("", datasets.dataset_list, name="datasets"),
     path("datasets/<int:pk>/", datasets.dataset_detail, name="dataset"),
     path("datasets/<int:pk>/delete/", datasets.dataset_delete, name="dataset-delete"),
+    path("datasets/<int:pk>/scores/", outside_scores.outside_scores, name="outside-scores"),
+    path("datasets/<int:pk>/read/", reading.read_first, name="read-first"),
+    path("venues/<int:pk>/", reading.read_venue, name="read-venue"),
+    path("venues/<int:pk>/links/", reading.owner_link_create, name="owner-link-create"),
+    path("owner-links/<int:pk>/revoke/", reading.owner_link_revoke, name="owner-link-revoke"),
+    path("owner/<slug:token>/", owners.owner_page, name="owner"),
+    path("owner/<slug:token>/reviews.csv", owners.owner_download, name="owner-download"),
+    path("datasets/<int:pk>/evaluations/", evaluations.evaluation_list, name="evaluations"),
+    path("evaluations/<int:pk>/", evaluations.evaluation_detail, name="evaluation"),
+    path("evaluations/<int:pk>/job/", evaluations.evaluation_progress, name="evaluation-job"),
+    path("evaluations/<int:pk>/cancel/", evaluations.evaluation_cancel, name="evaluation-cancel"),
     path("jobs/<int:pk>/", runs.job_progress, name="job"),
     path("runs/<int:pk>/", runs.run_detail, name="run"),
     path("runs/<int:pk>/cancel/", runs.run_cancel, name="run-cancel"),

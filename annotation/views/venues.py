@@ -8,9 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotation.models import Ranking, Run, Topic, Venue
-from annotation.services.word_scores import load_vocabulary, unpack_word_scores
-from annotation.views.highlights import highlight
 from annotation.views.paging import page_of
+from annotation.views.reading_list import marked_up
 from annotation.views.runs import finished_run
 
 
@@ -53,13 +52,9 @@ def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     page = page_of(
         request, context["ranking"].rows.filter(venue=venue).select_related("review"), 50
     )
-    vocabulary = load_vocabulary(run)
     topics = {topic.number: topic for topic in run.topic_set.all()}
-    reviews = []
-    for row in page:
-        scores = unpack_word_scores(row.word_scores, vocabulary)
-        spans = highlight(row.review.text, scores, aggregate=run.aggregate)
-        reviews.append((row, spans, topics.get(row.topic)))
+    marked = marked_up(context["ranking"], page)
+    reviews = [(row, spans, topics.get(row.topic or 0)) for row, spans in marked]
     mix = _topic_mix(run.published_rankings.filter(has_topics=True).first(), venue, topics)
     context |= {"venue": venue, "page": page, "reviews": reviews, "mix": mix}
     context["has_words"] = any(row.word_scores for row in page)

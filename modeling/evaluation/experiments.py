@@ -1,21 +1,19 @@
 """The two evaluations. Each is some trials, which can run anywhere, and a report of them."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from modeling.errors import InputError
 from modeling.evaluation.pseudo_venues import mix, plan_mixing
 from modeling.evaluation.report import Report, build_report
-from modeling.evaluation.trials import MAP, MP1, MP5, NDCG5, PRECISION5, Trial, run_trial
+from modeling.evaluation.trials import MAP, MP1, MP5, NDCG5, PRECISION5, Metric, Trial, measure
 from modeling.phrasing import counted
-from modeling.ranking import prepare
+from modeling.ranking import prepare, rank_by_each
 from modeling.reading.reviews import Review, venues_of
-from modeling.schemes.base import Context, Scheme
+from modeling.schemes.base import Progress, Scheme
 from modeling.settings import MixSettings, RankSettings
-
-Progress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
@@ -24,11 +22,16 @@ class Contest:
     schemes: Sequence[Scheme]
     settings: RankSettings
 
-    def context(self, reviews: Sequence[Review], on_progress: Progress) -> Context:
+    def trial(
+        self,
+        reviews: Sequence[Review],
+        grades: Mapping[str, float],
+        measures: Sequence[Metric],
+        on_progress: Progress,
+    ) -> Trial:
         context = prepare(reviews, self.settings)
-        context.on_progress = on_progress
-        context.on_round = lambda done, _: on_progress("Fitting SAMR", done / self.settings.rounds)
-        return context
+        rankings, unavailable = rank_by_each(context, self.schemes, on_progress)
+        return Trial(measure(context.corpus, rankings, grades, measures), unavailable)
 
 
 class Experiment(Protocol):
@@ -54,8 +57,7 @@ class PseudoVenueExperiment:
     def trial(self, number: int, on_progress: Progress) -> Trial:
         contest, seed = self.contest, self.contest.settings.seed
         reviews, grades = mix(contest.reviews, self.plan, self.settings, seed=seed, number=number)
-        context = contest.context(reviews, on_progress)
-        return run_trial(context, contest.schemes, grades, self._MEASURES).averaged()
+        return contest.trial(reviews, grades, self._MEASURES, on_progress).averaged()
 
     def report(self, trials: Sequence[Trial]) -> Report:
         design = (
@@ -93,8 +95,15 @@ class GradedExperiment:
             self.notes.append(f"Ignored {counted(unmatched, 'grade')} of other reviews.")
 
     def trial(self, number: int, on_progress: Progress) -> Trial:
-        context = self.contest.context(self.contest.reviews, on_progress)
-        return run_trial(context, self.contest.schemes, self.grades, self._MEASURES)
+        return self.contest.trial(self.contest.reviews, self.grades, self._MEASURES, on_progress)
 
     def report(self, trials: Sequence[Trial]) -> Report:
         return build_report(trials, self._MEASURES, headline=NDCG5, unit="venue", notes=self.notes)
+
+
+def experiment_of(
+    contest: Contest, settings: MixSettings, grades: Mapping[str, float] | None
+) -> Experiment:
+    if grades is None:
+        return PseudoVenueExperiment(contest, settings)
+    return GradedExperiment(contest, grades)

@@ -1,19 +1,20 @@
-"""Ranks one corpus by several schemes, and measures each against graded reviews."""
+"""Measures the rankings of one corpus against graded reviews."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
 
 import numpy as np
 
 from modeling.arrays import Floats, Ints
-from modeling.errors import SchemeUnavailableError
+from modeling.corpus import Corpus
 from modeling.evaluation import metrics
-from modeling.ranking import rank_reviews
-from modeling.schemes.base import Context, Scheme
+from modeling.ranking import Ranking
 
 CHANCE = "chance"
+
+Values = dict[str, dict[str, list[float]]]  # scheme → metric → a value for each venue
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ PRECISION5 = Metric("precision5", "Precision@5", metrics.precision, metrics.chan
 class Trial:
     """Plain data, so that workers can store it as JSON."""
 
-    values: dict[str, dict[str, list[float]]]  # scheme → metric → a value for each venue
-    unavailable: dict[str, str] = field(default_factory=dict)
+    values: Values
+    unavailable: dict[str, str]
 
     def averaged(self) -> "Trial":
         means = {
@@ -46,14 +47,13 @@ class Trial:
         return Trial(means, self.unavailable)
 
 
-def run_trial(
-    context: Context,
-    schemes: Sequence[Scheme],
+def measure(
+    corpus: Corpus,
+    rankings: Sequence[Ranking],
     grades: Mapping[str, float],
     measures: Sequence[Metric],
-) -> Trial:
-    """Schemes see the whole corpus and no grade. Only graded reviews are then measured."""
-    corpus = context.corpus
+) -> Values:
+    """The rankings are of the whole corpus. Only its graded reviews are measured."""
     grade = np.array([grades.get(review.review_id, np.nan) for review in corpus.reviews], float)
     counted = ~np.isnan(grade) & np.isin(corpus.venue, corpus.venue[grade > 0])
     cuts = np.flatnonzero(np.diff(corpus.venue[counted])) + 1
@@ -62,13 +62,8 @@ def run_trial(
         return np.split(grade[order[counted[order]]], cuts)
 
     venues = by_venue(np.arange(len(grade)))
-    trial = Trial({CHANCE: {m.name: list(map(m.by_chance, venues)) for m in measures}})
-    for scheme in schemes:
-        context.on_progress(f"Ranking by {scheme.label}", 0.0)
-        try:
-            venues = by_venue(rank_reviews(context, scheme).order)
-        except SchemeUnavailableError as error:
-            trial.unavailable[scheme.name] = str(error)
-        else:
-            trial.values[scheme.name] = {m.name: list(map(m.of_ranking, venues)) for m in measures}
-    return trial
+    values = {CHANCE: {m.name: list(map(m.by_chance, venues)) for m in measures}}
+    for ranking in rankings:
+        venues = by_venue(ranking.order)
+        values[ranking.scheme] = {m.name: list(map(m.of_ranking, venues)) for m in measures}
+    return values

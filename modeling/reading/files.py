@@ -37,8 +37,25 @@ def text_of(content: bytes) -> str:
     )["encoding"]
     if encoding is None:
         raise InputError("This is not a text file. Save a spreadsheet as CSV, then try again.")
-    text = content.decode(encoding)
+    try:
+        text = content.decode(encoding)
+        if not encoding.lower().startswith("utf"):
+            _refuse_damaged_utf8(content)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(error.encoding, "ignore").count("\n") + 1
+        raise InputError(
+            f"Line {line} is not valid {error.encoding.upper()}, unlike the rest of the file. "
+            "It may be cut short, or joined from files in different encodings."
+        ) from error
     if (place := text.find("\0")) >= 0:
         line = text.count("\n", 0, place) + 1
         raise InputError(f"Line {line} has a NUL character, so this is not a text file.")
     return text
+
+
+def _refuse_damaged_utf8(content: bytes) -> None:
+    """One stray byte makes UTF-8 pass for an old encoding, which would garble every accent."""
+    readable = content.decode(errors="ignore")
+    accents = len(readable) - len(readable.encode("ascii", "ignore"))
+    if accents > len(content) - len(readable.encode()):
+        content.decode()

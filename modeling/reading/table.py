@@ -16,6 +16,7 @@ MAX_ROWS = 2_000_000
 _DELIMITERS = ",;\t|"
 _LINES_BEFORE_HEADER = 20
 _SEPARATORS_IN_NAME = re.compile(r"[\s_-]+")
+_JSON_OBJECT = re.compile(r'\s*\{\s*"')
 _SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
 
 
@@ -34,7 +35,7 @@ class Table:
 def read_table(content: bytes, *, required: Sequence[str], optional: Sequence[str]) -> Table:
     text = text_of(content)
     wanted = [*required, *optional]
-    if text.lstrip()[:2] == '{"':
+    if _JSON_OBJECT.match(text):
         return _read_json_lines(text, required, wanted)
     return _read_csv(text, required, wanted)
 
@@ -59,23 +60,27 @@ def _find_header(
     lines: Sequence[str], required: Sequence[str], wanted: Sequence[str]
 ) -> tuple[int, str, list[str]]:
     """The line and delimiter that name the most known columns; title rows may come before."""
-    candidates = [
-        (number, delimiter, next(csv.reader([line[:10_000]], delimiter=delimiter), []))
+    cells_of = {
+        (number, delimiter): next(csv.reader([line[:10_000]], delimiter=delimiter), [])
         for number, line in enumerate(lines)
         for delimiter in _DELIMITERS
-    ]
+    }
+    names_of = {place: set(map(_column_name, cells)) - {""} for place, cells in cells_of.items()}
 
-    def fit(candidate: tuple[int, str, list[str]]) -> tuple[bool, int, int]:
-        number, _, cells = candidate
-        names = {_column_name(cell) for cell in cells} - {""}
-        known = len(names.intersection(wanted))
-        # Among equals the earliest line wins; with no known name, the widest is the best guess.
-        return names.issuperset(required), known, -number if known else len(names)
+    def fit(place: tuple[int, str]) -> tuple[int, int, int]:
+        return len(names_of[place].intersection(wanted)), -place[0], len(cells_of[place])
 
-    best = max(candidates, key=lambda candidate: (*fit(candidate), len(candidate[2])))
-    if not fit(best)[0]:
-        raise _missing_columns(required, best[2])
-    return best
+    def may_be_header(number: int, delimiter: str) -> bool:
+        names, above = names_of[number, delimiter], names_of.get((number - 1, delimiter), ())
+        # A row of data may hold the word "text", but it is no wider than the row above it.
+        stands_out = len(names.intersection(wanted)) > 1 or len(names) > len(above)
+        return names.issuperset(required) and stands_out
+
+    if headers := [place for place in cells_of if may_be_header(*place)]:
+        best = max(headers, key=fit)
+        return *best, cells_of[best]
+    widest = max(cells_of, key=lambda place: len(names_of[place]))
+    raise _missing_columns(required, cells_of[widest])
 
 
 def _read_csv(text: str, required: Sequence[str], wanted: Sequence[str]) -> Table:
@@ -116,13 +121,15 @@ def _csv_rows(
                     )
                 row += [""] * (width - len(row))
             # Files joined end to end repeat their header.
-            if "".join(row).strip() and (width == 1 or row != header):
+            repeats_header = width > 1 and row[1:] == header[1:] and header[0] in row[0]
+            if "".join(row).strip() and not repeats_header:
                 rows.append(row)
                 lines.append(line)
             line = first_line + reader.line_num
     except csv.Error as error:
         raise InputError(
-            f"Line {line} is not valid CSV ({error}). Look there for a stray or unclosed quote."
+            f"Line {line} is not valid CSV ({error}). Look there for a stray or unclosed quote, "
+            "or a cell that is far too long."
         ) from error
     return rows, lines
 

@@ -1,6 +1,6 @@
 """The registry of ranking schemes. A scheme listed here appears in every interface."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from modeling.errors import InputError
 from modeling.schemes import chi2, samr_v, samr_vt, shuffle, tfidf, yates
@@ -9,10 +9,21 @@ from modeling.schemes.base import Scheme
 SCHEMES: Mapping[str, Scheme] = {
     module.SCHEME.name: module.SCHEME for module in (samr_vt, samr_v, chi2, yates, tfidf, shuffle)
 }
-DEFAULT_SCHEME = "samr-vt"
+DEFAULT_SCHEME = "surprise"
+# It encodes every review, which takes minutes, so a run includes it only on request.
+SLOW_SCHEMES = ("outlier",)
 
 
-def scheme_named(name: str) -> Scheme:
-    if name not in SCHEMES:
-        raise InputError(f"There is no scheme '{name}'. Choose from {', '.join(SCHEMES)}.")
-    return SCHEMES[name]
+def schemes_named(names: Iterable[str], known: Mapping[str, Scheme] = SCHEMES) -> list[Scheme]:
+    wanted = list(dict.fromkeys(names))
+    if not wanted:
+        raise InputError("Choose at least one scheme.")
+    for name in wanted:
+        if name not in known:
+            raise InputError(f"There is no scheme '{name}'. Choose from {', '.join(known)}.")
+    return [known[name] for name in wanted]
+
+
+def label_of(name: str) -> str:
+    """An outside ranker goes by the name that it was given."""
+    return SCHEMES[name].label if name in SCHEMES else name

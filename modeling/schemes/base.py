@@ -17,6 +17,9 @@ from modeling.settings import RankSettings
 if TYPE_CHECKING:
     from modeling.samr.model import SamrModel
 
+# Told what is being done and the share of it that is done. It may raise to stop the work.
+Progress = Callable[[str, float], None]
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -32,9 +35,7 @@ class Context:
 
     corpus: Corpus
     settings: RankSettings
-    on_round: Callable[[int, float], None] | None = None
-    # Called with what a slow scheme is doing and the share done. It may raise to stop the work.
-    on_progress: Callable[[str, float], None] = lambda message, share: None
+    on_progress: Progress = lambda message, share: None
 
     @cached_property
     def samr(self) -> "SamrModel":
@@ -49,7 +50,12 @@ class Context:
         # Imported late: numba is slow to load, and web processes never fit.
         from modeling.samr.solver import fit_samr
 
-        return fit_samr(self.corpus, self.settings, on_round=self.on_round)
+        return fit_samr(self.corpus, self.settings, on_round=self._report_round)
+
+    def _report_round(self, number: int, objective: float) -> None:
+        rounds = self.settings.rounds
+        message = f"Fitting SAMR: round {number} of {rounds}, objective {objective:,.0f}"
+        self.on_progress(message, number / rounds)
 
     @property
     def fitted_samr(self) -> "SamrModel | None":
@@ -62,7 +68,12 @@ class Context:
             raise SchemeUnavailableError(
                 f"too little vocabulary. It needs {needed} different words that are seen at least "
                 f"{counted(self.settings.min_count, 'time')} and are not stop words, and there "
-                f"{'is' if found == 1 else 'are'} {found}. Lower the minimum count{hint}."
+                f"{'is' if found == 1 else 'are'} {found}. "
+                + (
+                    f"Lower the minimum count{hint}."
+                    if self.settings.min_count > 1
+                    else "Add reviews."
+                )
             )
 
     def require_venues(self) -> None:

@@ -1,7 +1,7 @@
 """Scores from an outside ranker, as a scheme like the others."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -14,12 +14,12 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _RESERVED = ("chance", "undecided")  # results use these beside the schemes' names
 
 
-def check_scheme_name(name: str, taken: Collection[str] = ()) -> None:
+def check_scheme_name(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(
             f"'{name}' cannot name a scheme. Use up to 40 lower-case letters, digits, - and _."
         )
-    if name in SCHEMES or name in _RESERVED or name in taken:
+    if name in SCHEMES or name in _RESERVED:
         raise InputError(f"The name '{name}' is taken. Choose another.")
 
 

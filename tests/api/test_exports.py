@@ -5,8 +5,7 @@ from django.core.management import call_command
 
 from annotation.models import Review
 from modeling.reading.reviews import read_reviews
-from modeling.schemes import SCHEMES
-from tests.samples import DEMO_FILE, csv_rows
+from tests.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
 from tests.steps import streamed, vote_for
 
 AWKWARD = "=HYPERLINK(\"x\"),\r\n'quoted' 🙂\u2028 "
@@ -57,7 +56,7 @@ def test_json_lines_are_exact_and_csv_is_guarded_in_a_way_that_the_reader_undoes
 def test_the_worker_and_the_command_give_the_same_rankings(api, run, tmp_path):
     exported = json_lines(streamed(api.get(f"/api/v1/runs/{run.pk}/rankings.jsonl")))
 
-    by_command = command_rows(tmp_path, "rank", *(f"--scheme={name}" for name in SCHEMES))
+    by_command = command_rows(tmp_path, "rank", *(f"--scheme={name}" for name in PAPER_SCHEMES))
 
     assert without(exported, "topic", "invented") == by_command
 

@@ -28,7 +28,15 @@ def test_a_script_goes_from_upload_to_results(api):
     dataset = api.post("/api/v1/datasets/", {"file": file}).json()
     assert (dataset["name"], dataset["review_count"], dataset["venue_count"]) == ("street", 170, 10)
 
-    run = post(api, "runs", dataset=dataset["id"], topics=5, min_count=2, stop_words=["The", "and"])
+    run = post(
+        api,
+        "runs",
+        dataset=dataset["id"],
+        schemes=["samr-vt", "chi2"],
+        topics=5,
+        min_count=2,
+        stop_words=["The", "and"],
+    )
     assert (run["status"], run["stop_words"]) == ("queued", ["and", "the"])
     work()
     assert len(get(api, f"runs/{run['id']}")["objective"]) == 25
@@ -63,7 +71,7 @@ def test_a_bad_upload_names_its_cause(api):
 
 @pytest.mark.parametrize(
     "bad",
-    [{"topics": 0}, {"schemes": ["lda"]}, {"schemes": []}, {"penalty": "nan"}, {"dataset": 10**30}],
+    [{"topics": 0}, {"schemes": ["lda"]}, {"schemes": []}, {"penalty": "nan"}, {"dataset": 1.5}],
 )
 def test_bad_run_settings_start_nothing(api, dataset, bad):
     refusal = post(api, "runs", 400, **{"dataset": dataset.pk} | bad)
@@ -104,7 +112,7 @@ def test_lists_filter_and_link_to_the_next_page_at_the_public_address(api, run, 
     assert page["next"].startswith(f"https://votes.example.org/api/v1/runs/{run.pk}/rankings/?")
     assert get(api, "venues", dataset=run.dataset_id, category="Gym")["count"] == 2
     assert get(api, "reviews", venue_id="forno-blu", search="tiramisu")["count"] == 2
-    assert get(api, "schemes")["results"][0]["name"] == "samr-vt"
+    assert get(api, "schemes")["results"][0]["name"] == "surprise"
 
 
 def test_the_upload_and_the_seven_facets_can_be_downloaded(api, run):
@@ -126,3 +134,19 @@ def test_the_schema_is_valid_and_its_page_loads_nothing_from_elsewhere(admin):
     assert "/api/v1/runs/{id}/rankings.{extension}" in schema.getvalue()
     assert 'src="/static/drf_spectacular_sidecar/' in page
     assert "https://" not in page
+
+
+def test_a_route_without_its_slash_is_an_error_and_not_a_redirect(api, dataset):
+    response = api.post("/api/v1/runs", {"dataset": dataset.pk})
+
+    assert response.status_code == 404
+    assert "end with a slash" in response.json()["detail"]
+
+
+def test_studies_filter_by_the_status_that_they_show(api, draft):
+    post(api, "studies", run=draft.run_id, schemes=draft.schemes, min_reviews=500)
+    work()
+    post(api, "studies", run=draft.run_id, schemes=draft.schemes)
+
+    for status in ("draft", "failed", "choosing"):
+        assert [one["status"] for one in get(api, "studies", status=status)["results"]] == [status]

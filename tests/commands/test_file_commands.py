@@ -23,15 +23,24 @@ def samr(tmp_path):
 
 
 def test_rank_prints_csv_reports_the_fit_and_creates_no_workspace(samr, tmp_path):
-    result = samr("rank", DEMO_FILE, "--progress", NUMBA_NUM_THREADS="1", PYTHONIOENCODING="ascii")
+    result = samr(
+        "rank",
+        DEMO_FILE,
+        "--scheme=samr-vt",
+        "--progress",
+        NUMBA_NUM_THREADS="1",
+        PYTHONIOENCODING="ascii",
+    )
 
     rows = csv_rows(result.stdout)
     assert {row["review_id"] for row in rows} == {f"invented-{n}" for n in range(1, 171)}
     assert (rows[0]["scheme"], rows[0]["rank"], rows[0]["category"]) == ("samr-vt", "1", "Café")
-    assert b"Round 25 of 25: objective" in result.stderr
+    assert b"round 25 of 25, objective" in result.stderr
     assert b"sparsity" in result.stderr
     assert not (tmp_path / "home").exists()
-    piped = samr("rank", "-", stdin=DEMO_FILE.read_bytes(), NUMBA_NUM_THREADS="3")
+    piped = samr(
+        "rank", "-", "--scheme=samr-vt", stdin=DEMO_FILE.read_bytes(), NUMBA_NUM_THREADS="3"
+    )
     assert piped.stdout == result.stdout
 
 
@@ -52,7 +61,7 @@ def test_an_error_is_one_line_and_leaves_an_earlier_output_alone(samr, tmp_path)
 def test_help_lists_the_commands(samr):
     listed = samr().stdout.decode()
 
-    for name in ("demo", "serve", "admin-link", "token", "rank", "pairs", "agreement"):
+    for name in ("demo", "serve", "admin-link", "token", "rank", "pairs", "evaluate", "agreement"):
         assert f"\n  {name} " in listed
 
 

@@ -33,6 +33,9 @@ SAVED_FORMS = {
     ),
     "spaces after commas": csv_bytes(REVIEWS, quoting=csv.QUOTE_ALL).replace(b'","', b'", "'),
     "two files joined": csv_bytes(REVIEWS[:1]) + csv_bytes(REVIEWS[1:]),
+    "two files with marks joined": b"".join(
+        csv_bytes(part, encoding="utf-8-sig") for part in (REVIEWS[:1], REVIEWS[1:])
+    ),
     "json lines": "".join(WRITERS["jsonl"](Review._fields, REVIEWS)).encode(),
 }
 
@@ -50,6 +53,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
         (b"", "empty"),
         (b"text\n \n", "no review with text"),
         (b"id;comment\n1;hello\n", "No 'text' column. Columns found: id, comment"),
+        (b"review,kind\ngood,1\nnice,Text\nlast,4\n", "No 'text' column. Columns found: review"),
+        (CLEAN + b"caf\xe9,x,v\n", "Line 6 is not valid UTF-8"),
+        (CLEAN + "é".encode()[:1], "Line 6 is not valid UTF-8"),
+        (csv_bytes(REVIEWS, encoding="utf-16")[:-1], "not valid UTF-16"),
         (b"text,Text\na,b\n", "'text' twice"),
         (b"venue_id,text\nv,fine\nv,good, but slow\n", "Line 3 has 3 cells"),
         (b'venue_id,text\nv,fine\nv,"never closed\nv,lost\n', "Line 3 .* quote"),

@@ -9,10 +9,10 @@ from scipy.stats import chi2_contingency
 from modeling.errors import InputError, SchemeUnavailableError
 from modeling.ranking import prepare, rank_reviews
 from modeling.reading.reviews import Review
-from modeling.schemes import SCHEMES, scheme_named
+from modeling.schemes import SCHEMES, schemes_named
 from modeling.settings import RankSettings
 from tests.reference_samr import DenseSamr
-from tests.samples import planted_reviews
+from tests.samples import PAPER_SCHEMES, planted_reviews
 
 REVIEWS = planted_reviews(reviews=90, venues=3)
 AT_VENUE = defaultdict(Counter)
@@ -72,7 +72,7 @@ def test_samr_schemes_follow_equations_12_and_13(scheme, topic_weight):
         assert ranking.scores.review[place] == pytest.approx(expected, abs=1e-8)
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", PAPER_SCHEMES)
 def test_every_review_is_ranked_and_those_with_no_known_word_come_last(scheme):
     wordless = [Review("🙂", "emoji", "v0"), Review("and the", "stop", "v0")]
     reviews = [*wordless, Review("!!!", "alone", "own venue"), *REVIEWS]
@@ -88,7 +88,7 @@ def test_every_review_is_ranked_and_those_with_no_known_word_come_last(scheme):
     assert all(score is None or math.isfinite(score) for _, score in found.values())
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("scheme", PAPER_SCHEMES)
 def test_nothing_depends_on_file_order_not_even_ties(scheme):
     twins = [review._replace(review_id=f"twin-{review.review_id}") for review in REVIEWS[:20]]
     reviews = REVIEWS + twins
@@ -109,7 +109,7 @@ def test_a_scheme_that_compares_venues_refuses_a_single_one(scheme):
         ranked([review._replace(venue_id="one") for review in REVIEWS], scheme)
 
 
-@pytest.mark.parametrize("scheme", sorted(SCHEMES.keys() - {"random"}))
+@pytest.mark.parametrize("scheme", PAPER_SCHEMES[:-1])
 def test_too_little_vocabulary_is_named(scheme):
     with pytest.raises(SchemeUnavailableError, match=r"too little vocabulary.*minimum count"):
         ranked(REVIEWS, scheme, min_count=1000)
@@ -130,7 +130,7 @@ def test_random_follows_its_seed_and_needs_no_vocabulary():
 
 def test_an_unknown_scheme_is_refused_with_the_list():
     with pytest.raises(InputError, match="samr-vt, samr-v, chi2, yates, tfidf, random"):
-        scheme_named("lda")
+        schemes_named(["lda"])
 
 
 @pytest.mark.parametrize("bad", [{"topics": 1}, {"seed": -1}, {"penalty": math.nan}])

@@ -1,5 +1,9 @@
+import os
 import shutil
 import subprocess
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +29,30 @@ def redis_url(tmp_path):
             yield f"redis://127.0.0.1:{port}/0"
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def postgres_url():
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    initdb = shutil.which("initdb") or next(iter(debian), None) or missing("PostgreSQL is absent")
+    if not find_spec("psycopg"):
+        missing("psycopg is not installed")
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+        quiet = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "check": True}
+        subprocess.run(
+            [initdb, "-D", "data", "-U", "samr", "-E", "UTF8", "-A", "trust", "-N"], **quiet
+        )
+        control = [Path(initdb).with_name("pg_ctl"), "-D", "data", "-w"]
+        options = f"-h 127.0.0.1 -p {port} -k {folder}"
+        subprocess.run([*control, "-l", "log", "-o", options, "start"], **quiet)
+        try:
+            yield f"postgres://samr@127.0.0.1:{port}/postgres"
+        finally:
+            subprocess.run([*control, "-m", "immediate", "stop"], **quiet)
 
 
 @pytest.fixture(scope="module")

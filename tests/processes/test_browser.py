@@ -32,8 +32,7 @@ def download(page, name):
     return csv_rows(started.value.path().read_bytes())
 
 
-def test_from_upload_to_export_with_a_real_worker(browser, product):
-    problems = []
+def sign_in_and_upload(browser, product, problems):
     admin = open_page(browser, product.start("serve")["Admin"], problems)
     admin.get_by_label("New password", exact=True).fill(PASSWORD)
     admin.get_by_label("New password confirmation").fill(PASSWORD)
@@ -41,6 +40,32 @@ def test_from_upload_to_export_with_a_real_worker(browser, product):
 
     admin.get_by_label("Reviews file").set_input_files(DEMO_FILE)
     press(admin, "Upload")
+    return admin
+
+
+def test_from_upload_to_an_owners_page_with_no_settings(encoder, browser, product):
+    problems = []
+    admin = sign_in_and_upload(browser, product, problems)
+
+    press(admin, "Find what to read first")
+    admin.locator(".to-read a").first.click(timeout=90_000)
+    top_review = admin.locator(".to-read .text").first.inner_text()
+    press(admin, "Create a link")
+    owner = open_page(browser, admin.get_by_label("Owner link").input_value(), problems, **PHONE)
+
+    expect(owner.locator(".to-read .text").first).to_have_text(top_review)
+    assert owner.evaluate("document.documentElement.scrollWidth") <= 375
+    assert download(owner, "Download as CSV")[0]["text"] == top_review
+    owner.emulate_media(media="print")
+    expect(owner.get_by_role("link", name="Download as CSV")).to_be_hidden()
+    assert problems == []
+
+
+def test_from_upload_to_export_with_a_real_worker(browser, product):
+    problems = []
+    admin = sign_in_and_upload(browser, product, problems)
+    admin.get_by_text("Settings for a new run").click()
+    admin.get_by_label("Surprise").uncheck()  # so that this test needs no download
     press(admin, "Start a run")
     expect(admin.get_by_text("Objective by round")).to_be_visible(timeout=90_000)
     assert len(download(admin, "Rankings as CSV")) == 170 * 6
@@ -156,3 +181,15 @@ def test_a_vote_with_no_connection_says_so_and_can_be_made_again(phone):
     phone.keyboard.press("1")
 
     expect(phone.locator(".status")).to_contain_text("1 of")
+
+
+def test_selecting_a_word_with_the_mouse_is_no_vote(browser, demo_link):
+    page = open_page(browser, demo_link, [])
+    press(page, "Start")
+    expect_done(page, 0)
+
+    page.dblclick("#first .text", position={"x": 10, "y": 10})
+    page.wait_for_timeout(300)
+    page.reload()
+
+    expect(page.locator(".status")).to_contain_text("0 of")

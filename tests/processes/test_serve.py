@@ -11,7 +11,7 @@ import requests
 
 from tests.needs import missing
 from tests.processes.product import eventually, free_port, is_listening
-from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews
+from tests.samples import DEMO_FILE, PAPER_SCHEMES, ROOT, csv_bytes, planted_reviews
 
 
 @pytest.fixture
@@ -26,7 +26,8 @@ def is_running(pid):
 
 def start_run(api, content=None, **settings):
     dataset = api("POST", "datasets/", files={"file": content or DEMO_FILE.read_bytes()})
-    return f"runs/{api('POST', 'runs/', json={'dataset': dataset['id']} | settings)['id']}/"
+    fields = {"dataset": dataset["id"], "schemes": PAPER_SCHEMES}
+    return f"runs/{api('POST', 'runs/', json=fields | settings)['id']}/"
 
 
 def outcome(api, run):
@@ -86,6 +87,25 @@ def test_the_same_tasks_run_on_redis(redis_url, product):
     assert not (product.home / "broker.sqlite3").exists()
 
 
+def test_a_study_and_an_evaluation_work_on_postgresql(postgres_url, product):
+    product.environment["DATABASE_URL"] = postgres_url
+    product.start("serve")
+    api = product.client()
+    assert outcome(api, start_run(api)) == "finished"
+
+    api("POST", "studies/", json={"run": 1, "schemes": ["samr-vt", "chi2"]})
+    eventually(lambda: api("GET", "studies/1/")["status"] == "draft")
+    api("POST", "studies/1/open/")
+    api("POST", "annotators/", json={"study": 1})
+    api("POST", "annotators/1/vote/", json={"position": 1, "answer": "first"})
+    api("POST", "evaluations/", json={"dataset": 1, "schemes": ["chi2"], "datasets": 4})
+
+    assert api("GET", "studies/1/results/")["vote_count"] == 1
+    assert outcome(api, "evaluations/1/") == "finished"
+    assert api("GET", "evaluations/1/")["report"]["unit_count"] == 4
+    assert not (product.home / "samr.sqlite3").exists()
+
+
 def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product):
     public = "http://votes.example.org"
     links = product.start("serve", "--public-url", public)
@@ -122,11 +142,13 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     first = product.start("demo")
     product.stop()
     second = product.start("demo")
+    product.run("serve", "--help")  # which must not count as starting a workspace
     api = product.client()
 
     assert first["Annotator"] == second["Annotator"]
     assert [dataset["invented"] for dataset in api("GET", "datasets/")["results"]] == [True]
-    assert [run["status"] for run in api("GET", "runs/")["results"]] == ["finished"]
+    assert [run["status"] for run in api("GET", "runs/")["results"]][1:] == ["finished"]
+    assert api("GET", "runs/")["count"] == 2
     studies = api("GET", "studies/")["results"]
     assert [(s["status"], s["simulated"]) for s in studies] == [("open", False), ("closed", True)]
     assert [api("GET", f"studies/{s['id']}/votes/")["count"] for s in studies] == [0, 72]
@@ -163,3 +185,15 @@ def test_the_script_in_the_api_docs_works(product, tmp_path):
 
     assert f"Send this link: {product.url}/vote/" in printed
     assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
+
+
+def test_with_no_network_the_demo_runs_and_the_default_scheme_says_what_to_do(product, tmp_path):
+    nowhere = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty"), "SAMR_MODEL_DIR": ""}
+    product.environment |= nowhere
+
+    links = product.start("demo")
+    refusal = product.run("rank", DEMO_FILE)
+
+    assert links.keys() == {"Admin", "Annotator"}
+    assert (refusal.returncode, refusal.stdout) == (1, "")
+    assert "SAMR_MODEL_DIR" in refusal.stderr

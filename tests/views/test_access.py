@@ -11,7 +11,16 @@ from annotation.services.access import admin_has_password, admin_user, issue_adm
 from tests.steps import vote_for
 
 PASSWORD = {"new_password1": "a long walk home", "new_password2": "a long walk home"}
-PUBLIC_ROUTES = {"login", "logout", "admin-link", "vote", "answer", "resume"}
+PUBLIC_ROUTES = {
+    "login",
+    "logout",
+    "admin-link",
+    "vote",
+    "answer",
+    "resume",
+    "owner",
+    "owner-download",
+}
 
 
 def routes(resolver=None, prefix=""):

@@ -15,7 +15,7 @@ from annotation.views.charts import agreement_boxes
 from annotation.views.highlights import highlight
 from modeling.settings import RankSettings
 from samr_platform.address import Address
-from tests.samples import csv_bytes, planted_reviews
+from tests.samples import PAPER_SCHEMES, csv_bytes, planted_reviews
 from tests.steps import vote_for, work
 
 RUN_FORM = {"topics": 4, "aggregate": "max", "min_count": 2, "rounds": 5, "penalty": 2, "seed": 7}
@@ -69,7 +69,11 @@ def test_a_finished_run_shows_its_objective_and_sparsity(admin, run):
 
 def test_a_run_on_one_venue_names_the_schemes_that_it_left_out(admin):
     content = csv_bytes([[review.text] for review in planted_reviews()], ["text"])
-    run = start_run(import_dataset(file_name="one.csv", content=content), settings=RankSettings())
+    run = start_run(
+        import_dataset(file_name="one.csv", content=content),
+        settings=RankSettings(),
+        schemes=PAPER_SCHEMES,
+    )
     work()
 
     assert "Left out chi2 cannot rank these reviews" in words_on(admin, "run", run.pk)
@@ -86,7 +90,7 @@ def test_a_topics_name_appears_in_a_venues_mix_which_adds_up(admin, run):
     assert sum(map(float, re.findall(r"([\d.]+)%", mix))) == pytest.approx(100, abs=0.3)
 
 
-@pytest.mark.parametrize("scheme", ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"])
+@pytest.mark.parametrize("scheme", PAPER_SCHEMES)
 def test_a_venue_lists_its_reviews_in_the_schemes_order(admin, run, scheme):
     venue = Venue.objects.get(key="forno-blu")
     rows = run.rankings.get(scheme=scheme).rows.filter(venue=venue)

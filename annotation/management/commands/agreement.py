@@ -6,6 +6,7 @@ from typing import Any
 
 from annotation.management.base import SamrCommand
 from annotation.management.files import read_file, write_output
+from annotation.management.tables import aligned
 from modeling.phrasing import counted, decimal, percent
 from modeling.reading.votes import read_votes
 from modeling.stats.shares import Tally
@@ -39,7 +40,7 @@ def _report(summary: Summary) -> Iterator[str]:
         cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
         return [name, *cells, str(tally.undecided)]
 
-    yield from _table(
+    yield from aligned(
         [
             ["Annotator", *summary.schemes, "Undecided"],
             *(tally_row(name, tally) for name, tally in summary.annotators.items()),
@@ -60,13 +61,6 @@ def _report(summary: Summary) -> Iterator[str]:
             ]
             for name, row in zip(names, summary.bangdiwala_b, strict=True)
         ]
-        yield from _table([["Bangdiwala's B", *names], *rows])
+        yield from aligned([["Bangdiwala's B", *names], *rows])
         yield ""
     yield f"Mean Bangdiwala's B: {decimal(summary.mean_bangdiwala_b)}"
-
-
-def _table(rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield "  ".join([name.ljust(widths[0]), *padded]).rstrip()

@@ -1,6 +1,6 @@
 from annotation.management.serving import ServingCommand
 from annotation.services.access import issue_admin_link
-from annotation.services.demo import seed_demo
+from annotation.services.demo import seed_demo, seed_owner_link
 from samr_platform.address import Address
 from samr_platform.supervisor import Supervisor
 
@@ -9,9 +9,13 @@ class Command(ServingCommand):
     help = "Serve an invented sample with a finished run and two studies, in its own workspace."
 
     def links(self, supervisor: Supervisor, address: Address) -> list[str]:
-        self.note("Preparing the demo. A first start also compiles the solver.")
+        self.note("Preparing the demo. A first start compiles the solver and downloads a model.")
         study = seed_demo(wait_until=supervisor.wait_until)
+        owner = seed_owner_link(study.run.dataset, wait_until=supervisor.wait_until)
         return [
             f"Admin link: {address.link(issue_admin_link())}",
             f"Annotator link: {address.link(study.annotator_path)}",
+            f"The owner's page is not ready. {owner}"
+            if isinstance(owner, str)
+            else f"Owner link: {address.link(owner.get_absolute_url())}",
         ]

@@ -3,7 +3,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from annotation.management.ranking import RankingCommand
-from modeling.ranking import Ranking
+from modeling.ranking import EXPLANATION_COLUMNS, Ranking
 from modeling.reading.reviews import venues_of
 from modeling.schemes import DEFAULT_SCHEME, SCHEMES
 from modeling.schemes.base import Context
@@ -12,7 +12,10 @@ from modeling.writing import Row
 
 class Command(RankingCommand):
     help = "Rank each venue's reviews. Rank 1 is the most unexpected."
-    columns = "venue_id", "venue_name", "category", "review_id", "scheme", "rank", "score", "text"
+    columns = (
+        *("venue_id", "venue_name", "category", "review_id", "scheme", "rank", "score", "text"),
+        *EXPLANATION_COLUMNS,
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -23,7 +26,7 @@ class Command(RankingCommand):
         super().add_arguments(parser)
 
     def scheme_names(self, options: dict[str, Any]) -> Sequence[str]:
-        return list(dict.fromkeys(options["scheme"] or [DEFAULT_SCHEME]))
+        return list(options["scheme"] or [DEFAULT_SCHEME])
 
     def rows(
         self, context: Context, rankings: list[Ranking], options: dict[str, Any]
@@ -33,5 +36,7 @@ class Command(RankingCommand):
         for ranking in rankings:
             ordered = map(reviews.__getitem__, ranking.order.tolist())
             ranks, scheme = ranking.rank[ranking.order].tolist(), ranking.scheme
-            for review, rank, score in zip(ordered, ranks, ranking.score_list(), strict=True):
-                yield *venues[review.venue_id], review.review_id, scheme, rank, score, review.text
+            scores, why = ranking.score_list(), ranking.explanation_rows(context.corpus)
+            for review, rank, score, explanation in zip(ordered, ranks, scores, why, strict=True):
+                venue = venues[review.venue_id]
+                yield *venue, review.review_id, scheme, rank, score, review.text, *explanation

@@ -12,6 +12,7 @@ function startBooth(form) {
   let sending = false;
   let shownAt = performance.now();
   let lastAnswer = "";
+  let pointer = "mouse";
 
   function report(message) {
     trouble.className = message ? "notice error" : "";
@@ -57,10 +58,12 @@ function startBooth(form) {
     }
   });
 
+  ballot.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
   ballot.addEventListener("click", (event) => {
     const answer = event.target.closest("[data-answer]")?.dataset.answer;
-    // Selecting words, say to look them up, is no vote.
-    if (answer && getSelection().isCollapsed) ballot.querySelector(`[value=${answer}]`).click();
+    // Selecting words is no vote. With a mouse, a click on them may be the start of that.
+    const selecting = !getSelection().isCollapsed || (pointer === "mouse" && event.target.matches(".text"));
+    if (answer && !selecting) ballot.querySelector(`[value=${answer}]`).click();
   });
 
   document.addEventListener("keydown", (event) => {

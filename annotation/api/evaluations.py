@@ -1,0 +1,58 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.ranking_work import RankingWorkSerializer, take
+from annotation.models import Evaluation
+from annotation.services.evaluations import cancel_evaluation, start_evaluation
+from modeling.reading.files import read_limited
+from modeling.settings import MixSettings, RankSettings
+
+
+class EvaluationSerializer(RankingWorkSerializer):
+    kind = serializers.CharField(read_only=True, help_text="pseudo-venues or grades")
+    invented = serializers.BooleanField(source="dataset.invented", read_only=True)
+    grades = serializers.FileField(
+        write_only=True, required=False, help_text="`review_id, grade`. Replaces pseudo-venues."
+    )
+    large_categories = serializers.ListField(child=serializers.CharField(), required=False)
+    small_categories = serializers.ListField(child=serializers.CharField(), required=False)
+    report = serializers.JSONField(
+        read_only=True, allow_null=True, help_text="As `samr evaluate --json`, once finished."
+    )
+
+    class Meta:
+        model = Evaluation
+        fields = [
+            *("id", "dataset", "kind", "invented", "status", "progress", "message", "schemes"),
+            *("grades", "report", "created_at", *Evaluation.MIX_SETTINGS, *Evaluation.SETTINGS),
+        ]
+
+    def create(self, validated_data: dict[str, Any]) -> Evaluation:
+        file = validated_data.pop("grades", None)
+        return start_evaluation(
+            settings=RankSettings(**take(validated_data, Evaluation.SETTINGS)),
+            mix=MixSettings(**take(validated_data, Evaluation.MIX_SETTINGS)),
+            grades=(file.name, read_limited(file)) if file else None,
+            **validated_data,
+        )
+
+
+class EvaluationViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]):
+    """Schemes measured on pseudo-venues, or against grades sent as a multipart file."""
+
+    queryset = Evaluation.visible()
+    serializer_class = EvaluationSerializer
+    filterset_fields = ["dataset"]
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop the trials that have not finished."""
+        evaluation = self.get_object()
+        cancel_evaluation(evaluation)
+        return Response(self.get_serializer(evaluation).data)

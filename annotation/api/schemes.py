@@ -1,0 +1,52 @@
+"""The built-in schemes, and those made from an outside ranker's scores."""
+
+from typing import Any
+
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.parsers import MultiPartParser
+
+from annotation.api.strict import reference
+from annotation.models import Dataset, OutsideScores
+from annotation.services.schemes import add_outside_scores
+from modeling.reading.files import read_limited
+from modeling.schemes import SCHEMES
+
+
+class SchemeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    description = serializers.CharField()
+
+
+class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
+    """The built-in ways to rank reviews. A dataset may have more under `outside-scores/`."""
+
+    serializer_class = SchemeSerializer
+    filter_backends = []
+
+    def get_queryset(self) -> Any:
+        return list(SCHEMES.values())
+
+
+class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores]):
+    dataset = reference(Dataset.visible())
+    file = serializers.FileField(write_only=True, help_text="With `review_id` and `score`.")
+
+    class Meta:
+        model = OutsideScores
+        read_only_fields = ["matched_count", "unmatched_count", "created_at"]
+        fields = ["id", "dataset", "name", "file", *read_only_fields]
+        validators: list[Any] = []
+
+    def create(self, validated_data: dict[str, Any]) -> OutsideScores:
+        file = validated_data.pop("file")
+        return add_outside_scores(file_name=file.name, content=read_limited(file), **validated_data)
+
+
+class OutsideScoresViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[OutsideScores]):
+    """Scores from any ranker. Their `name` is then a scheme for the dataset's new runs."""
+
+    queryset = OutsideScores.objects.filter(dataset__published=True)
+    serializer_class = OutsideScoresSerializer
+    parser_classes = [MultiPartParser]
+    filterset_fields = ["dataset"]

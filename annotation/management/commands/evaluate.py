@@ -1,0 +1,74 @@
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from annotation.management.files import read_file, write_output
+from annotation.management.ranking import ReviewsCommand, add_setting_options, settings_in
+from annotation.management.tables import aligned
+from modeling.evaluation.experiments import Contest, experiment_of
+from modeling.evaluation.report import Report
+from modeling.phrasing import decimal, p_value
+from modeling.reading.numbers import read_grades
+from modeling.settings import MixSettings
+
+
+class Command(ReviewsCommand):
+    help = "Measure schemes on pseudo-venues, as in the paper, or against a file of grades."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--grades", metavar="FILE", help="Has review_id and grade columns.")
+        parser.add_argument("--scheme", action="append", help="May be repeated. Default: all.")
+        parser.add_argument("--json", action="store_true", help="Print every figure as JSON.")
+        add_setting_options(parser, MixSettings)
+        for size, default in (("large", "the three with most venues"), ("small", "all others")):
+            parser.add_argument(
+                f"--{size}-category",
+                action="append",
+                default=[],
+                metavar="NAME",
+                help=f"May be repeated. Default: {default}.",
+            )
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        mix = MixSettings(
+            **settings_in(options, MixSettings),
+            large_categories=tuple(options["large_category"]),
+            small_categories=tuple(options["small_category"]),
+        )
+        schemes, settings = self.schemes(options, options["scheme"]), self.settings(options)
+        grades = read_grades(read_file(options["grades"])) if options["grades"] else None
+        experiment = experiment_of(Contest(self.reviews(options), schemes, settings), mix, grades)
+
+        trials = []
+        for number in range(experiment.trial_count):
+            if experiment.trial_count > 1:
+                self.note(f"Dataset {number + 1} of {experiment.trial_count}")
+            trials.append(experiment.trial(number, self.show_progress))
+        report = experiment.report(trials)
+        lines = [json.dumps(asdict(report), indent=2)] if options["json"] else _lines(report)
+        write_output(None, (f"{line}\n" for line in lines))
+
+
+def _lines(report: Report) -> Iterator[str]:
+    rows = [["Scheme", *report.metrics.values(), "95% interval", "p vs chance", "p vs best"]]
+    for scheme, figures in report.schemes.items():
+        main = figures[report.headline]
+        rows.append(
+            [
+                scheme,
+                *(f"{decimal(one.mean)} ({decimal(one.deviation)})" for one in figures.values()),
+                " to ".join(map(decimal, main.interval)) if main.interval else "undefined",
+                *map(p_value, (main.p_against_chance, main.p_against_best)),
+            ]
+        )
+    yield from aligned(rows)
+    yield ""
+    yield (
+        f"Brackets hold standard deviations over {report.unit}s. The interval and the Wilcoxon "
+        f"tests are of {report.metrics[report.headline]}."
+    )
+    yield from report.notes
+    yield from (f"Left out: {reason}" for reason in report.unavailable.values())

@@ -1,0 +1,31 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotation.models.fields import new_token
+
+
+class OwnerLink(models.Model):
+    """Shows one venue's reviews by the newest ranking of one scheme. Revoking deletes it."""
+
+    venue = models.ForeignKey("Venue", models.CASCADE, related_name="owner_links")
+    scheme = models.CharField(max_length=100)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Owner link {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("owner", args=[self.token])
+
+    @classmethod
+    def visible(cls) -> "models.QuerySet[OwnerLink]":
+        return cls.objects.filter(venue__dataset__published=True).select_related("venue__dataset")
+
+    @property
+    def link(self) -> str:
+        return settings.SAMR_ADDRESS.link(self.get_absolute_url())

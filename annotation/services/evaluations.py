@@ -1,0 +1,77 @@
+"""Evaluations. Each trial is a task of its own, and the last to finish writes the report."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from importlib import import_module
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+
+from annotation.models import Dataset, Evaluation, Job, Trial
+from annotation.services.claims import Claim
+from annotation.services.errors import ConflictError
+from annotation.services.files import read_stored, store_file
+from annotation.services.jobs import cancel_job, queue_job
+from annotation.services.ranking_work import load_reviews, work_fields
+from annotation.services.schemes import chosen_schemes, schemes_of
+from modeling.evaluation import trials
+from modeling.evaluation.experiments import Contest, Experiment, experiment_of
+from modeling.reading.numbers import read_grades
+from modeling.settings import MixSettings, RankSettings
+
+
+def start_evaluation(
+    dataset: Dataset,
+    *,
+    settings: RankSettings,
+    mix: MixSettings,
+    schemes: Sequence[str] | None = None,
+    grades: tuple[str, bytes] | None = None,
+) -> Evaluation:
+    """`grades` is a file's name and content. Without it, pseudo-venues are mixed."""
+    schemes = list(schemes_of(dataset)) if schemes is None else schemes
+    evaluation = Evaluation(**work_fields(dataset, schemes, settings), **asdict(mix))
+    # Building the experiment refuses a design that cannot work, before anything is stored.
+    evaluation.trials_left = _experiment(evaluation, grades[1] if grades else None).trial_count
+    evaluation.grades_file = store_file(dataset, *grades) if grades else None
+    with transaction.atomic():
+        evaluation.save()
+        for number in range(evaluation.trials_left):
+            evaluation.trials.create(number=number, job=queue_job(Job.Task.RUN_TRIAL))
+    return evaluation
+
+
+def _experiment(evaluation: Evaluation, grades: bytes | None) -> Experiment:
+    reviews, _ = load_reviews(evaluation.dataset, evaluation.last_import_id)
+    schemes = chosen_schemes(evaluation.dataset, evaluation.schemes)
+    contest = Contest(reviews, schemes, evaluation.settings)
+    graded = None if grades is None else read_grades(grades)
+    return experiment_of(contest, evaluation.mix_settings, graded)
+
+
+def run_trial(claim: Claim) -> None:
+    with claim.batch():
+        trial = Trial.objects.select_related("evaluation__dataset").get(job=claim.job_id)
+    evaluation, file = trial.evaluation, trial.evaluation.grades_file
+    experiment = _experiment(evaluation, read_stored(file) if file else None)
+    trial.result = asdict(experiment.trial(trial.number, claim.reporter(0, 1)))
+
+    import_module("scipy.stats")  # slow, so not while the report holds the transaction open
+    with claim.finishing():
+        trial.save(update_fields=["result"])
+        # The update also makes trials that finish together take turns.
+        own = Evaluation.objects.filter(pk=evaluation.pk)
+        own.update(trials_left=F("trials_left") - 1)
+        if own.filter(trials_left=0).exists():
+            results: Iterable[Any] = evaluation.trials.values_list("result", flat=True)
+            own.update(report=asdict(experiment.report([trials.Trial(**one) for one in results])))
+
+
+def cancel_evaluation(evaluation: Evaluation) -> None:
+    for trial in evaluation.trials.all():
+        with suppress(ConflictError):  # this trial has ended
+            cancel_job(trial.job)
+    if (status := evaluation.job.status) != Job.Status.CANCELLED:
+        raise ConflictError(f"It has already {status}, so it cannot be cancelled.")

@@ -1,0 +1,32 @@
+"""What starting and doing a run has in common with an evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from annotation.models import Dataset, Review
+from annotation.services.schemes import chosen_schemes
+from modeling.reading import reviews as reading
+from modeling.settings import RankSettings
+
+
+def work_fields(dataset: Dataset, schemes: Sequence[str], settings: RankSettings) -> dict[str, Any]:
+    return asdict(settings) | {
+        "dataset": dataset,
+        "last_import": dataset.imports.latest("pk"),
+        "schemes": [scheme.name for scheme in chosen_schemes(dataset, schemes)],
+        "stop_words": sorted(settings.stop_words),
+    }
+
+
+def load_reviews(
+    dataset: Dataset, last_import_id: int
+) -> tuple[list[reading.Review], dict[str, tuple[int, int]]]:
+    """The reviews, and by review id their (venue, review) primary keys."""
+    venues = {pk: rest for pk, *rest in dataset.venues.values_list("pk", "key", "name", "category")}
+    rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
+    reviews, keys = [], {}
+    for pk, venue, key, user, text in rows.values_list("pk", "venue", "key", "user_key", "text"):
+        reviews.append(reading.Review._make((text, key, *venues[venue], user, "", "")))
+        keys[key] = venue, pk
+    return reviews, keys

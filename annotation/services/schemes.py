@@ -1,0 +1,51 @@
+"""The schemes that can rank a dataset: the built-in ones, and scores uploaded for it."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from django.db import IntegrityError, transaction
+
+from annotation.models import Dataset, OutsideScores, Review, StoredFile
+from annotation.services.files import delete_files, read_stored, store_file
+from modeling.errors import InputError
+from modeling.reading.numbers import read_scores
+from modeling.schemes import SCHEMES, schemes_named
+from modeling.schemes.base import Scheme
+from modeling.schemes.outside import check_scheme_name, outside_scheme
+
+
+def _stored_scores(upload: OutsideScores) -> dict[str, float]:
+    return read_scores(read_stored(upload.file))
+
+
+def schemes_of(dataset: Dataset) -> dict[str, Scheme]:
+    return dict(SCHEMES) | {
+        upload.name: outside_scheme(upload.name, partial(_stored_scores, upload))
+        for upload in dataset.outside_scores.all()
+    }
+
+
+def chosen_schemes(dataset: Dataset, names: Iterable[str]) -> list[Scheme]:
+    return schemes_named(names, schemes_of(dataset))
+
+
+def add_outside_scores(
+    dataset: Dataset, *, name: str, file_name: str, content: bytes
+) -> OutsideScores:
+    check_scheme_name(name)
+    scores = read_scores(content)
+    keys = Review.objects.filter(source__dataset=dataset).values_list("key", flat=True)
+    matched = sum(key in scores for key in keys.iterator())
+    if not matched:
+        raise InputError(
+            f"No review_id in the file is in this dataset, whose ids look like {keys[0]}."
+        )
+    file = store_file(dataset, file_name, content)
+    try:
+        with transaction.atomic():
+            return dataset.outside_scores.create(
+                name=name, file=file, matched_count=matched, unmatched_count=len(scores) - matched
+            )
+    except IntegrityError:
+        delete_files(StoredFile.objects.filter(pk=file.pk))
+        raise InputError(f"The name '{name}' is taken. Choose another.") from None

@@ -1,0 +1,58 @@
+"""The page behind an owner's link. It shows one venue, and never who wrote a review."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation.downloads import table_download
+from annotation.models import OwnerLink, Ranking, Venue
+from annotation.services.owners import latest_rankings
+from annotation.views.reading_list import FilterForm, reading_list
+from modeling.language import language_warning
+
+_FEW = 5
+_LANGUAGE_SAMPLE = 300
+_COLUMNS = {
+    "rank": "rank",
+    "read_first": "notable",
+    "date": "review__date",
+    "stars": "review__stars",
+    "reasons": "reasons",
+    "polarity": "polarity",
+    "passage": "passage",
+    "text": "review__text",
+    "scheme": "ranking__scheme",
+    "invented": "venue__dataset__invented",
+}
+
+
+def _shown_by(token: str) -> tuple[Venue, Ranking]:
+    link = get_object_or_404(OwnerLink.visible(), token=token)
+    return link.venue, latest_rankings(link.venue.dataset)[link.scheme]
+
+
+@login_not_required
+@never_cache
+@require_safe
+def owner_page(request: HttpRequest, token: str) -> HttpResponse:
+    venue, ranking = _shown_by(token)
+    texts = list(venue.reviews.values_list("text", flat=True)[:_LANGUAGE_SAMPLE])
+    context = {"venue": venue, "token": token, "language_warning": language_warning(texts)}
+    context |= reading_list(request, ranking, venue, size=_FEW)
+    return render(request, "reading/owner.html", context)
+
+
+@login_not_required
+@never_cache
+@require_safe
+def owner_download(request: HttpRequest, token: str) -> HttpResponseBase:
+    venue, ranking = _shown_by(token)
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        return HttpResponseBadRequest(form.errors.as_text(), "text/plain")
+    rows = form.rows(ranking, venue).values_list(*_COLUMNS.values()).iterator()
+    name = f"{slugify(venue.name)[:60] or 'venue'}-reviews"
+    return table_download(name, "csv", list(_COLUMNS), rows, excel=True)

@@ -1,0 +1,74 @@
+"""The analyst's view of what to read first, and the owners' links that share it."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.models import Dataset, OwnerLink, Venue
+from annotation.services.errors import ConflictError
+from annotation.services.owners import create_owner_link, latest_rankings, revoke_owner_link
+from annotation.services.runs import latest_run_with, start_run
+from annotation.views.reading_list import reading_list
+from modeling.schemes import DEFAULT_SCHEME
+from modeling.settings import RankSettings
+
+
+def _context(request: HttpRequest, dataset: Dataset, venue: Venue | None) -> dict[str, Any]:
+    """A scheme without a ranking is explained, never replaced by another."""
+    rankings = latest_rankings(dataset)
+    scheme = request.GET.get("scheme") or DEFAULT_SCHEME
+    context = {"dataset": dataset, "venue": venue, "rankings": rankings.values(), "scheme": scheme}
+    if scheme in rankings:
+        return context | reading_list(request, rankings[scheme], venue, size=20)
+    run = latest_run_with(dataset, scheme)
+    return context | {"run": run, "problem": run and run.problem_with(scheme)}
+
+
+def read_first(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    if request.method == "POST":
+        run = latest_run_with(dataset, DEFAULT_SCHEME)
+        if run is None or run.problem_with(DEFAULT_SCHEME):
+            start_run(dataset, settings=RankSettings(), schemes=[DEFAULT_SCHEME])
+        return redirect("read-first", pk)
+    only_venue = dataset.venues.get() if dataset.venue_count == 1 else None
+    if only_venue:
+        return read_venue(request, only_venue.pk)
+    return render(request, "reading/dataset.html", _context(request, dataset, None))
+
+
+@never_cache
+def read_venue(request: HttpRequest, pk: int) -> HttpResponse:
+    venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
+    context = _context(request, venue.dataset, venue)
+    return render(request, "reading/dataset.html", context | {"address": settings.SAMR_ADDRESS})
+
+
+def _venue_page(venue: Venue, scheme: str) -> HttpResponse:
+    return redirect(f"{reverse('read-venue', args=[venue.pk])}?{urlencode({'scheme': scheme})}")
+
+
+@require_POST
+def owner_link_create(request: HttpRequest, pk: int) -> HttpResponse:
+    venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
+    scheme = request.POST.get("scheme", DEFAULT_SCHEME)
+    try:
+        create_owner_link(venue, scheme=scheme)
+    except ConflictError as error:
+        messages.error(request, str(error))
+    return _venue_page(venue, scheme)
+
+
+@require_POST
+def owner_link_revoke(request: HttpRequest, pk: int) -> HttpResponse:
+    link = get_object_or_404(OwnerLink.visible(), pk=pk)
+    revoke_owner_link(link)
+    messages.success(request, "Revoked. The link no longer works.")
+    return _venue_page(link.venue, link.scheme)

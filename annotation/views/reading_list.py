@@ -1,0 +1,86 @@
+"""The list of reviews to read first, which analysts and owners both see."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+
+from annotation.models import RankedReview, Ranking, Review, Venue
+from annotation.services.owners import narrowed
+from annotation.services.word_scores import load_vocabulary, unpack_word_scores
+from annotation.views.highlights import Span, highlight, highlight_passage
+from annotation.views.paging import page_of
+from modeling.explanations import REASON_LABELS
+
+
+def _day_field(label: str) -> forms.DateField:
+    widget = forms.DateInput({"type": "date"})
+    return forms.DateField(label=label, required=False, widget=widget, input_formats=["%Y-%m-%d"])
+
+
+class FilterForm(forms.Form):
+    search = forms.CharField(required=False, widget=forms.SearchInput)
+    reason = forms.ChoiceField(required=False, choices={"": "Any", **REASON_LABELS})
+    polarity = forms.ChoiceField(
+        label="Tone",
+        required=False,
+        choices={"": "Any", "positive": "Positive", "negative": "Negative"},
+    )
+    since = _day_field("From")
+    until = _day_field("To")
+
+    def rows(self, ranking: Ranking, venue: Venue | None) -> QuerySet[RankedReview]:
+        """All that match, most unexpected first."""
+        rows = ranking.rows.select_related("review", "venue")
+        if venue:
+            rows = rows.filter(venue=venue)
+        else:
+            rows = rows.order_by(F("score").desc(nulls_last=True), "pk")
+        return narrowed(rows, **self.cleaned_data) if self.is_valid() else rows.none()
+
+
+def marked_up(
+    ranking: Ranking, rows: Iterable[RankedReview]
+) -> list[tuple[RankedReview, list[Span]]]:
+    """Each row with its text split at the passage or words behind its score."""
+    if not any(row.word_scores for row in rows):
+        return [(row, highlight_passage(row.review.text, row.passage)) for row in rows]
+    run = ranking.run
+    vocabulary = load_vocabulary(run)
+
+    def spans(row: RankedReview) -> list[Span]:
+        scores = unpack_word_scores(row.word_scores, vocabulary)
+        return list(highlight(row.review.text, scores, aggregate=run.aggregate))
+
+    return [(row, spans(row)) for row in rows]
+
+
+def reading_list(
+    request: HttpRequest, ranking: Ranking, venue: Venue | None, *, size: int
+) -> dict[str, Any]:
+    form = FilterForm(request.GET)
+    rows = form.rows(ranking, venue)
+    # Whoever asks for a kind of review gets all of that kind, so that praise is not buried.
+    asked = any(request.GET.get(name) for name in ("search", "reason", "polarity", "all"))
+    shortlisted = ranking.explained and not asked
+    page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
+
+    reviews = (
+        venue.reviews.all()
+        if venue
+        else Review.objects.filter(source__dataset=ranking.run.dataset_id)
+    )
+    by_date = bool(request.GET.get("since") or request.GET.get("until"))
+    return {
+        "ranking": ranking,
+        "form": form,
+        "page": page,
+        "reviews": marked_up(ranking, page),
+        "shortlisted": shortlisted,
+        "filtered": asked or by_date,
+        "by_date": by_date,
+        "has_dates": reviews.filter(day__isnull=False).exists(),
+        "undated_count": reviews.filter(day=None).count() if by_date else 0,
+    }

@@ -1,0 +1,61 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from modeling.errors import InputError
+from modeling.reading.dates import read_days
+from modeling.reading.numbers import read_grades, read_scores
+
+
+@pytest.mark.parametrize(
+    "content", [b"review_id,score\n007,-0.5\nb,2e0\nc,\n", b"Review ID;Score\n007;-0,5\nb;2\nc;\n"]
+)
+def test_scores_read_with_either_decimal_mark(content):
+    assert read_scores(content) == {"007": -0.5, "b": 2}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (b"a,high", "Line 2: the score 'high' is not a number"),
+        (b"a,nan", "not a number"),
+        (b'a,"1,234"', "thousands"),
+        (b"a,1\na,2", "Line 3 gives the review 'a' a second score"),
+        (b",1", "no review_id"),
+        (b"a,", "no scores"),
+    ],
+)
+def test_bad_scores_are_refused_with_their_cause(rows, message):
+    with pytest.raises(InputError, match=message):
+        read_scores(b"review_id,score\n" + rows)
+
+
+def test_a_negative_grade_is_refused():
+    with pytest.raises(InputError, match="from 0 to 20"):
+        read_grades(b"review_id,grade\na,-1\n")
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%Y-%m-%d", "%Y-%m-%dT10:00:00Z", "%d/%m/%Y", "%m/%d/%Y 10:00", "%d.%m.%Y", "%b %d, %Y"],
+)
+@given(day=st.dates(date(1990, 1, 1), date(2040, 1, 1)))
+def test_a_column_in_any_usual_form_gives_its_days(form, day):
+    days = [day, date(2024, 12, 31)]
+
+    assert read_days(one.strftime(form) for one in days) == {o.strftime(form): o for o in days}
+
+
+@pytest.mark.parametrize(
+    "cell", ["01/02/2024", "May 2024", "3 May", "a week ago", "2024-02-30", "5"]
+)
+def test_a_day_is_never_guessed(cell):
+    assert read_days([cell]) == {}
+
+
+def test_a_column_that_mixes_both_orders_gives_only_its_certain_days():
+    assert read_days(["13/01/2024", "01/13/2024", "01/02/2024"]) == dict.fromkeys(
+        ["13/01/2024", "01/13/2024"], date(2024, 1, 13)
+    )
