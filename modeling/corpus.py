@@ -11,9 +11,10 @@ import numpy as np
 
 from modeling.arrays import Ints, offsets_of, rows_of
 from modeling.reading.reviews import Review
-from modeling.words import rough_pieces, words_in
+from modeling.words import TEXT_BREAK, rough_pieces, words_in
 
 ANONYMOUS = -1
+_TEXTS_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -92,12 +93,14 @@ def _tokenise(texts: list[str]) -> tuple[list[str], Ints, Ints]:
     The costly word pattern runs once on each distinct piece of text, not on every occurrence.
     """
     pieces: defaultdict[bytes, int] = defaultdict(count().__next__)
-    number_of = pieces.__getitem__
-    by_review = [list(map(number_of, rough_pieces(text))) for text in texts]
-    occurrences = np.fromiter(chain.from_iterable(by_review), np.int64)
-    review_of_occurrence = np.repeat(np.arange(len(texts)), list(map(len, by_review)))
+    batches = (
+        texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE)
+    )
+    found = chain.from_iterable([TEXT_BREAK, *rough_pieces(batch)] for batch in batches)
+    occurrences = np.fromiter(map(pieces.__getitem__, found), np.int64)
+    review_of_occurrence = np.cumsum(occurrences == pieces[TEXT_BREAK]) - 1
 
-    piece_words = [words_in(piece.decode()) for piece in pieces]
+    piece_words = [words_in(piece.decode(errors="ignore")) for piece in pieces]
     flat_words = list(chain.from_iterable(piece_words))
     piece_offsets = offsets_of(np.fromiter(map(len, piece_words), np.int64))
 

@@ -14,6 +14,7 @@ WORD = regex.compile(rf"{_RUN}(?:['’]{_RUN})*|[{_UNSPACED}]", regex.VERSION1)
 
 _LONGEST_WORD = 60
 
+TEXT_BREAK = b"\xff"  # never part of UTF-8
 _BREAKS = string.punctuation.replace("'", "")
 _ROUGH_SPLIT = bytes.maketrans(
     (string.ascii_uppercase + _BREAKS).encode(),
@@ -49,9 +50,9 @@ def words_in(text: str) -> list[str]:
     return [word for token in WORD.findall(text) if (word := normalise(token))]
 
 
-def rough_pieces(text: str) -> list[bytes]:
-    """A quick split, in UTF-8, at places that no word spans. The pieces hold the same words."""
-    return text.encode().translate(_ROUGH_SPLIT).split()
+def rough_pieces(texts: Iterable[str]) -> list[bytes]:
+    """A quick split, in UTF-8, at places that no word spans, with TEXT_BREAK between texts."""
+    return (b" %b " % TEXT_BREAK).join(map(str.encode, texts)).translate(_ROUGH_SPLIT).split()
 
 
 def stop_words_from(entries: Iterable[str]) -> frozenset[str]:

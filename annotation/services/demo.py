@@ -19,7 +19,7 @@ from modeling.settings import PairSettings, RankSettings
 
 DATASET_NAME = "Invented high street"
 _FILE = "invented_reviews.csv"
-_RANK_SETTINGS = RankSettings(topics=5, min_count=2, rounds=100)
+_RANK_SETTINGS = RankSettings(topics=7, min_count=2, rounds=100, seed=4)
 _PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
 _SIMULATED_VOTERS = 6
 # These need no download, so the demo works without a network.

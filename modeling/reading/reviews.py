@@ -46,7 +46,9 @@ def read_reviews(content: bytes) -> ReviewFile:
     by_id: dict[str, Review] = {}
     copies: Counter[str] = Counter()
     without_text = repeated = 0
-    for line, review in zip(table.lines, map(Review, *columns.values()), strict=True):
+    for line, review in zip(
+        table.lines, map(Review._make, zip(*columns.values(), strict=True)), strict=True
+    ):
         if not review.text.strip():
             without_text += 1
             continue

@@ -173,7 +173,7 @@ def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_
     assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200
 
 
-def test_the_script_in_the_api_docs_works(product, tmp_path):
+def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
     script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
     shutil.copy(DEMO_FILE, tmp_path / "reviews.csv")
     product.start("serve")
