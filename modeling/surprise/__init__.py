@@ -1,0 +1,1 @@
+"""The model behind the `surprise` scheme. See docs/model-card.md."""

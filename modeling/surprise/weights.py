@@ -1,0 +1,65 @@
+"""The fitted numbers, and the file that holds them."""
+
+from dataclasses import dataclass, fields
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Floats, Ints
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """What is known of words before any grade is seen. Terms are the words, then the pairs."""
+
+    words: NDArray[np.str_]  # the first stands for every unknown word
+    pairs: Ints  # first word · len(words) + second word, sorted
+    rarity: Floats  # of each term
+    vectors: NDArray[np.int8]  # of each word
+    families: NDArray[np.bool_]  # word by family
+
+    @cached_property
+    def vocabulary(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words.tolist())}
+
+
+@dataclass(frozen=True)
+class Heads:
+    """Logistic regressions: a row for each feature, and a column for each question."""
+
+    sentiment: Floats  # is it praise rather than blame?
+    grade: Floats  # is the grade at least 1? Is it 2?
+    reason: Floats  # does each of the REASONS apply?
+
+
+@dataclass(frozen=True)
+class Weights:
+    lexicon: Lexicon
+    heads: Heads
+
+
+def save_weights(weights: Weights, path: Path = WEIGHTS_FILE) -> None:
+    arrays: dict[str, Any] = {}
+    for part in (weights.lexicon, weights.heads):
+        for field in fields(part):
+            array = getattr(part, field.name)
+            arrays[field.name] = array.astype(np.float16) if array.dtype.kind == "f" else array
+    np.savez_compressed(path, **arrays)
+
+
+@cache
+def load_weights(path: Path = WEIGHTS_FILE) -> Weights:
+    with np.load(path) as file:
+        arrays = {
+            name: array.astype(np.float64) if array.dtype.kind == "f" else array
+            for name, array in file.items()
+        }
+    lexicon, heads = (
+        {field.name: arrays[field.name] for field in fields(part)} for part in (Lexicon, Heads)
+    )
+    return Weights(Lexicon(**lexicon), Heads(**heads))
