@@ -1,0 +1,1 @@
+"""The arithmetic of the outlier scheme, on vectors. See docs/outlier.md."""

@@ -1,0 +1,50 @@
+"""How much likelier a review is at an unknown venue than at its own."""
+
+import numpy as np
+
+from modeling.arrays import Floats, Ints, rows_of
+
+REFITS = 5
+STEEPNESS = 3.0  # a review one deviation worse than its venue's mean keeps 5% of its weight
+# Without a floor, the last bits of near-equal scores would decide which reviews are trusted.
+LEAST_VARIANCE = 1.0
+
+
+def misfits(
+    points: Floats, offsets: Ints, venue_variance: Floats, hint_sum: Floats, hint_weight: Floats
+) -> Floats:
+    """A log likelihood ratio for each point, in the coordinates of a `Space`.
+
+    Hints are what else is known of each venue, as a weighted sum of points and its total weight.
+    """
+    venue, starts = rows_of(offsets), offsets[:-1]
+    cost_elsewhere = _cost(points, 1 + venue_variance)
+
+    def against_the_others(weight: Floats) -> Floats:
+        weighted = weight[:, None] * points
+        others_sum = (np.add.reduceat(weighted, starts) + hint_sum)[venue] - weighted
+        others_weight = (np.add.reduceat(weight, starts) + hint_weight)[venue] - weight
+        uncertainty = 1 / (1 / venue_variance + others_weight[:, None])
+        return _cost(points - uncertainty * others_sum, 1 + uncertainty) - cost_elsewhere
+
+    # Outliers of one kind vouch for each other, so the venue is refitted to what suits it best.
+    scores = against_the_others(np.ones(len(points)))
+    for _ in range(REFITS):
+        scores = against_the_others(_weights(scores, offsets))
+    return scores
+
+
+def _cost(residuals: Floats, variance: Floats) -> Floats:
+    """The negative log density of each row under a normal, less a constant."""
+    return (residuals**2 / variance + np.log(variance)).sum(axis=1) / 2
+
+
+def _weights(scores: Floats, offsets: Ints) -> Floats:
+    venue = rows_of(offsets)
+
+    def venue_mean(values: Floats) -> Floats:
+        return (np.bincount(venue, values) / np.diff(offsets))[venue]
+
+    excess = scores - venue_mean(scores)
+    deviations = excess / np.sqrt(venue_mean(excess**2) + LEAST_VARIANCE)
+    return (1 - np.tanh(STEEPNESS * deviations / 2)) / 2  # the logistic, with no overflow
