@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 
 from modeling.errors import InputError
-from modeling.schemes import chi2, samr_v, samr_vt, shuffle, tfidf, yates
+from modeling.schemes import chi2, outlier, samr_v, samr_vt, shuffle, surprise, tfidf, yates
 from modeling.schemes.base import Scheme
 
 SCHEMES: Mapping[str, Scheme] = {
-    module.SCHEME.name: module.SCHEME for module in (samr_vt, samr_v, chi2, yates, tfidf, shuffle)
+    module.SCHEME.name: module.SCHEME
+    for module in (surprise, outlier, samr_vt, samr_v, chi2, yates, tfidf, shuffle)
 }
 DEFAULT_SCHEME = "surprise"
 # It encodes every review, which takes minutes, so a run includes it only on request.
