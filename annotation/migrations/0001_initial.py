@@ -766,6 +766,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.TextField()),
                 ("name", models.TextField()),
+                ("named", models.BooleanField()),
                 ("category", models.TextField(blank=True)),
                 ("review_count", models.PositiveIntegerField()),
                 (

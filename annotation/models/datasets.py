@@ -50,6 +50,7 @@ class Venue(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="venues", db_index=False)
     key = models.TextField()  # the file's venue_id
     name = models.TextField()
+    named = models.BooleanField()  # false where `name` only repeats the id
     category = models.TextField(blank=True)
     review_count = models.PositiveIntegerField()
 

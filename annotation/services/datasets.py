@@ -46,10 +46,14 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
         )
     source = Import.objects.create(dataset=dataset, file=file, notes=notes)
     sizes = Counter(review.venue_id for review in parsed.reviews)
+    named = {review.venue_id for review in parsed.reviews if review.venue_name}
     insert_rows(
         Venue,
-        ["dataset_id", "key", "name", "category", "review_count"],
-        ((source.dataset_id, *venue, sizes[venue.venue_id]) for venue in venues_of(parsed.reviews)),
+        ["dataset_id", "key", "name", "category", "review_count", "named"],
+        (
+            (dataset.pk, *venue, sizes[venue.venue_id], venue.venue_id in named)
+            for venue in venues_of(parsed.reviews)
+        ),
     )
     venue_pks = dict(source.dataset.venues.values_list("key", "pk"))
     insert_rows(

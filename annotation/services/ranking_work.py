@@ -23,7 +23,8 @@ def load_reviews(
     dataset: Dataset, last_import_id: int
 ) -> tuple[list[reading.Review], dict[str, tuple[int, int]]]:
     """The reviews, and by review id their (venue, review) primary keys."""
-    venues = {pk: rest for pk, *rest in dataset.venues.values_list("pk", "key", "name", "category")}
+    described = dataset.venues.values_list("pk", "key", "name", "named", "category")
+    venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
     rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
     reviews, keys = [], {}
     for pk, venue, key, user, text in rows.values_list("pk", "venue", "key", "user_key", "text"):

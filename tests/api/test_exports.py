@@ -4,9 +4,12 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Review
+from annotation.services.datasets import import_dataset
+from annotation.services.runs import start_run
 from modeling.reading.reviews import read_reviews
+from modeling.settings import RankSettings
 from tests.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
-from tests.steps import streamed, vote_for
+from tests.steps import streamed, vote_for, work
 
 AWKWARD = "=HYPERLINK(\"x\"),\r\n'quoted' 🙂\u2028 "
 
@@ -83,3 +86,17 @@ def test_agreement_on_exported_votes_gives_the_studys_results(
     results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
     assert results["vote_count"] == 24
     assert without([json.loads(capfd.readouterr().out)], "schemes") == without([results], "schemes")
+
+
+@pytest.mark.parametrize("names", ["venue_name", "ignored"])
+def test_the_worker_and_the_command_agree_on_the_new_schemes(encoder, api, tmp_path, names):
+    file, output, schemes = tmp_path / "in.csv", tmp_path / "out.jsonl", ["surprise", "outlier"]
+    file.write_bytes(DEMO_FILE.read_bytes().replace(b"venue_name", names.encode()))
+    dataset = import_dataset(file_name="in.csv", content=file.read_bytes())
+    run = start_run(dataset, settings=RankSettings(), schemes=schemes)
+    work()
+
+    call_command("rank", file, *(f"--scheme={name}" for name in schemes), f"--output={output}")
+
+    exported = json_lines(streamed(api.get(f"/api/v1/runs/{run.pk}/rankings.jsonl")))
+    assert without(exported, "topic", "invented") == json_lines(output.read_bytes())
