@@ -22,6 +22,10 @@ LIMITS: Mapping[str, tuple[float, float]] = {
     "pseudo_venues": (1, 10_000),
     "planted_reviews": (1, 1000),
     "own_reviews": (1, 1000),
+    "dimensions": (8, 512),
+    "negatives": (1, 50),
+    "edge_samples": (1000, 1_000_000_000),
+    "window": (1, 20),
 }
 
 HELP: Mapping[str, str] = {
@@ -38,6 +42,10 @@ HELP: Mapping[str, str] = {
     "pseudo_venues": "How many mixed venues each dataset has. The paper uses 100.",
     "planted_reviews": "Reviews planted from a venue of a small category. The paper uses 5.",
     "own_reviews": "Reviews kept of the host, a venue of a large category. The paper uses 15.",
+    "dimensions": "The length of each word's vector.",
+    "negatives": "Random words set against each sampled edge.",
+    "edge_samples": "The most edges to sample for one venue's embedding.",
+    "window": "Words this near each other count as occurring together.",
 }
 
 
@@ -82,6 +90,22 @@ class MixSettings:
     own_reviews: int = 15
     large_categories: tuple[str, ...] = ()  # by default the three with the most venues
     small_categories: tuple[str, ...] = ()  # by default all others
+
+    def __post_init__(self) -> None:
+        _check_limits(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemSettings:
+    """All but the seed shape only the embedding scheme and its baselines."""
+
+    seed: int = 0
+    dimensions: int = 64
+    negatives: int = 5
+    edge_samples: int = 20_000_000
+    window: int = 3
+    min_count: int = 5
+    positive_words: frozenset[str] | None = None  # None for the built-in list
 
     def __post_init__(self) -> None:
         _check_limits(self)

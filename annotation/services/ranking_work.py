@@ -28,6 +28,6 @@ def load_reviews(
     rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
     reviews, keys = [], {}
     for pk, venue, key, user, text in rows.values_list("pk", "venue", "key", "user_key", "text"):
-        reviews.append(reading.Review._make((text, key, *venues[venue], user, "", "")))
+        reviews.append(reading.Review._make((text, key, *venues[venue], user, "", "", "")))
         keys[key] = venue, pk
     return reviews, keys

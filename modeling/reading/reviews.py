@@ -26,6 +26,7 @@ class Review(NamedTuple):
     user_id: str = ""
     stars: str = ""
     date: str = ""
+    item: str = ""  # the dish or attraction that it is a review of
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,73 @@
+"""What an item scheme is, and what it is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeling.arrays import Floats, Ints
+from modeling.reading.reviews import Review
+from modeling.schemes.base import Progress
+from modeling.settings import ItemSettings
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """One entry for each mention, by review and then by place in its text.
+
+    A review that is of an item, by its `item` column, has at least one mention of it. If its text
+    neither names the item nor says "this place", that mention is empty: start and end are 0.
+    """
+
+    review: Ints  # places in VenueItems.reviews
+    item: Ints  # places in VenueItems.items
+    start: Ints  # review.text[start:end] is the wording
+    end: Ints
+
+
+@dataclass(frozen=True)
+class VenueItems:
+    venue_id: str
+    reviews: list[Review]  # in an order that does not depend on the file's
+    items: list[str]  # sorted, as the menu or the `item` column writes them
+    subject: Ints  # for each review, the item that it is of, or -1
+    mentions: Mentions
+
+    @property
+    def mention_counts(self) -> Ints:
+        return np.bincount(self.mentions.item, minlength=len(self.items))
+
+
+@dataclass(frozen=True)
+class ItemContext:
+    venues: list[VenueItems]  # in id order; each has at least one item
+    settings: ItemSettings
+    on_progress: Progress = lambda message, share: None
+
+
+@dataclass(frozen=True)
+class Quote:
+    """review.text[start:end], in which someone speaks of an item."""
+
+    review: int
+    start: int
+    end: int
+    favourable: bool
+
+
+@dataclass(frozen=True)
+class ItemScores:
+    """One entry for each of a venue's items. Those of items with no mention are ignored."""
+
+    score: Floats  # higher is better, and finite
+    low: Floats | None = None  # a 95% interval
+    high: Floats | None = None
+    quotes: list[list[Quote]] | None = None  # a few for and against, clearest first
+
+
+@dataclass(frozen=True)
+class ItemScheme:
+    name: str
+    label: str
+    description: str
+    score: Callable[[ItemContext], list[ItemScores]]  # one for each of the context's venues
