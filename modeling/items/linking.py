@@ -1,0 +1,84 @@
+"""Each venue's items, and where its reviews mention them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from zlib import crc32
+
+import numpy as np
+
+from modeling.items.aliases import Aliases, Words, name_words
+from modeling.items.base import Mentions, VenueItems
+from modeling.items.mentions import mentions_in
+from modeling.items.names import keys_of
+from modeling.items.tokens import token_batches
+from modeling.reading.reviews import Review
+from modeling.schemes.base import Progress
+
+
+def link_items(
+    reviews: Sequence[Review],
+    menus: Mapping[str, Sequence[str]],
+    on_progress: Progress = lambda message, share: None,
+) -> list[VenueItems]:
+    """The venues that have both reviews and items, in id order."""
+    venues = []
+    done = 0
+    for venue_id, own in reviews_by_venue(reviews).items():
+        on_progress("Finding mentions", done / len(reviews))
+        done += len(own)
+        items, item_of = _items(menus.get(venue_id, ()), {review.item for review in own})
+        if items:
+            subject = [item_of.get(review.item, -1) for review in own]
+            mentions = _mentions(own, items, subject)
+            venues.append(VenueItems(venue_id, own, items, np.array(subject, np.int64), mentions))
+    return venues
+
+
+def reviews_by_venue(reviews: Sequence[Review]) -> dict[str, list[Review]]:
+    """Venues in id order, and their reviews in an order that does not depend on the file's."""
+    grouped = defaultdict(list)
+    for review in reviews:
+        grouped[review.venue_id].append(review)
+    return {
+        venue_id: sorted(own, key=lambda review: (crc32(review.text.encode()), review))
+        for venue_id, own in sorted(grouped.items())
+    }
+
+
+def venue_words(reviews: Sequence[Review]) -> frozenset[str]:
+    """The words of the name, or else the id, of the venue that these reviews are of."""
+    names = {review.venue_name or review.venue_id for review in reviews}
+    return frozenset(key for name in names for key in keys_of(name))
+
+
+def _items(menu: Iterable[str], reviewed: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+    """One line for each item, sorted, and the item that each given line is."""
+    lines = [
+        line
+        for source in (menu, reviewed)
+        for line in sorted(source, key=lambda line: (len(line), line))
+        if line.strip()
+    ]
+    first_with: dict[Words, str] = {}
+    chosen = {line: first_with.setdefault(name_words(line), line) for line in lines}
+    items = sorted(first_with.values())
+    place = {item: number for number, item in enumerate(items)}
+    return items, {line: place[item] for line, item in chosen.items()}
+
+
+def _mentions(reviews: list[Review], items: list[str], subject: list[int]) -> Mentions:
+    aliases = Aliases(items, venue_words(reviews))
+    found = [
+        mention
+        for tokens in token_batches([review.text for review in reviews])
+        for mention in mentions_in(tokens, aliases, subject)
+    ]
+    named = {review for review, item, _, _ in found if item == subject[review]}
+    found += [
+        (review, item, 0, 0)
+        for review, item in enumerate(subject)
+        if item >= 0 and review not in named
+    ]
+    table = np.array(found, np.int64).reshape(-1, 4)
+    review, item, start, end = table[np.lexsort(table.T[[3, 2, 0]])].T.copy()
+    return Mentions(review, item, start, end)
