@@ -1,10 +1,10 @@
 """Files with one number for each review: an outside ranker's scores, or grades."""
 
-import math
 import re
+from contextlib import suppress
 
 from modeling.errors import InputError
-from modeling.reading.table import read_table
+from modeling.reading.table import Table, read_table
 
 MAX_GRADE = 20
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -18,27 +18,34 @@ def read_grades(content: bytes) -> dict[str, float]:
     return _read_numbers(content, "grade", 0, MAX_GRADE)
 
 
-def _read_numbers(content: bytes, column: str, low: float, high: float) -> dict[str, float]:
-    """By review id. A blank cell means that the review has no number."""
-    table = read_table(content, required=["review_id", column], optional=[])
+def numbers_in(table: Table, column: str, low: float, high: float) -> list[float | None]:
+    """A column's numbers, with None for a blank cell."""
     cells = [cell.replace("−", "-") for cell in table.labels(column)]
     # A comma is a decimal mark only if nothing in the column suggests otherwise.
     decimal_comma = not any("." in cell for cell in cells) and any(
         "," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells
     )
+
+    def number(line: int, cell: str) -> float:
+        with suppress(ValueError):
+            if low <= (found := float(cell.replace(",", ".") if decimal_comma else cell)) <= high:
+                return found
+        raise InputError(
+            f"Line {line}: the {column} '{cell[:40]}' is not a number from {low:g} to {high:g}, "
+            "written without thousands separators."
+        )
+
+    rows = zip(table.lines, cells, strict=True)
+    return [number(line, cell) if cell else None for line, cell in rows]
+
+
+def _read_numbers(content: bytes, column: str, low: float, high: float) -> dict[str, float]:
+    table = read_table(content, required=["review_id", column], optional=[])
+    found = numbers_in(table, column, low, high)
     numbers: dict[str, float] = {}
-    for line, review_id, cell in zip(table.lines, table.labels("review_id"), cells, strict=True):
-        if not cell:
+    for line, review_id, number in zip(table.lines, table.labels("review_id"), found, strict=True):
+        if number is None:
             continue
-        try:
-            number = float(cell.replace(",", ".") if decimal_comma else cell)
-        except ValueError:
-            number = math.nan
-        if not low <= number <= high:
-            raise InputError(
-                f"Line {line}: the {column} '{cell[:40]}' is not a number from {low:g} to "
-                f"{high:g}, written without thousands separators."
-            )
         if not review_id:
             raise InputError(f"Line {line} has no review_id.")
         if numbers.setdefault(review_id, number) != number:

@@ -1,0 +1,63 @@
+"""Menus, and the truth that item rankings are judged by."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from modeling.errors import InputError
+from modeling.phrasing import counted
+from modeling.reading.numbers import numbers_in
+from modeling.reading.reviews import MAX_LABEL_LENGTH
+from modeling.reading.table import Table, read_table
+
+MAX_MENU_ITEMS = 5000
+
+Menus = dict[str, list[str]]  # venue id → its lines
+
+
+def clean_menu(lines: Iterable[str]) -> list[str]:
+    menu = list(dict.fromkeys(filter(None, map(str.strip, lines))))
+    if len(menu) > MAX_MENU_ITEMS:
+        raise InputError(f"A menu has more than the limit of {MAX_MENU_ITEMS:,} items.")
+    if len(longest := max(menu, key=len, default="")) > MAX_LABEL_LENGTH:
+        raise InputError(
+            f"The item '{longest[:40]}…' is longer than the limit of {MAX_LABEL_LENGTH} characters."
+        )
+    return menu
+
+
+def _venue_ids(table: Table, venues: Collection[str]) -> list[str]:
+    """Where the reviews are of one venue, a file need not name it."""
+    if len(venues) == 1:
+        return [venue or next(iter(venues)) for venue in table.labels("venue_id")]
+    if "venue_id" not in table.columns:
+        raise InputError(f"No 'venue_id' column, which {len(venues):,} venues need.")
+    return table.labels("venue_id")
+
+
+def read_menus(content: bytes, venues: Collection[str]) -> tuple[Menus, list[str]]:
+    """The menus of these venues, and notes on what was left out."""
+    table = read_table(content, required=["item"], optional=["venue_id"])
+    lines = defaultdict(list)
+    for venue, item in zip(_venue_ids(table, venues), table.labels("item"), strict=True):
+        if item:
+            lines[venue].append(item)
+    menus = {venue: clean_menu(items) for venue, items in lines.items() if venue in venues}
+    if not menus:
+        raise InputError(
+            f"The menu has no item of these reviews' venues, whose ids look like {min(venues)}."
+        )
+    unknown = sum(len(items) for venue, items in lines.items() if venue not in venues)
+    return menus, [f"Ignored {counted(unknown, 'menu line')} of other venues."] if unknown else []
+
+
+def read_truth(content: bytes, venues: Collection[str]) -> dict[str, dict[str, float]]:
+    table = read_table(content, required=["item", "mean_stars"], optional=["venue_id"])
+    stars = numbers_in(table, "mean_stars", -1e100, 1e100)
+    truth: dict[str, dict[str, float]] = defaultdict(dict)
+    rows = zip(table.lines, _venue_ids(table, venues), table.labels("item"), stars, strict=True)
+    for line, venue, item, value in rows:
+        if value is not None and truth[venue].setdefault(item, value) != value:
+            raise InputError(f"Line {line} gives the item '{item}' a second mean_stars.")
+    if not truth.keys() & venues:
+        raise InputError("The truth file names none of these reviews' venues.")
+    return dict(truth)
