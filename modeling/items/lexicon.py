@@ -39,37 +39,44 @@ drink entree lunch meal order party pc piece plate platter sampler set slice sta
 
 # Said of so many things that, alone, they do not pick out the one name that has them.
 STAPLES = _keys("""
-bean beef beer bread butter cake cheese chicken chili chocolate cream dressing egg fish food fruit
-garlic ginger gravy herb honey ice juice lemon lime meat milk mushroom noodle nut oil onion pasta
-pepper pizza pork potato rice roll salad salt sandwich sauce seafood seed soda soup spice steak
-sugar sushi tea tomato vegetable vegetarian vegan vinegar water wine wheat
+bean beef beer bread butter cake cheese chicken chili chocolate cocktail cream dressing egg fish
+food fruit garlic ginger gravy herb honey ice juice lemon lime maki meat milk mushroom nigiri
+noodle nut oil onion pasta pepper pizza pork potato rice roll sake salad salt sandwich sashimi
+sauce seafood seed soda soup spice steak sugar sushi tea tomato vegan vegetable vegetarian vinegar
+water wheat wine
 """)
 
-FOODS = STAPLES | _keys("""
-aioli albacore ale alfredo almond aloo anchovy apple apricot artichoke arugula asada asparagus
-avocado bacon bagel baguette baklava banana basil bass bbq beet benedict berry biryani biscuit
-bisque blueberry bolognese bratwurst brie brisket broccoli broth brownie brulee bruschetta bun
-burger burrata burrito cabbage caesar calamari calzone cannoli cappuccino caramel carbonara
-carnitas carpaccio carrot cashew catfish cauliflower ceviche chai cheddar cheeseburger cheesecake
-cherry chickpea chip chop chorizo chowder chutney cider cinnamon clam cobbler cocktail coconut cod
-coffee coleslaw cookie corn cornbread crab cranberry crepe croissant croquette cucumber cupcake
-curry custard dal dip dog donut dosa duck dumpling eel eggplant empanada enchilada espresso fajita
-falafel fennel feta fettuccine fig filet fillet flan flatbread focaccia fries fritter fudge gelato
-gnocchi goat gorgonzola granola grape gratin grits guacamole gumbo gyoza gyro halibut ham hamachi
-hamburger hash hummus jalapeno jam kale katsu kebab kimchi korma lager lamb lasagna lassi latte
-leek lemonade lentil lettuce linguine liver lobster mac mackerel maki mango maple margarita
-marinara martini masala meatball meatloaf milkshake mimosa mint miso mocha mojito mousse mozzarella
-muffin mussel mustard mutton naan nachos nigiri oatmeal octopus okra olive omelet orange oxtail
-oyster paella pancake pancetta paneer panini papaya pappardelle parmesan pastrami pastry pate pea
-peach peanut pear pecan penne pepperoni pesto pho pickle pie pineapple pistachio pita polenta
-prawn pretzel prosciutto pudding pumpkin quail quesadilla quiche quinoa rabbit radish ragu ramen
-raspberry ravioli rib ribeye ricotta rigatoni risotto roti sake salami salmon salsa samosa sangria
-sardine sashimi satay sausage scallop scone sesame shake shawarma shrimp sirloin skewer slaw slider
-smoothie snapper soba sorbet souffle spaghetti spinach sprout squash squid stew strawberry sub
-sundae swordfish taco tamale tandoori tart tartare tempura tenderloin teriyaki tikka tiramisu toast
-tofu torta tortellini tortilla trout truffle tuna turkey udon unagi uni vanilla veal venison
-vinaigrette vindaloo waffle walnut watermelon wing wonton wrap yam yellowtail yogurt zucchini
+DISHES = _keys("""
+bagel baklava benedict biryani biscuit bisque bolognese bratwurst brisket brownie brulee bruschetta
+bun burger burrata burrito caesar calamari calzone cannoli cappuccino carbonara carnitas carpaccio
+ceviche chai cheeseburger cheesecake chowder cobbler coleslaw cookie cornbread crepe croissant
+croquette cupcake curry dal donut dosa dumpling empanada enchilada fajita falafel fettuccine filet
+flan flatbread focaccia fries fritter gelato gnocchi granola gratin grits guacamole gumbo gyoza
+gyro hamburger hummus katsu kebab korma lasagna lassi latte lemonade linguine margarita martini
+meatball meatloaf milkshake mimosa mojito mousse muffin naan nachos oatmeal omelet paella pancake
+panini pappardelle penne pho pie pretzel pudding quesadilla quiche ramen ravioli ribeye rigatoni
+risotto roti samosa sangria satay scone shawarma slider smoothie sorbet souffle spaghetti stew
+sundae taco tamale tart tartare tempura tiramisu torta tortellini udon vindaloo waffle wing wonton
 """)
+
+_INGREDIENTS = _keys("""
+aioli albacore ale alfredo almond aloo anchovy apple apricot artichoke arugula asada asparagus
+avocado bacon baguette banana basil basmati bass bbq beet berry blueberry boar brie broccoli broth
+cabbage caramel carrot cashew catfish cauliflower celery cheddar cherry chickpea chip chive chop
+chorizo chutney cider cilantro cinnamon clam coconut cod coffee corn crab cranberry cucumber
+custard dip dog duck eel eggplant espresso fennel feta fig fillet fudge goat gorgonzola grape
+halibut ham hamachi hash jalapeno jam kale kimchi lager lamb leek lentil lettuce liver lobster mac
+mackerel mango maple marinara masala mint miso mocha mozzarella mussel mustard mutton octopus okra
+olive orange oxtail oyster pancetta paneer papaya parmesan pastrami pastry pate pea peach peanut
+pear pecan pepperoni pesto pickle pineapple pistachio pita polenta prawn prosciutto pumpkin quail
+quinoa rabbit radish ragu raisin raspberry rib ricotta salami salmon salsa sardine sausage scallion
+scallop seaweed sesame shake shrimp sirloin skewer slaw snapper soba spinach sprout squash squid
+strawberry sub swordfish tandoori tenderloin teriyaki tikka toast tofu tortilla trout truffle tuna
+turkey unagi uni vanilla veal venison vinaigrette walnut watermelon wrap yam yellowtail yogurt
+zucchini
+""")
+
+FOODS = STAPLES | DISHES | _INGREDIENTS
 
 CUISINES = _keys("""
 american asian cajun chinese english french german greek indian irish italian japanese korean
@@ -89,3 +96,30 @@ memorial monastery mosque mountain mt museum national nature palace park pier re
 room shop show shrine square st state station statue street temple theater theatre tour tower town
 valley village walk world zoo
 """)
+
+# Menus put these in a heading, and reviewers put them back: "the Reuben sandwich".
+FORMS = _keys("""
+burger burrito crepe curry omelet pasta pie pizza roll salad sandwich soup taco wrap
+""")
+
+# "Sushi place" and "the taco truck" are not dishes.
+PREMISES = _keys("""
+bar cafe chef house joint lover place restaurant shop spot stand truck
+""")
+
+BEFORE_A_NAME = _keys("the their this my our his her order ordered had got get try tried")
+AFTER_A_NAME = (
+    FUNCTION_WORDS
+    | JOINERS
+    | SERVINGS
+    | FORMS
+    | _keys("came comes tasted tastes looked looks arrived seemed always really last next")
+) - _keys("of")
+
+# Two words of one set make two dishes: green curry is not red curry.
+ALTERNATIVES = (
+    _keys("black brown green red white yellow"),
+    _keys("baked boiled braised fried grilled mashed poached roasted sauteed smoked steamed"),
+)
+
+KNOWN = FUNCTION_WORDS | DESCRIPTIONS | SERVINGS | FOODS | CUISINES | PLACES | AFTER_A_NAME

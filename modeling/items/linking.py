@@ -6,11 +6,10 @@ from zlib import crc32
 
 import numpy as np
 
-from modeling.items.aliases import Aliases, Words, name_words
+from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
-from modeling.items.mentions import mentions_in
-from modeling.items.names import keys_of
-from modeling.items.tokens import token_batches
+from modeling.items.mentions import Mention, find_mentions
+from modeling.items.names import Words, keys_of
 from modeling.reading.reviews import Review
 from modeling.schemes.base import Progress
 
@@ -68,14 +67,10 @@ def _items(menu: Iterable[str], reviewed: Iterable[str]) -> tuple[list[str], dic
 
 def _mentions(reviews: list[Review], items: list[str], subject: list[int]) -> Mentions:
     aliases = Aliases(items, venue_words(reviews))
-    found = [
-        mention
-        for tokens in token_batches([review.text for review in reviews])
-        for mention in mentions_in(tokens, aliases, subject)
-    ]
+    found = find_mentions([review.text for review in reviews], subject, aliases)
     named = {review for review, item, _, _ in found if item == subject[review]}
     found += [
-        (review, item, 0, 0)
+        Mention(review, item, 0, 0)
         for review, item in enumerate(subject)
         if item >= 0 and review not in named
     ]

@@ -7,6 +7,8 @@ import regex
 
 from modeling.words import WORD
 
+Words = tuple[str, ...]
+
 _AMOUNT = r"\d+(?:[.,]\d{1,2})?"
 _PRICE = (
     rf"(?:\p{{Sc}}|\b(?:rs|usd|eur|gbp|inr|chf)\.?) ?\d[\d.,]*+\+?"
@@ -62,6 +64,7 @@ _SPELLINGS = {
     "omelettes": "omelet",
     "doughnut": "donut",
     "doughnuts": "donut",
+    "bleu": "blue",
     "macaroni": "mac",
 }
 
