@@ -1,0 +1,1 @@
+"""How well people speak of an item."""
