@@ -14,10 +14,14 @@ from modeling.items.spelling import Speller
 
 LONGEST_ALIAS = 16
 _MOST_WORDS_TO_COMBINE = 7
+_MOST_WORDS_FOR_ONE = 4  # one ordinary word does not stand for a name that is longer
+_SHORTEST_ALONE = 3
 _DESCRIPTION_STARTS = regex.compile(r"[(\[:]| [-–—|] ")
 _LISTS = regex.compile(r"[&+,(/]")
 _OPTIONAL = lexicon.DESCRIPTIONS | lexicon.SERVINGS
-_UNSPECIFIC = _OPTIONAL | lexicon.CUISINES | lexicon.FUNCTION_WORDS
+_INESSENTIAL = _OPTIONAL | lexicon.FUNCTION_WORDS
+_UNSPECIFIC = _INESSENTIAL | lexicon.CUISINES
+_DISH_WORDS = lexicon.DISHES | lexicon.FORMS
 _GENERIC = lexicon.STAPLES | lexicon.PLACES
 
 
@@ -39,6 +43,7 @@ class Name(NamedTuple):
     head: Words  # before any "with ..." or bracket
     noun: str  # what it is: "cake" in "crab cake with slaw"
     essential: frozenset[str]  # without the words that diners leave out
+    gloss: frozenset[str]  # "lentils" in "Dal (lentils)"
     joined: bool  # it has "and", "with", a comma or the like
 
 
@@ -73,72 +78,114 @@ class Aliases:
 
     def _resolve(self, part: frozenset[str]) -> Alias | None:
         names = {
-            item: self.names[item]
+            item: name
             for item in self._holders[part]
-            if not part.isdisjoint(self.names[item].head)
+            if not part.isdisjoint((name := self.names[item]).head) or part == name.gloss
         }
-        telling = {word for word in part - _UNSPECIFIC if not word.isdigit()}
+        telling = {word for word in part - _UNSPECIFIC if not _is_label(word)}
         if not names or not (telling or any(name.essential <= part for name in names.values())):
             return None
-        item = _likeliest(part, names)
-        strength = max(
-            self._strength(part, telling - self._venue_words, name)
-            for name in (names.values() if item is None else [names[item]])
-        )
+        rivals = _without_versions(part, names)
+        item = _likeliest(part, rivals)
+        if item is None:
+            return Alias(frozenset(names), None, Strength.VAGUE)
+        strength = _strength(part, telling - self._venue_words, names[item])
+        if len(part) == 1 and len(rivals) > 1 and not part <= _DISH_WORDS:
+            strength = min(strength, Strength.VAGUE if part <= _GENERIC else Strength.WEAK)
         if strength == Strength.VAGUE and part <= self._venue_words:
             return None
         return Alias(frozenset(names), item, strength)
 
-    @staticmethod
-    def _strength(part: frozenset[str], telling: set[str], name: Name) -> Strength:
-        if name.essential <= part and (len(part) > 1 or telling - _GENERIC):
-            return Strength.CLEAR
-        if part == {name.noun} and name.noun in lexicon.FORMS & lexicon.STAPLES:
-            return Strength.WEAK  # "the soup", where there is only one
-        if not telling or (len(part) == 1 and (telling <= _GENERIC or len(min(part)) < 3)):
-            return Strength.VAGUE
-        if len(telling) == 1 and telling <= _GENERIC:
-            return Strength.WEAK if name.noun in part else Strength.VAGUE
-        if name.noun in part and (len(part) > 1 or name.noun in lexicon.DISHES):
-            return Strength.CLEAR
-        if name.head[-1] in part and name.head[-1] in lexicon.FOODS:
-            return Strength.CLEAR
-        return Strength.CLEAR if len(telling) > 2 else Strength.WEAK
+
+def _without_versions(part: frozenset[str], names: dict[int, Name]) -> dict[int, Name]:
+    """A dish is not made ambiguous by its own gluten-free, child's or set-meal version."""
+    versions = defaultdict(list)
+    for item, name in names.items():
+        versions[frozenset(name.words) - lexicon.VERSIONS].append(item)
+    plain = {}
+    for items in versions.values():
+        shortest = min((frozenset(names[item].words) for item in items), key=len)
+        plain |= {item: names[item] for item in items if not shortest < set(names[item].words)}
+    for_adults = {
+        item: name for item, name in plain.items() if lexicon.FOR_CHILDREN.isdisjoint(name.words)
+    }
+    return for_adults or plain
 
 
 def _likeliest(part: frozenset[str], names: dict[int, Name]) -> int | None:
     """The one item that these words fit better than any other."""
-    complete = {item: name for item, name in names.items() if name.essential <= part}
-    same_noun = {item: name for item, name in names.items() if name.noun in part}
-    rivals = complete or (same_noun if len(part) > 1 else None) or names
-    plainest = min(rivals, key=lambda item: len(rivals[item].words))
-    words = set(rivals[plainest].words)
-    # A dish is not made ambiguous by its own gluten-free, child's or set-meal version.
-    for item, name in rivals.items():
-        if item != plainest and not (words < set(name.words) <= words | _OPTIONAL):
-            return None
-    # "Falafel" is no more the falafel platter than the falafel sandwich.
-    if (words - part) & lexicon.SERVINGS and any(
-        name.essential - part and name.essential - part <= lexicon.FORMS for name in names.values()
+    if len(names) == 1:
+        return next(iter(names))
+    complete = [item for item, name in names.items() if name.essential <= part]
+    same_noun = [item for item, name in names.items() if name.noun in part]
+    best = complete or same_noun
+    # "Burger" is all that matters of "Giant Burger", but the other burgers are burgers too.
+    if len(best) != 1 or (len(part) == 1 and complete != same_noun):
+        return None
+    # "Doner" is no more the doner platter than the doner sandwich.
+    if (set(names[best[0]].words) - part) & lexicon.SERVINGS and any(
+        set() < name.essential - part <= lexicon.FORMS for name in names.values()
     ):
         return None
-    return plainest
+    return best[0]
+
+
+def _strength(part: frozenset[str], telling: set[str], name: Name) -> Strength:
+    """`telling` is the part without its adjectives and the words of the venue's own name."""
+    complete = name.essential <= part or part == name.gloss
+    generic = telling <= _GENERIC
+    if len(part) > 1:
+        if complete and (telling or name.essential <= part):
+            return Strength.CLEAR
+        if len(telling) <= 1 and generic:
+            return Strength.WEAK if telling and name.noun in part else Strength.VAGUE
+        is_proper = part.isdisjoint(lexicon.KNOWN) and telling == part
+        sure = name.noun in part or len(telling) > 2 or is_proper
+        return Strength.CLEAR if sure else Strength.WEAK
+
+    (word,) = part
+    if word in lexicon.FORMS and set(name.words) - lexicon.SERVINGS == part:
+        return Strength.CLEAR  # "pizza" for Pizza Slice
+    if generic or len(word) < _SHORTEST_ALONE:
+        return Strength.WEAK if telling and name.essential == part else Strength.VAGUE
+    if complete or (word == name.noun and word in lexicon.DISHES):
+        return Strength.CLEAR
+    if word in lexicon.FOODS:
+        return Strength.CLEAR if word == name.head[-1] else Strength.WEAK
+    return Strength.WEAK if len(name.head) <= _MOST_WORDS_FOR_ONE else Strength.VAGUE
 
 
 def _parse(line: str, venue_words: frozenset[str]) -> Name:
     name, words = display_name(line), name_words(line)[:LONGEST_ALIAS]
+    title, *rest = _DESCRIPTION_STARTS.split(name, maxsplit=1)
     head: list[str] = []
-    for key in keys_of(_DESCRIPTION_STARTS.split(name)[0]):
+    for key in keys_of(title):
         if key in lexicon.PREPOSITIONS and set(head) - _OPTIONAL:
             break
         if key not in lexicon.JOINERS:
             head.append(key)
-    essential = [word for word in words if word not in _OPTIONAL and not word.isdigit()]
+    essential = [
+        word
+        for word in keys_of(title)
+        if word in words and word not in _INESSENTIAL and not _is_label(word)
+    ]
+    if len(essential) > 1 and essential[-1] in lexicon.CUTS:
+        essential.pop()
     nouns = [word for word in head if word in essential] or list(words)
     proper = [word for word in nouns if word not in venue_words]
-    noun = ([word for word in nouns if word in lexicon.FOODS] or proper or nouns)[-1]
-    joined = len(keys_of(name)) > len(words) or bool(_LISTS.search(name))
-    return Name(words, tuple(head) or words, noun, frozenset(essential or words), joined)
+    return Name(
+        words=words,
+        head=tuple(head) or words,
+        noun=([word for word in nouns if word in lexicon.FOODS] or proper or nouns)[-1],
+        essential=frozenset(essential or words),
+        gloss=frozenset(keys_of("".join(rest))) - lexicon.JOINERS,
+        joined=len(keys_of(name)) > len(words) or bool(_LISTS.search(name)),
+    )
+
+
+def _is_label(word: str) -> bool:
+    """A number or a lone letter, which may be part of a name or may be clutter."""
+    return word.isdigit() or (len(word) == 1 and word.isascii())
 
 
 def _parts(words: Words) -> Iterator[Words]:

@@ -37,6 +37,12 @@ appetizer assortment basket bowl box breakfast brunch combination combo cup dess
 drink entree lunch meal order party pc piece plate platter sampler set slice starter tray
 """)
 
+# These make a version of a dish, not another dish.
+VERSIONS = SERVINGS | _keys("child free gluten half kid mini side vegan vegetarian")
+# A reviewer who orders from the children's menu says so.
+FOR_CHILDREN = _keys("child children kid")
+CUTS = _keys("breast filet loin")
+
 # Said of so many things that, alone, they do not pick out the one name that has them.
 STAPLES = _keys("""
 bean beef beer bread butter cake cheese chicken chili chocolate cocktail cream dressing egg fish
@@ -64,7 +70,7 @@ aioli albacore ale alfredo almond aloo anchovy apple apricot artichoke arugula a
 avocado bacon baguette banana basil basmati bass bbq beet berry blueberry boar brie broccoli broth
 cabbage caramel carrot cashew catfish cauliflower celery cheddar cherry chickpea chip chive chop
 chorizo chutney cider cilantro cinnamon clam coconut cod coffee corn crab cranberry cucumber
-custard dip dog duck eel eggplant espresso fennel feta fig fillet fudge goat gorgonzola grape
+custard dip dog dough duck eel eggplant espresso fennel feta fig fillet fudge goat gorgonzola grape
 halibut ham hamachi hash jalapeno jam kale kimchi lager lamb leek lentil lettuce liver lobster mac
 mackerel mango maple marinara masala mint miso mocha mozzarella mussel mustard mutton octopus okra
 olive orange oxtail oyster pancetta paneer papaya parmesan pastrami pastry pate pea peach peanut
@@ -107,7 +113,11 @@ PREMISES = _keys("""
 bar cafe chef house joint lover place restaurant shop spot stand truck
 """)
 
-BEFORE_A_NAME = _keys("the their this my our his her order ordered had got get try tried")
+BEFORE_A_NAME = _keys("""
+the their this my our his her order ordered had got get try tried love loved liked enjoyed
+recommend shared
+""")
+BEFORE_A_GARNISH = _keys("with w in")
 AFTER_A_NAME = (
     FUNCTION_WORDS
     | JOINERS
@@ -121,5 +131,18 @@ ALTERNATIVES = (
     _keys("black brown green red white yellow"),
     _keys("baked boiled braised fried grilled mashed poached roasted sauteed smoked steamed"),
 )
+
+# A word that is not on the menu stands for another of its group that is.
+_SYNONYMS = """
+shrimp prawn gamberi gambas camarones crevettes; kebab skewer brochette satay;
+combo sampler assortment; vegetable vegetarian; chocolate choc; ice iced; roast roasted;
+grilled charbroiled; eggplant aubergine melanzane; zucchini courgette; chickpea garbanzo;
+salad salade insalata ensalada; soup soupe zuppa sopa; chicken pollo poulet murgh;
+mussel moules cozze; clam vongole; lobster aragosta homard; crab granchio; oyster ostriche;
+lamb agnello agneau; beef manzo boeuf; duck canard anatra; tuna tonno; salmon salmone saumon;
+mushroom funghi; cheese fromage formaggio queso; fries frites; parmesan parmigiana parm;
+yellowtail hamachi; eel unagi
+"""
+SYNONYMS = [_keys(group) for group in _SYNONYMS.split(";")]
 
 KNOWN = FUNCTION_WORDS | DESCRIPTIONS | SERVINGS | FOODS | CUISINES | PLACES | AFTER_A_NAME

@@ -8,7 +8,7 @@ import numpy as np
 
 from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
-from modeling.items.mentions import Mention, find_mentions
+from modeling.items.mentions import find_mentions
 from modeling.items.names import Words, keys_of
 from modeling.reading.reviews import Review
 from modeling.schemes.base import Progress
@@ -45,8 +45,8 @@ def reviews_by_venue(reviews: Sequence[Review]) -> dict[str, list[Review]]:
 
 
 def venue_words(reviews: Sequence[Review]) -> frozenset[str]:
-    """The words of the name, or else the id, of the venue that these reviews are of."""
-    names = {review.venue_name or review.venue_id for review in reviews}
+    """The words of the name and id of the venue that these reviews are of."""
+    names = {review.venue_name for review in reviews} | {reviews[0].venue_id}
     return frozenset(key for name in names for key in keys_of(name))
 
 
@@ -68,12 +68,9 @@ def _items(menu: Iterable[str], reviewed: Iterable[str]) -> tuple[list[str], dic
 def _mentions(reviews: list[Review], items: list[str], subject: list[int]) -> Mentions:
     aliases = Aliases(items, venue_words(reviews))
     found = find_mentions([review.text for review in reviews], subject, aliases)
-    named = {review for review, item, _, _ in found if item == subject[review]}
-    found += [
-        Mention(review, item, 0, 0)
-        for review, item in enumerate(subject)
-        if item >= 0 and review not in named
-    ]
-    table = np.array(found, np.int64).reshape(-1, 4)
-    review, item, start, end = table[np.lexsort(table.T[[3, 2, 0]])].T.copy()
-    return Mentions(review, item, start, end)
+    unnamed = np.array(subject) >= 0
+    unnamed[found[found[:, 1] == np.take(subject, found[:, 0]), 0]] = False
+    empty = [(review, subject[review], 0, 0) for review in np.flatnonzero(unnamed).tolist()]
+    review, item, start, end = np.vstack([found, np.array(empty, np.int64).reshape(-1, 4)]).T
+    order = np.lexsort((end, start, review))
+    return Mentions(review[order], item[order], start[order], end[order])

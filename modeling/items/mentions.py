@@ -1,27 +1,27 @@
 """Where a venue's reviews speak of its items."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from modeling.arrays import Ints
 from modeling.items import lexicon
 from modeling.items.aliases import LONGEST_ALIAS, Alias, Aliases, Strength
 from modeling.items.names import Words, word_key
-from modeling.items.spelling import without_doubles
+from modeling.items.spelling import Speller, without_doubles
 from modeling.items.tokens import AMPERSAND, COMMA, SPACE, STOP, Tokens, token_batches
 
+_MENU_WORD, _FIRST_HALF, _SECOND_HALF, _POINTER = 1, 2, 4, 8
+_ALTERNATIVES = {word: kind for kind in lexicon.ALTERNATIVES for word in kind}
+_KINDS = lexicon.FORMS | lexicon.STAPLES
+_AND = word_key("and")
+_LONGEST_LIST = 10
 _THIS = word_key("this")
 _SHORTEST_MISSPELT_ALONE = 7
 _LONGEST_ABBREVIATION = 2  # "St." ends no sentence
 _MOST_ADJECTIVES = 3
-
-
-class Mention(NamedTuple):
-    review: int
-    item: int
-    start: int
-    end: int
 
 
 class _Match(NamedTuple):
@@ -31,69 +31,71 @@ class _Match(NamedTuple):
     alias: Alias
 
 
-def find_mentions(texts: Sequence[str], subject: Sequence[int], aliases: Aliases) -> list[Mention]:
-    """`subject` has, for each text, the item that it is a review of, or -1."""
-    readings = _Readings(aliases)
-    return [
-        mention
-        for tokens in token_batches(texts)
-        for mention in _Passage(tokens, readings, aliases).mentions(subject)
-    ]
+def find_mentions(texts: Sequence[str], subject: Sequence[int], aliases: Aliases) -> Ints:
+    """Rows of text, item, start and end. `subject` has the item that each text is of, or -1."""
+    roles = _Roles(aliases.speller)
+    rows = chain.from_iterable(
+        _Passage(tokens, roles, aliases).mentions(subject) for tokens in token_batches(texts)
+    )
+    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4)
 
 
-class _Readings(dict[str, tuple[str, Words, bool]]):
-    """For each spelling: its key, the menu words that it is, and whether a name can start there."""
+class _Roles(dict[str, int]):
+    """The part that each key can play in a mention, as flags."""
 
-    def __init__(self, aliases: Aliases) -> None:
-        self._speller = aliases.speller
+    def __init__(self, speller: Speller) -> None:
+        self._speller = speller
+        self.menu_words: dict[str, Words] = {}
 
-    def __missing__(self, spelling: str) -> tuple[str, Words, bool]:
-        key = word_key(spelling)
-        words = self._speller.menu_words(key)
-        opens = bool(words) or key in self._speller.halves or key == _THIS
-        self[spelling] = key, words, opens
-        return self[spelling]
+    def __missing__(self, key: str) -> int:
+        speller = self._speller
+        role = _POINTER if key == _THIS else 0
+        if words := speller.menu_words(key):
+            self.menu_words[key] = words
+            role |= _MENU_WORD
+        if key in speller.halves:
+            role |= _FIRST_HALF
+        if key in speller.second_halves:
+            role |= _SECOND_HALF
+        self[key] = role
+        return role
 
 
 class _Passage:
     """A batch of texts. Places in it are token numbers."""
 
-    def __init__(self, tokens: Tokens, readings: _Readings, aliases: Aliases) -> None:
-        self._tokens, self._aliases = tokens, aliases
-        read = [readings[spelling] for spelling in tokens.spellings]
-        opens = np.array([opens for _, _, opens in read], bool)
-        self._openings: list[int] = np.flatnonzero(opens[tokens.spelling]).tolist()
-        keys = np.fromiter((key for key, _, _ in read), object, len(read))
-        words = np.fromiter((words for _, words, _ in read), object, len(read))
-        # One more of each, so that the first and last tokens have neighbours.
-        self._key: list[str] = [*keys[tokens.spelling].tolist(), ""]
-        self._words: list[Words] = [*words[tokens.spelling].tolist(), ()]
-        self._gap: list[int] = [*tokens.gap.tolist(), STOP]
+    def __init__(self, tokens: Tokens, roles: _Roles, aliases: Aliases) -> None:
+        self._tokens, self._aliases, self._menu_words = tokens, aliases, roles.menu_words
+        # A blank token at the end gives the first and last real ones their neighbours.
+        keys = [*map(word_key, tokens.spellings), ""]
+        spelling = np.append(tokens.spelling, len(tokens.spellings))
+        self._key = np.array(keys, object)[spelling]
+        self._gap = np.append(tokens.gap, STOP).astype(np.uint8).tobytes()
+        self._text, self._start, self._end = tokens.text.data, tokens.start.data, tokens.end.data
 
-    def mentions(self, subjects: Sequence[int]) -> Iterator[Mention]:
-        tokens = self._tokens
-        named: set[int] = set()
+        role = np.fromiter(map(roles.__getitem__, keys), np.uint8)[spelling]
+        split = (role[:-1] & _FIRST_HALF > 0) & (role[1:] & _SECOND_HALF > 0)
+        self._openings: list[int] = np.flatnonzero((role[:-1] & _MENU_WORD > 0) | split).tolist()
+        self._pointers: list[int] = np.flatnonzero(role & _POINTER).tolist()
+
+    def mentions(self, subjects: Sequence[int]) -> Iterator[tuple[int, int, int, int]]:
+        text, start, end = self._text, self._start, self._end
         review = -1
+        named: set[int] = set()
         taken: set[int] = set()
         for match in self._longest_matches():
-            taken.update((match.first, match.last))
-            if tokens.text[match.first] != review:
-                review, named = int(tokens.text[match.first]), set()
+            if text[match.first] != review:
+                review, named = text[match.first], set()
             item = self._item_meant(match, subjects[review], named)
             if item is not None:
                 named.add(item)
-                yield self._mention(item, match.first, match.last)
-        for place in self._openings:
-            if self._key[place] == _THIS and (subject := subjects[tokens.text[place]]) >= 0:
-                last = self._stand_in_after(place)
-                if last is not None and taken.isdisjoint(range(place, last + 1)):
-                    yield self._mention(subject, place, last)
-
-    def _mention(self, item: int, first: int, last: int) -> Mention:
-        tokens = self._tokens
-        return Mention(
-            int(tokens.text[first]), item, int(tokens.start[first]), int(tokens.end[last])
-        )
+                taken.update(range(match.first, match.last + 1))
+                yield review, item, start[match.first], end[match.last]
+        for first in self._pointers:
+            if (subject := subjects[text[first]]) >= 0:
+                last = self._stand_in_after(first)
+                if last is not None and taken.isdisjoint(range(first, last + 1)):
+                    yield text[first], subject, start[first], end[last]
 
     def _stand_in_after(self, this: int) -> int | None:
         """The end of "this place" or "this lovely spot"."""
@@ -104,36 +106,36 @@ class _Passage:
                 return place
         return None
 
-    def _longest_matches(self) -> list[_Match]:
-        """Of matches that overlap, the one with more words is kept, then the surer, then the last."""
-        matches = [match for first in self._openings for match in self._matches_from(first)]
-        matches.sort(key=lambda match: (len(match.words), match.alias.strength, match.first))
-        taken: set[int] = set()
-        kept = []
-        for match in reversed(matches):
-            places = range(match.first, match.last + 1)
-            if taken.isdisjoint(places):
-                taken.update(places)
-                kept.append(match)
-        return sorted(kept, key=lambda match: match.first)
+    def _longest_matches(self) -> Iterator[_Match]:
+        overlapping: list[_Match] = []
+        reach = -1
+        for first in self._openings:
+            if first > reach and overlapping:
+                yield from _longest(overlapping)
+                overlapping = []
+            for match in self._matches_from(first):
+                overlapping.append(match)
+                reach = max(reach, match.last)
+        yield from _longest(overlapping)
 
     def _matches_from(self, first: int) -> Iterator[_Match]:
-        key, gap, halves = self._key, self._gap, self._aliases.speller.halves
+        keys, gap, halves = self._key, self._gap, self._aliases.speller.halves
         words: Words = ()
         joined_at = 0  # how many words came before the last "and" or comma
         listed = False
         place = first
         while place < first + 2 * LONGEST_ALIAS:
-            more = self._words[place]
-            if key[place] in halves and gap[place + 1] == SPACE:
-                if whole := halves[key[place]].get(key[place + 1]):
-                    more, place = (whole,), place + 1
+            key = keys[place]
+            more = self._menu_words.get(key)
+            if key in halves and gap[place + 1] == SPACE and keys[place + 1] in halves[key]:
+                place += 1
+                more = (halves[key][keys[place]],)
             if more:
                 words += more
                 alias = self._aliases.find(words)
                 if alias and self._holds_together(alias, words, joined_at, listed):
                     yield _Match(first, place, words, alias)
-            elif words and key[place] in lexicon.JOINERS:
+            elif words and key in lexicon.JOINERS:
                 joined_at = len(words)
             else:
                 return
@@ -153,7 +155,7 @@ class _Passage:
         )
 
     def _holds_together(self, alias: Alias, words: Words, joined_at: int, listed: bool) -> bool:
-        """ "Chicken and rice" is two things, unless the menu joins them too."""
+        """The words "chicken and rice" are two things, unless the menu joins them too."""
         if not joined_at:
             return True
         if listed and len(words) < 3 and alias.strength < Strength.WHOLE:
@@ -171,10 +173,10 @@ class _Passage:
             sure = is_noun or alias.strength >= Strength.CLEAR or self._stands_alone(match)
             return subject if sure else None
         if alias.item is not None and alias.strength >= Strength.CLEAR:
-            return alias.item
+            return None if self._is_garnish(match) else alias.item
         if not self._stands_alone(match):
             return None
-        if match.words[-1] in lexicon.FORMS and self._spelling(match.last).endswith(("s", "S")):
+        if match.words[-1] in _KINDS and self._spelling(match.last).endswith(("s", "S")):
             return None  # "the salads" are all of them
         if alias.item is not None and alias.strength == Strength.WEAK:
             # In a review of something else, "the shoes" are rarely the Shoes on the Danube.
@@ -191,12 +193,14 @@ class _Passage:
         if match.first != match.last or len(match.words) > 1:
             return False
         key, word = self._key[match.first], match.words[0]
-        if key == word:
+        if not self._aliases.speller.is_misspelt(key):
             return False
         if word in lexicon.KNOWN and word not in lexicon.FOODS:
             return True
         key, word = without_doubles(key), without_doubles(word)
-        return key != word and max(len(key), len(word)) < _SHORTEST_MISSPELT_ALONE
+        # An unusual whole name is more often misspelt than mistaken.
+        allowance = match.alias.strength == Strength.WHOLE and word not in lexicon.FOODS
+        return key != word and max(len(key), len(word)) + allowance < _SHORTEST_MISSPELT_ALONE
 
     def _is_part_of_another_name(self, match: _Match, subject: int) -> bool:
         """Menus are incomplete: "lobster ravioli" and "pretzel bun" may be on none."""
@@ -204,8 +208,8 @@ class _Passage:
         before = self._key[match.first - 1] if self._gap[match.first] == SPACE else ""
         after = self._key[match.last + 1] if self._gap[match.last + 1] == SPACE else ""
         own = words if match.alias.item is None else self._aliases.names[match.alias.item].words
-        if any(before in kind and not kind.isdisjoint(own) for kind in lexicon.ALTERNATIVES):
-            return not whole
+        if not whole and before in _ALTERNATIVES and not _ALTERNATIVES[before].isdisjoint(own):
+            return True
         if after in lexicon.FORMS:
             # Menus leave out what a heading says: "Spicy Tuna", under Salads.
             return not lexicon.FORMS.isdisjoint(own) or (
@@ -219,6 +223,23 @@ class _Passage:
             return False
         return before in lexicon.FOODS and len(words) < 3
 
+    def _is_garnish(self, match: _Match) -> bool:
+        """In "pasta with peas and scallops", the scallops are not the Seared Scallops."""
+        word = match.words[0]
+        if len(match.words) > 1 or match.alias.strength == Strength.WHOLE:
+            return False
+        if word not in lexicon.FOODS or word in lexicon.DISHES or word in lexicon.FORMS:
+            return False
+        for place in range(match.first, match.first - _LONGEST_LIST, -1):
+            before = self._key[place - 1]
+            if self._gap[place] == STOP:
+                break
+            if before in lexicon.BEFORE_A_GARNISH:
+                return True
+            if not (before == _AND or before in lexicon.FOODS or before in lexicon.DESCRIPTIONS):
+                break
+        return False
+
     def _stands_alone(self, match: _Match) -> bool:
         """Whether it is a whole noun phrase, as in "the Boston was" but not "the Boston branch"."""
         after = match.last + 1
@@ -226,7 +247,7 @@ class _Passage:
             return False
         for place in range(match.first, match.first - _MOST_ADJECTIVES, -1):
             if self._gap[place] != SPACE:
-                break
+                return self._gap[place] == STOP
             if self._key[place - 1] in lexicon.BEFORE_A_NAME:
                 return True
             if self._key[place - 1] not in lexicon.DESCRIPTIONS:
@@ -235,3 +256,18 @@ class _Passage:
 
     def _spelling(self, place: int) -> str:
         return self._tokens.spellings[self._tokens.spelling[place]]
+
+
+def _longest(matches: list[_Match]) -> list[_Match]:
+    """Of matches that overlap, the one with more words is kept, then the surer, then the last."""
+    if len(matches) < 2:
+        return matches
+    matches.sort(key=lambda match: (len(match.words), match.alias.strength, match.first))
+    taken: set[int] = set()
+    kept = []
+    for match in reversed(matches):
+        places = range(match.first, match.last + 1)
+        if taken.isdisjoint(places):
+            taken.update(places)
+            kept.append(match)
+    return sorted(kept, key=lambda match: match.first)

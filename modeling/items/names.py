@@ -19,9 +19,9 @@ _UNIT = r"(?:pcs?|pieces?|oz|ounces?|lbs?|ml|cl|l|g|kg|inch(?:es)?|cm|k?cals?|ct
 _QUANTITY = rf"\b\d+(?:[./]\d+)?[ -]?(?:{_UNIT}|[\"”])(?: of\b)?|\bx ?\d+\b|\b\d+ ?x\b"
 _SIZE = r"small|medium|large|regular|sm|med|lg|reg"
 _PORTION = rf"{_SIZE}|half|full|whole|single|double|cup|bowl|glass|bottle|pint|pitcher|[sml]|xl"
-_DIET = r"gf|gfo|df|nf|v|vg|ve|vgn"
+_DIET = r"gf|gfo|df|nf|vg|vgn"
 _NOTE = (
-    rf"{_PORTION}|{_DIET}|vegan|vegetarian|veg|gluten|dairy|free|contains|nuts?|n|halal|spicy|hot"
+    rf"{_PORTION}|{_DIET}|v|ve|vegan|vegetarian|veg|gluten|dairy|free|contains|nuts?|n|halal|spicy|hot"
     r"|mild|new|popular|seasonal|raw|each|order|size|portion|serves|for|or|and|mp|\d+"
 )
 _CLUTTER = [
@@ -29,13 +29,14 @@ _CLUTTER = [
     for pattern in (
         r"\.{3,}[ \d.]*$|[*†‡®™©•·…_\p{So}\ufe0f]+",
         _PRICE,
-        r"^\W*(?:(?:#|no\.) ?[a-z]?\d+[a-z]?\b[.):]?|[a-z]{0,2}\d{1,3}[a-z]?(?:[.):](?!\d)| [-–—] ))",
+        r"^ *(?:#|no\.) ?[a-z]?\d+[a-z]?\b[.):]?",
+        r"^[ (]*[a-z]{0,2}\d{1,3}[a-z]?(?:[.):](?!\d)| [-–—] )",
         r"^ *[a-z]\d{1,2} (?=\p{L})",
         _QUANTITY,
         rf"[(\[](?:[^\w()\[\]]|\b(?:{_NOTE})\b)*+[)\]]",
         r"^ *(?:pcs?|pieces|oz)\b\.?(?= +(?!of\b)\w)",
         rf"^ *(?:{_SIZE})\b\.?(?= +\w)",
-        rf"(?:(?:[-–—,:/|] *(?:{_PORTION})| (?:{_SIZE}|{_DIET}))\b\.?[ ,/]*)+$",
+        rf"(?:(?:[-–—,:/|] *(?:{_PORTION})| (?:{_SIZE}|{_DIET}|mp|v(?=[ ,/]+\w)))\b\.?[ ,/]*)+$",
         r" [-–—|] +\d+ *$",
         r"^[\s\-–—,:;/|.]+|[\s\-–—,:;/|]+$",
     )
@@ -44,10 +45,10 @@ _LONGEST_LINE = 500
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Only accents: in Indic scripts and in kana, a mark makes another word.
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
-_ENDINGS = (("ies", "i"), ("ie", "i"), ("y", "i"), ("oes", "o"), ("oe", "o"), ("ss", "ss"))
-_SIBILANT = regex.compile(r"(ch|sh|x|ss|us)es?$")
+_SILENT_E = ("che", "she", "xe", "sse", "ie", "oe")
 _SPELLINGS = {
     "leaves": "leaf",
+    "fry": "fries",
     "loaves": "loaf",
     "barbecue": "bbq",
     "barbeque": "bbq",
@@ -58,6 +59,8 @@ _SPELLINGS = {
     "mount": "mt",
     "kabob": "kebab",
     "kabobs": "kebab",
+    "kebob": "kebab",
+    "kebobs": "kebab",
     "kebap": "kebab",
     "kabab": "kebab",
     "omelette": "omelet",
@@ -65,6 +68,11 @@ _SPELLINGS = {
     "doughnut": "donut",
     "doughnuts": "donut",
     "bleu": "blue",
+    "chilli": "chili",
+    "chillies": "chili",
+    "combination": "combo",
+    "fillet": "filet",
+    "fillets": "filet",
     "macaroni": "mac",
 }
 
@@ -78,7 +86,7 @@ def display_name(line: str) -> str:
     return " ".join(name.split()) if WORD.search(name) else whole
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def word_key(word: str) -> str:
     """What a word has in common with its plural, its possessive and its unaccented spelling."""
     key = word.casefold()
@@ -94,11 +102,13 @@ def keys_of(text: str) -> list[str]:
 
 
 def _singular(word: str) -> str:
-    if len(word) <= 3:
-        return "fri" if word == "fry" else word
-    if word.endswith(("e", "es")) and _SIBILANT.search(word):
-        word = _SIBILANT.sub(r"\1", word)
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) > len(ending) + 1:
-            return word.removesuffix(ending) + replacement
-    return word.removesuffix("s")
+    """A form that singular and plural share. It need not be a word: "curri", "quich"."""
+    if len(word) <= 3 or word[-1] not in "esy":
+        return word
+    if not word.endswith("ss"):
+        word = word.removesuffix("s")
+    if word.endswith("use"):
+        return word[:-2]
+    if len(word) > 3 and word.endswith(_SILENT_E):
+        return word[:-1]
+    return word[:-1] + "i" if word.endswith("y") and len(word) > 3 else word

@@ -1,0 +1,145 @@
+"""Precision and recall of mention finding on model-labelled sentences.
+
+    python -m benchmarks.mentions DATA_FOLDER [--print-sample N | --errors]
+
+The folder holds restaurant_reviews.csv.gz and restaurant_menus.csv. `--print-sample` prints
+the Nth 300 sentences and their menus for labelling, without running the matcher.
+"""
+
+import argparse
+import csv
+import gzip
+import hashlib
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from scipy.stats import binomtest
+
+from modeling.items.aliases import name_words
+from modeling.items.linking import link_items
+from modeling.reading.reviews import Review
+from modeling.words import ENGLISH_STOP_WORDS
+
+LABELS = Path(__file__).with_name("mention_labels.csv")
+SEED = 1
+# Most sentences name no dish, so more are drawn from those that share a word with the menu.
+WITH_MENU_WORD, WITHOUT = 250, 50
+
+
+class Sentence(NamedTuple):
+    row: int  # of the reviews file, from 0
+    start: int
+    end: int
+
+
+def load(folder: Path) -> tuple[list[Review], list[tuple[str, str]]]:
+    """The reviews, each with its row as its id, and each menu row's venue and line."""
+    with gzip.open(
+        folder / "restaurant_reviews.csv.gz", "rt", encoding="utf-8", newline=""
+    ) as file:
+        reviews = [
+            Review(row["text"], str(number), row["venue_id"], row["venue_name"], "", row["user_id"])
+            for number, row in enumerate(csv.DictReader(file))
+        ]
+    with (folder / "restaurant_menus.csv").open(encoding="utf-8", newline="") as file:
+        return reviews, [(row["venue_id"], row["item"]) for row in csv.DictReader(file)]
+
+
+def held_out_menus(lines: list[tuple[str, str]]) -> dict[str, list[str]]:
+    """Half of the restaurants. The rules were first written on the other half."""
+    venues = sorted({venue for venue, _ in lines}, key=_digest)
+    return {
+        venue: [line for owner, line in lines if owner == venue]
+        for venue in venues[len(venues) // 2 :]
+    }
+
+
+def draw(reviews: list[Review], menus: dict[str, list[str]], number: int) -> list[Sentence]:
+    """Samples are numbered from 1, and share no sentence."""
+    menu_stems = {venue: _stems(" ".join(menu)) for venue, menu in menus.items()}
+    strata = defaultdict(list)
+    for row, review in enumerate(reviews):
+        if review.venue_id in menus:
+            for found in re.finditer(r"\w[^.!?\n]*", review.text):
+                shares = not menu_stems[review.venue_id].isdisjoint(_stems(found[0]))
+                strata[shares].append(Sentence(row, *found.span()))
+    for sentences in strata.values():
+        sentences.sort(key=lambda sentence: _digest(f"{SEED} {sentence.row} {sentence.start}"))
+    print(f"{len(strata[True]):,} sentences share a word with the menu, {len(strata[False]):,} not")
+    return sorted(
+        sentence
+        for shares, size in ((True, WITH_MENU_WORD), (False, WITHOUT))
+        for sentence in strata[shares][(number - 1) * size : number * size]
+    )
+
+
+def _stems(text: str) -> set[str]:
+    words = re.findall(r"[a-z]{3,}", text.lower())
+    return {word.removesuffix("s")[:5] for word in words if word not in ENGLISH_STOP_WORDS}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def print_sample(reviews: list[Review], lines: list[tuple[str, str]], number: int) -> None:
+    menus = held_out_menus(lines)
+    sample = draw(reviews, menus, number)
+    for venue in menus:
+        print(f"\n# {venue}")
+        print(" | ".join(f"{n} {line}" for n, (owner, line) in enumerate(lines) if owner == venue))
+        for row, start, end in sample:
+            if reviews[row].venue_id == venue:
+                print(f"{row},{start},{end}: {reviews[row].text[start:end]}")
+
+
+def score(reviews: list[Review], lines: list[tuple[str, str]], *, show_errors: bool) -> None:
+    """Counts pairs of a sentence and an item that it mentions."""
+    found = defaultdict(list)
+    for venue in link_items(reviews, held_out_menus(lines)):
+        mentions = venue.mentions
+        for review, item, start in zip(mentions.review, mentions.item, mentions.start, strict=True):
+            found[int(venue.reviews[review].review_id)].append((start, venue.items[item]))
+
+    samples: dict[str, Counter[str]] = defaultdict(Counter)
+    with LABELS.open(encoding="utf-8", newline="") as file:
+        for label in csv.DictReader(file):
+            row, start, end = (int(label[field]) for field in Sentence._fields)
+            given = {name_words(item) for place, item in found[row] if start <= place < end}
+            wanted = set()
+            for dish in label["menu_rows"].split():
+                # "3|9" is one dish that the menu lists twice, so either row is right.
+                either = {name_words(lines[int(n)][1]) for n in dish.split("|")}
+                wanted.add(min(either & given or either))
+            samples[label["sample"]].update(
+                right=len(wanted & given), precision=len(given), recall=len(wanted)
+            )
+            if show_errors and wanted != given:
+                print(f"{reviews[row].text[start:end]}\n  +{given - wanted} -{wanted - given}")
+    for sample, counts in samples.items():
+        for measure in ("precision", "recall"):
+            test = binomtest(counts["right"], counts[measure])
+            low, high = test.proportion_ci(method="wilson")
+            print(
+                f"Sample {sample}: {measure} {test.statistic:.3f} "
+                f"({test.k}/{test.n}; 95% interval {low:.2f} to {high:.2f})"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--print-sample", type=int, metavar="N")
+    parser.add_argument("--errors", action="store_true")
+    arguments = parser.parse_args()
+    reviews, lines = load(arguments.folder)
+    if arguments.print_sample:
+        print_sample(reviews, lines, arguments.print_sample)
+    else:
+        score(reviews, lines, show_errors=arguments.errors)
+
+
+if __name__ == "__main__":
+    main()
