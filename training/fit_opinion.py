@@ -4,7 +4,6 @@ import argparse
 import csv
 import gzip
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,19 +12,18 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from modeling.arrays import Floats, Ints
+from modeling.arrays import Floats
 from modeling.items.base import ItemContext, VenueItems
 from modeling.items.evaluation import NDCG5, NDCG10, quarter_grades
 from modeling.items.linking import link_items
-from modeling.items.opinion.clauses import sentences_of
-from modeling.items.opinion.features import GRAMMAR, Vocabulary, tokens_of
+from modeling.items.opinion.features import Vocabulary, tokens_of
+from modeling.items.opinion.lexicon import listed_words, term_weights
 from modeling.items.opinion.model import WEIGHTS_FILE, Model, Terms, save_model
 from modeling.items.opinion.passages import Passages
 from modeling.items.opinion.pooling import BEST, WORST
 from modeling.items.opinion.scoring import score_items
 from modeling.reading.reviews import Review, read_reviews
 from modeling.settings import ItemSettings
-from training.opinion_lexicon import prior_weights
 
 FILES = (
     "items/attraction_reviews.csv.gz",
@@ -33,16 +31,13 @@ FILES = (
     "reviews/hyderabad_reviews.csv",
 )
 ATTRACTIONS, RESTAURANTS = 0, 1
-HELD_OUT_RESTAURANTS = slice(None, None, 4)  # in id order; the clause check is made on these
+HELD_OUT_RESTAURANTS = slice(None, None, 4)  # in id order; checks are made on these
 CITY_FOLDS = 5
 
 _MIN_COUNT = 8
-_REVIEW_SOURCE_WEIGHTS = np.array([1.0, 0.3, 0.3])
-_REVIEW_RIDGE = 0.3
-_REVIEW_PRIOR_SCALE = 1.0
-_CLAUSE_SOURCE_WEIGHTS = np.array([0.3, 1.0, 1.0])
-_CLAUSE_RIDGE = 8.0
-_CLAUSE_LASSO = 1.0
+_SOURCE_WEIGHTS = np.array([1.0, 0.3, 0.3])
+_RIDGE = 0.3
+_PRIOR_SCALE = 1.0
 
 
 class Example(NamedTuple):
@@ -85,11 +80,25 @@ def _share(review: Review) -> float:
 
 
 def fit(examples: list[Example]) -> Model:
-    terms = choose_terms([example.text for example in examples])
-    prior = np.zeros(len(terms.keys))
-    for term, weight in prior_weights().items():
-        prior[np.searchsorted(terms.keys, terms.vocabulary.key_of(term))] = weight
-    return Model(terms, fit_clauses(examples, terms, prior), *fit_reviews(examples, terms, prior))
+    """Logistic regression on stars, held near the lexicon so that rare words keep their sense."""
+    texts = [example.text for example in examples]
+    source = np.array([example.source for example in examples])
+    share = np.array([example.share for example in examples])
+    terms = choose_terms(texts)
+    intercepts = sparse.csr_array(np.eye(len(FILES))[source])
+    design = sparse.hstack([terms.of_reviews(texts), intercepts], format="csr")
+    prior = np.zeros(design.shape[1])
+    for term, weight in term_weights().items():
+        prior[np.searchsorted(terms.keys, terms.vocabulary.key_of(term))] = _PRIOR_SCALE * weight
+    importance = _SOURCE_WEIGHTS[source]
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        logit, change = design @ weights, weights - prior
+        loss = importance @ (np.logaddexp(0, logit) - share * logit) + _RIDGE / 2 * change @ change
+        return loss, (importance * (expit(logit) - share)) @ design + _RIDGE * change
+
+    fitted = minimize(objective, prior, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
+    return Model(terms, fitted[: -len(FILES)], float(fitted[-len(FILES) :].mean()))
 
 
 def choose_terms(texts: list[str]) -> Terms:
@@ -99,66 +108,12 @@ def choose_terms(texts: list[str]) -> Terms:
         for token, count in counts.items()
         if count >= _MIN_COUNT and token.replace(b"'", b"").isalnum()
     }
-    listed = {word.removeprefix("~") for term in prior_weights() for word in term.split()}
-    words = GRAMMAR + sorted((common | listed) - set(GRAMMAR))
+    words = sorted(common | listed_words())
     vocabulary = Vocabulary(words)
     seen, times = np.unique(vocabulary.terms(texts)[1], return_counts=True)
-    keys = np.union1d(seen[times >= _MIN_COUNT], list(map(vocabulary.key_of, prior_weights())))
+    keys = np.union1d(seen[times >= _MIN_COUNT], list(map(vocabulary.key_of, term_weights())))
     texts_with = vocabulary.presence(texts, keys).sum(axis=0).clip(min=_MIN_COUNT)
     return Terms(words, keys, np.log(len(texts) / texts_with))
-
-
-def fit_reviews(examples: list[Example], terms: Terms, prior: Floats) -> tuple[Floats, float]:
-    """Logistic regression on stars, with an intercept for each source."""
-    source, share = _targets(examples)
-    rows = terms.of_reviews([example.text for example in examples])
-    design = sparse.hstack([rows, sparse.csr_array(np.eye(len(FILES))[source])], format="csr")
-    centre = np.append(_REVIEW_PRIOR_SCALE * prior, np.zeros(len(FILES)))
-
-    def objective(change: Floats) -> tuple[float, Floats]:
-        loss, slope = _log_loss(design @ (centre + change), share, _REVIEW_SOURCE_WEIGHTS[source])
-        return loss + _REVIEW_RIDGE / 2 * change @ change, slope @ design + _REVIEW_RIDGE * change
-
-    fitted = centre + _minimum(objective, len(centre))
-    return fitted[: len(prior)], float(fitted[len(prior) + ATTRACTIONS])
-
-
-def fit_clauses(examples: list[Example], terms: Terms, prior: Floats) -> Floats:
-    """Explains a review's stars by the tones of its sentences, each of which saturates."""
-    source, share = _targets(examples)
-    sentences = [sentences_of(example.text) for example in examples]
-    rows = terms.of_clauses([sentence for own in sentences for sentence in own])
-    counts = np.array([len(own) for own in sentences])
-    review = np.repeat(np.arange(len(examples)), counts)
-    influence = 1.5 / np.sqrt(counts[review])
-    size = len(prior)
-
-    def objective(fitted: Floats) -> tuple[float, Floats]:
-        change, intercepts = fitted[:size], fitted[size:]
-        tone = np.tanh(rows @ (prior + change))
-        logit = np.bincount(review, influence * tone, len(examples)) + intercepts[source]
-        loss, slope = _log_loss(logit, share, _CLAUSE_SOURCE_WEIGHTS[source])
-        # A smoothed lasso keeps words that merely keep bad company ("ordered") near zero.
-        magnitude = np.sqrt(change**2 + 1e-4)
-        loss += _CLAUSE_RIDGE / 2 * change @ change + _CLAUSE_LASSO * magnitude.sum()
-        gradient = (slope[review] * influence * (1 - tone**2)) @ rows
-        gradient += _CLAUSE_RIDGE * change + _CLAUSE_LASSO * change / magnitude
-        return loss, np.append(gradient, np.bincount(source, slope, len(FILES)))
-
-    return np.round(prior + _minimum(objective, size + len(FILES))[:size], 2)
-
-
-def _targets(examples: list[Example]) -> tuple[Ints, Floats]:
-    return np.array([e.source for e in examples]), np.array([e.share for e in examples])
-
-
-def _log_loss(logit: Floats, share: Floats, weight: Floats) -> tuple[float, Floats]:
-    return weight @ (np.logaddexp(0, logit) - share * logit), weight * (expit(logit) - share)
-
-
-def _minimum(objective: Callable[[Floats], tuple[float, Floats]], size: int) -> Floats:
-    options = {"maxiter": 80, "maxcor": 5}
-    return minimize(objective, np.zeros(size), jac=True, method="L-BFGS-B", options=options).x
 
 
 def city_ndcg(city: VenueItems, model: Model) -> tuple[float, float]:

@@ -4,13 +4,16 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
 from typing import NamedTuple
+
+from modeling.items.opinion.lexicon import VERDICT_WORDS
 
 Span = tuple[int, int]
 
 # Stands in for a name, so that "Great Wall" and "sour soup" pass no judgement on themselves.
 _MASK = "\0"
-_LONGEST_LIST = 6  # phrases
+_LONGEST_LIST = 8  # phrases
 _BEFORE_CONTRAST = 0.5  # in "good but too salty", the second half is the verdict
 
 _SENTENCE_END = r"[.!?\n…]+(?!(?<=\d\.)\d)"
@@ -26,9 +29,10 @@ _BY_STRENGTH = ("join", "comparison", "contrast", "sentence")
 
 
 def _words(alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"\W*\b(?:{alternatives})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE)
 
 
+_ARTICLE = _words("the|an?|some")
 _PLURAL_VERB = _words(r"(?:are|were)(?:n['’]?t)?|both|all")
 _VERB = _words(
     r"(?:is|was|are|were|had|has|have|did|does|do|could|would)(?:n['’]?t)?|came|comes?|tastes?|"
@@ -37,14 +41,16 @@ _VERB = _words(
 )
 _NEW_SUBJECT = _words(
     r"(?:the|their|our|my|his|her)(?! (?:best|worst|perfect|most|flavou?rs?|taste|texture|"
-    r"portions?|sauce|meat|broth|crust)\b)|he|she|you|there|service|staff|everything|"
+    r"portions?|serving|sauce|meat|broth|crust)\b)|he|she|you|there|service|staff|"
     r"(?:i|we)(?! (?:\S+ ){0,3}(?:it|them)\b)"
 )
 _REFERS_BACK = re.compile(
-    r"\W*(?:it|they|both|this(?! place| restaurant)|these|that|so|very|(?:\w+ )?\w+\W*$|"
+    r"\W*(?:it|they(?= were| are|['’]re)|both|all (?:of them|were)|everything|these|so|very|"
+    r"(?:this|that)(?= is| was| dish| one)|tasted?|"
     r"(?:i |we )?(?:\w+ )?(?:loved?|liked?|enjoyed) (?:it|them))(?!\w)",
     re.IGNORECASE,
 )
+_EXCLAMATION = re.compile(r"\W*(?:\w+ )?\w+\W*")  # "Really good!"
 _WORD = re.compile(rf"[\w{_MASK}]")
 
 
@@ -66,8 +72,14 @@ class _Phrase:
         return _MASK in self.text
 
     @property
-    def has_verb(self) -> bool:
-        return bool(_VERB.search(self.text))
+    def is_bare(self) -> bool:
+        """With no verb and no verdict, it says nothing by itself."""
+        return not _VERB.search(self.text) and VERDICT_WORDS.isdisjoint(self.text.lower().split())
+
+    @property
+    def has_item_as_subject(self) -> bool:
+        verb = _VERB.search(self.text)
+        return verb is not None and _MASK in self.text[: verb.start()]
 
 
 def clauses_about(text: str, mentions: Sequence[Span]) -> list[Clause]:
@@ -101,7 +113,7 @@ def _phrases(text: str) -> list[_Phrase]:
     boundaries = [(*match.span(), str(match.lastgroup)) for match in _BOUNDARY.finditer(text)]
     for end, next_start, kind in [*boundaries, (len(text), len(text), "sentence")]:
         if _WORD.search(text, start, end):
-            phrases.append(_Phrase(start, end, text[start:end], after))
+            phrases.append(_Phrase(start, end, text[start:end].strip(), after))
             after = kind
         else:
             after = max(after, kind, key=_BY_STRENGTH.index)
@@ -110,16 +122,19 @@ def _phrases(text: str) -> list[_Phrase]:
 
 
 def _clause(phrases: list[_Phrase], own: int) -> Clause:
-    head = own if phrases[own].has_verb else _head_of_list(phrases, own)
+    head = _head_of_list(phrases, own) if phrases[own].is_bare else own
     last = max(own, head)
     chosen = [phrases[place] for place in sorted({own, head})]
     if phrases[own].after != "comparison":
-        chosen += _continuation(phrases[last + 1 : last + 1 + _LONGEST_LIST])
+        following = phrases[last + 1 : last + 1 + _LONGEST_LIST]
+        if not phrases[head].has_item_as_subject:
+            following = list(dropwhile(_is_rest_of_list, following))
+        chosen += _continuation(following)
     return Clause(_weighted(chosen), chosen[0].start, chosen[-1].end)
 
 
 def _head_of_list(phrases: list[_Phrase], own: int) -> int:
-    """The phrase whose verb a bare name shares: "X and Y were dry", or "loved X and Y"."""
+    """The phrase whose verdict a bare name shares: "X and Y were dry", or "loved X and Y"."""
     for place in range(own + 1, min(own + _LONGEST_LIST, len(phrases))):
         phrase = phrases[place]
         if phrase.after != "join":
@@ -131,20 +146,29 @@ def _head_of_list(phrases: list[_Phrase], own: int) -> int:
     for place in range(own - 1, max(own - _LONGEST_LIST, -1), -1):
         if phrases[place + 1].after != "join":
             break
-        if verb := _VERB.search(phrases[place].text):
-            is_about_another = _MASK in phrases[place].text[: verb.start()]
-            return own if is_about_another else place
+        if not phrases[place].is_bare:
+            return own if phrases[place].has_item_as_subject else place
     return own
+
+
+def _is_rest_of_list(phrase: _Phrase) -> bool:
+    """What is said after "we had X and the Y" is said of X too."""
+    is_a_thing = phrase.names_an_item or bool(_ARTICLE.match(phrase.text))
+    return phrase.after == "join" and is_a_thing and phrase.is_bare
 
 
 def _continuation(following: list[_Phrase]) -> list[_Phrase]:
     """The phrases that go on about the same thing, up to a change of subject."""
     kept = []
-    for phrase in following:
+    sentences = 0
+    for phrase, then in zip_longest(following, following[1:]):
         if phrase.names_an_item or phrase.after == "comparison":
             break
         if phrase.after == "sentence":
-            if not _REFERS_BACK.match(phrase.text):
+            sentences += 1
+            stands_alone = then is None or then.after == "sentence"
+            exclaims = stands_alone and _EXCLAMATION.fullmatch(phrase.text)
+            if sentences > 1 or not (exclaims or _REFERS_BACK.match(phrase.text)):
                 break
         elif _NEW_SUBJECT.match(phrase.text):
             break

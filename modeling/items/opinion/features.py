@@ -1,7 +1,7 @@
 """Texts to the words and word pairs in them, each marked as negated or not."""
 
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 import numpy as np
@@ -18,11 +18,15 @@ _CONTRACTED = "ain aren can couldn didn doesn don hadn hasn haven isn shouldn wa
 _NEGATORS = [
     *("not", "no", "never", "nothing", "none", "neither", "nor", "cannot", "without"),
     *("hardly", "barely"),
+    *("wish", "expecting", "hoping", "supposed"),  # what was hoped for did not happen
     *(stem + ending for stem in _CONTRACTED.split() for ending in ("'t", "t")),
 ]
-_ENDS_NEGATION = [PAUSE, "!", "and", "but", "because", "though", "although", "yet", "only", "just"]
+_ENDS_NEGATION = [
+    *(PAUSE, "!", "and", "but", "because", "though", "although", "yet"),
+    *("only", "just", "doubt", "wonder", "such"),  # "not only good", "never had such good"
+]
 # Every vocabulary starts with these, so a word's role can be told from its number.
-GRAMMAR = [*_ENDS_NEGATION, *_NEGATORS]
+_GRAMMAR = [*_ENDS_NEGATION, *_NEGATORS]
 
 _PAUSES = ".,;:?()\n"
 _GAPS = "".join(sorted(set(string.punctuation) - set(_PAUSES + "'!")))
@@ -45,7 +49,8 @@ def tokens_of(texts: Sequence[str]) -> list[bytes]:
 class Vocabulary:
     """Numbers terms. A term is a word or two words in a row, and its key is one integer."""
 
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Iterable[str]) -> None:
+        words = _GRAMMAR + sorted(set(words).difference(_GRAMMAR))
         self._unknown = len(words)
         self._text_break = len(words) + 1
         self._forms = 2 * len(words)  # plain and negated
@@ -59,7 +64,7 @@ class Vocabulary:
         word = np.fromiter(numbered, np.int64, len(tokens))
         is_break = word == self._text_break
         text = np.cumsum(is_break) - 1
-        word[is_break] = GRAMMAR.index(PAUSE)
+        word[is_break] = _GRAMMAR.index(PAUSE)
         form = 2 * word + _negated(word)
         known = word != self._unknown
         single = known & ~is_break
@@ -91,7 +96,7 @@ class Vocabulary:
 
 def _negated(word: Ints) -> NDArray[np.bool_]:
     place = np.arange(len(word))
-    is_grammar = word < len(GRAMMAR)
+    is_grammar = word < len(_GRAMMAR)
     latest = np.maximum.accumulate(np.where(is_grammar, place, 0))
     follows_negator = word[latest] >= len(_ENDS_NEGATION)
     return ~is_grammar & follows_negator & (place - latest <= NEGATION_REACH)

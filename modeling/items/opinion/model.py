@@ -1,4 +1,4 @@
-"""The shipped weights, and how they judge a clause or a whole review."""
+"""The shipped weights, and how they judge a whole review."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from scipy import sparse
 from scipy.special import expit
 
 from modeling.arrays import Floats, Ints
-from modeling.items.opinion.clauses import Clause
 from modeling.items.opinion.features import Vocabulary
 from modeling.items.opinion.pooling import BEST, WORST
 
@@ -41,31 +40,17 @@ class Terms:
         rows.data /= np.repeat(lengths, np.diff(rows.indptr))
         return rows
 
-    def of_clauses(self, clauses: Sequence[Clause]) -> sparse.csr_array:
-        parts = [part for clause in clauses for part in clause.parts]
-        owner = np.repeat(np.arange(len(clauses)), [len(clause.parts) for clause in clauses])
-        cells = ([weight for _, weight in parts], (owner, np.arange(len(parts))))
-        mixing = sparse.csr_array(cells, shape=(len(clauses), len(parts)))
-        return mixing @ self.vocabulary.presence([text for text, _ in parts], self.keys)
-
 
 @dataclass(frozen=True)
 class Model:
     terms: Terms
-    clause_weights: Floats
-    review_weights: Floats
-    review_bias: float
-
-    def tones(self, clauses: Sequence[Clause]) -> Floats:
-        """From -1 to 1, and near 0 for a clause that passes no judgement."""
-        if not clauses:
-            return np.zeros(0)
-        return np.tanh(self.terms.of_clauses(clauses) @ self.clause_weights)
+    weights: Floats
+    bias: float
 
     def stars(self, texts: Sequence[str]) -> Floats:
         """The stars that each text reads like, or NaN if it has no known word."""
         rows = self.terms.of_reviews(texts)
-        share = expit(rows @ self.review_weights + self.review_bias)
+        share = expit(rows @ self.weights + self.bias)
         return np.where(np.diff(rows.indptr), WORST + (BEST - WORST) * share, np.nan)
 
 
@@ -75,9 +60,8 @@ def save_model(model: Model, path: Path) -> None:
         words=np.frombuffer(" ".join(model.terms.words).encode(), np.uint8),
         key_steps=np.diff(model.terms.keys, prepend=0),
         rarity=model.terms.rarity.astype(np.float16),
-        clause_weights=model.clause_weights.astype(np.float16),
-        review_weights=model.review_weights.astype(np.float16),
-        review_bias=model.review_bias,
+        weights=model.weights.astype(np.float16),
+        bias=model.bias,
     )
 
 
@@ -87,7 +71,6 @@ def load_model(path: Path = WEIGHTS_FILE) -> Model:
         words = stored["words"].tobytes().decode().split()
         return Model(
             Terms(words, np.cumsum(stored["key_steps"]), stored["rarity"].astype(np.float64)),
-            stored["clause_weights"].astype(np.float64),
-            stored["review_weights"].astype(np.float64),
-            float(stored["review_bias"]),
+            stored["weights"].astype(np.float64),
+            float(stored["bias"]),
         )

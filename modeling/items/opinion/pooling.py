@@ -6,8 +6,9 @@ from scipy.special import stdtrit
 from modeling.arrays import Floats, Ints
 
 WORST, NEUTRAL, BEST = 1.0, 3.0, 5.0
-# Every item starts with this many opinions at the venue's mean.
-PRIOR_OPINIONS = 8
+# Every item starts with this many opinions at the venue's mean. People differ about one dish far
+# more than dishes differ from each other, so it takes many to move.
+PRIOR_OPINIONS = 16
 # Every item's spread starts here, so that a few people who agree do not give a tight interval.
 PRIOR_SPREAD = 1.0
 

@@ -11,6 +11,7 @@ from modeling.items.opinion.model import Model
 from modeling.items.opinion.passages import Passages
 from modeling.items.opinion.pooling import BEST, NEUTRAL, one_each, shrunk_means
 from modeling.items.opinion.quotes import Candidate, choose_quotes
+from modeling.items.opinion.tone import tones_of
 
 # A clause with a fainter tone, such as "we ordered the naan", is no opinion.
 FAINTEST_TONE = 0.2
@@ -40,7 +41,7 @@ def _score_venue(venue: VenueItems, model: Model, advance: Callable[[int], None]
         if whole := [review for review in batch if venue.subject[review] >= 0]:
             stars[whole] = model.stars([passages.whole(review) for review in whole])
         found = [passage for review in batch for passage in passages.in_passing(review)]
-        tones = model.tones([passage.clause for passage in found])
+        tones = tones_of([passage.clause for passage in found])
         for (review, item, clause), tone in zip(found, tones.tolist(), strict=True):
             if abs(tone) >= FAINTEST_TONE:
                 said[item].append(Candidate(review, person[review], clause, tone))
@@ -50,7 +51,7 @@ def _score_venue(venue: VenueItems, model: Model, advance: Callable[[int], None]
     quotes = []
     for item, in_passing in enumerate(said):
         own = np.flatnonzero((venue.subject == item) & ~np.isnan(stars))
-        sentences = _telling_sentences(passages, own, stars, person, model)
+        sentences = _telling_sentences(passages, own, stars, person)
         quotes.append(choose_quotes([*in_passing, *sentences], venue.reviews))
         if len(own):
             advance(0)
@@ -80,7 +81,7 @@ def _opinions(
 
 
 def _telling_sentences(
-    passages: Passages, reviews: Ints, stars: Floats, person: Ints, model: Model
+    passages: Passages, reviews: Ints, stars: Floats, person: Ints
 ) -> Iterator[Candidate]:
     """From an item's warmest and coldest reviews, the sentences that lean as their review does."""
     rising = reviews[np.argsort(stars[reviews], kind="stable")]
@@ -92,7 +93,7 @@ def _telling_sentences(
         for sentence in sentences_of(passages.venue.reviews[review].text, passages.names_in(review))
         if not any(sentence.start <= at < sentence.end for at, _ in passages.other_names_in(review))
     ]
-    tones = model.tones([sentence for _, sentence in found])
+    tones = tones_of([sentence for _, sentence in found])
     for (review, sentence), tone in zip(found, tones.tolist(), strict=True):
         if (tone > 0) == (stars[review] > _STARS_FOR):
             yield Candidate(review, person[review], sentence, tone)
