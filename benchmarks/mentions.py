@@ -1,4 +1,4 @@
-"""Precision and recall of mention finding on model-labelled sentences.
+"""Precision and recall of mention finding on model-labelled sentences, and of name proposals.
 
     python -m benchmarks.mentions DATA_FOLDER [--print-sample N | --errors]
 
@@ -19,6 +19,7 @@ from scipy.stats import binomtest
 
 from modeling.items.aliases import name_words
 from modeling.items.linking import link_items
+from modeling.items.proposals import propose_menus
 from modeling.reading.reviews import Review
 from modeling.words import ENGLISH_STOP_WORDS
 
@@ -128,6 +129,25 @@ def score(reviews: list[Review], lines: list[tuple[str, str]], *, show_errors: b
             )
 
 
+def score_proposals(reviews: list[Review], lines: list[tuple[str, str]]) -> None:
+    """A proposal is on the menu if the matcher finds an item in "We had the <proposal>."."""
+    menus = held_out_menus(lines)
+    reviews = [review for review in reviews if review.venue_id in menus]
+    proposed = [
+        Review(f"We had the {name}.", venue_id=venue)
+        for venue, names in propose_menus(reviews).items()
+        for name in names
+    ]
+    on_menu = covered = top = 0
+    for real, trial in zip(link_items(reviews, menus), link_items(proposed, menus), strict=True):
+        on_menu += len(set(trial.mentions.review))
+        most_mentioned = (-real.mention_counts).argsort(kind="stable")[:10]
+        covered += int((trial.mention_counts[most_mentioned] > 0).sum())
+        top += len(most_mentioned)
+    print(f"Proposals: {on_menu}/{len(proposed)} are on the menu")
+    print(f"They cover {covered}/{top} of the ten most mentioned items of each menu")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -139,6 +159,7 @@ def main() -> None:
         print_sample(reviews, lines, arguments.print_sample)
     else:
         score(reviews, lines, show_errors=arguments.errors)
+        score_proposals(reviews, lines)
 
 
 if __name__ == "__main__":

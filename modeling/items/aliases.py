@@ -147,11 +147,13 @@ def _strength(part: frozenset[str], telling: set[str], name: Name) -> Strength:
     if word in lexicon.FORMS and set(name.words) - lexicon.SERVINGS == part:
         return Strength.CLEAR  # "pizza" for Pizza Slice
     if generic or len(word) < _SHORTEST_ALONE:
-        return Strength.WEAK if telling and name.essential == part else Strength.VAGUE
+        is_all = telling and set(name.words) - lexicon.DESCRIPTIONS == part
+        return Strength.WEAK if is_all else Strength.VAGUE
     if complete or (word == name.noun and word in lexicon.DISHES):
         return Strength.CLEAR
     if word in lexicon.FOODS:
-        return Strength.CLEAR if word == name.head[-1] else Strength.WEAK
+        sure = word == name.head[-1] and len(name.essential) <= 2
+        return Strength.CLEAR if sure else Strength.WEAK
     return Strength.WEAK if len(name.head) <= _MOST_WORDS_FOR_ONE else Strength.VAGUE
 
 

@@ -15,10 +15,12 @@ from modeling.items.tokens import AMPERSAND, COMMA, SPACE, STOP, Tokens, token_b
 
 _MENU_WORD, _FIRST_HALF, _SECOND_HALF, _POINTER = 1, 2, 4, 8
 _ALTERNATIVES = {word: kind for kind in lexicon.ALTERNATIVES for word in kind}
-_KINDS = lexicon.FORMS | lexicon.STAPLES
-_AND = word_key("and")
-_LONGEST_LIST = 10
 _THIS = word_key("this")
+_ARTICLES = (_THIS, "the", "my")
+_KINDS = lexicon.FORMS | lexicon.STAPLES
+_GARNISHES = lexicon.FOODS - lexicon.DISHES - lexicon.FORMS
+_CONJUNCTIONS = ("and", "or")
+_LONGEST_LIST = 10
 _SHORTEST_MISSPELT_ALONE = 7
 _LONGEST_ABBREVIATION = 2  # "St." ends no sentence
 _MOST_ADJECTIVES = 3
@@ -181,6 +183,8 @@ class _Passage:
         if alias.item is not None and alias.strength == Strength.WEAK:
             # In a review of something else, "the shoes" are rarely the Shoes on the Danube.
             return alias.item if subject < 0 or self._spelling(match.first)[0].isupper() else None
+        if self._key[match.first - 1] not in _ARTICLES:
+            return None
         earlier = [
             item
             for item in named & alias.candidates
@@ -225,19 +229,19 @@ class _Passage:
 
     def _is_garnish(self, match: _Match) -> bool:
         """In "pasta with peas and scallops", the scallops are not the Seared Scallops."""
-        word = match.words[0]
-        if len(match.words) > 1 or match.alias.strength == Strength.WHOLE:
+        if len(match.words) > 1 or match.words[0] not in _GARNISHES:
             return False
-        if word not in lexicon.FOODS or word in lexicon.DISHES or word in lexicon.FORMS:
-            return False
+        in_a_list = False
         for place in range(match.first, match.first - _LONGEST_LIST, -1):
             before = self._key[place - 1]
             if self._gap[place] == STOP:
                 break
             if before in lexicon.BEFORE_A_GARNISH:
-                return True
-            if not (before == _AND or before in lexicon.FOODS or before in lexicon.DESCRIPTIONS):
-                break
+                return in_a_list or match.alias.strength < Strength.WHOLE
+            if before in _GARNISHES:
+                in_a_list = True
+            elif before not in _CONJUNCTIONS and before not in lexicon.DESCRIPTIONS:
+                return in_a_list and before == "of"
         return False
 
     def _stands_alone(self, match: _Match) -> bool:
