@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from itertools import combinations
 from typing import NamedTuple
 
@@ -25,17 +24,17 @@ _DISH_WORDS = lexicon.DISHES | lexicon.FORMS
 _GENERIC = lexicon.STAPLES | lexicon.PLACES
 
 
-class Strength(IntEnum):
-    VAGUE = 0  # "chicken": counts only if the review has already said which
-    WEAK = 1  # "Boston" for Boston Pizza: counts only as in "the Boston was good"
-    CLEAR = 2  # "tikka masala"
-    WHOLE = 3
+# How surely a wording means an item. Plain numbers, since the inner loop is slow with an enum.
+VAGUE = 0  # "chicken": counts only if the review has already said which
+WEAK = 1  # "Boston" for Boston Pizza: counts only as in "the Boston was good"
+CLEAR = 2  # "tikka masala"
+WHOLE = 3
 
 
 class Alias(NamedTuple):
     candidates: frozenset[int]  # the items that it could be
     item: int | None  # the one that it is, unless it is ambiguous
-    strength: Strength
+    strength: int  # VAGUE to WHOLE
 
 
 class Name(NamedTuple):
@@ -62,7 +61,7 @@ class Aliases:
         self._holders: dict[frozenset[str], set[int]] = defaultdict(set)
         self._found: dict[Words, Alias | None] = {}
         for item, name in enumerate(self.names):
-            self._found[name.words] = Alias(frozenset([item]), item, Strength.WHOLE)
+            self._found[name.words] = Alias(frozenset([item]), item, WHOLE)
             for part in _parts(name.words):
                 self._holders[frozenset(part)].add(item)
 
@@ -88,11 +87,11 @@ class Aliases:
         rivals = _without_versions(part, names)
         item = _likeliest(part, rivals)
         if item is None:
-            return Alias(frozenset(names), None, Strength.VAGUE)
+            return Alias(frozenset(names), None, VAGUE)
         strength = _strength(part, telling - self._venue_words, names[item])
         if len(part) == 1 and len(rivals) > 1 and not part <= _DISH_WORDS:
-            strength = min(strength, Strength.VAGUE if part <= _GENERIC else Strength.WEAK)
-        if strength == Strength.VAGUE and part <= self._venue_words:
+            strength = min(strength, VAGUE if part <= _GENERIC else WEAK)
+        if strength == VAGUE and part <= self._venue_words:
             return None
         return Alias(frozenset(names), item, strength)
 
@@ -102,7 +101,7 @@ def _without_versions(part: frozenset[str], names: dict[int, Name]) -> dict[int,
     versions = defaultdict(list)
     for item, name in names.items():
         versions[frozenset(name.words) - lexicon.VERSIONS].append(item)
-    plain = {}
+    plain: dict[int, Name] = {}
     for items in versions.values():
         shortest = min((frozenset(names[item].words) for item in items), key=len)
         plain |= {item: names[item] for item in items if not shortest < set(names[item].words)}
@@ -130,31 +129,31 @@ def _likeliest(part: frozenset[str], names: dict[int, Name]) -> int | None:
     return best[0]
 
 
-def _strength(part: frozenset[str], telling: set[str], name: Name) -> Strength:
+def _strength(part: frozenset[str], telling: set[str], name: Name) -> int:
     """`telling` is the part without its adjectives and the words of the venue's own name."""
     complete = name.essential <= part or part == name.gloss
     generic = telling <= _GENERIC
     if len(part) > 1:
         if complete and (telling or name.essential <= part):
-            return Strength.CLEAR
+            return CLEAR
         if len(telling) <= 1 and generic:
-            return Strength.WEAK if telling and name.noun in part else Strength.VAGUE
+            return WEAK if telling and name.noun in part else VAGUE
         is_proper = part.isdisjoint(lexicon.KNOWN) and telling == part
         sure = name.noun in part or len(telling) > 2 or is_proper
-        return Strength.CLEAR if sure else Strength.WEAK
+        return CLEAR if sure else WEAK
 
     (word,) = part
     if word in lexicon.FORMS and set(name.words) - lexicon.SERVINGS == part:
-        return Strength.CLEAR  # "pizza" for Pizza Slice
+        return CLEAR  # "pizza" for Pizza Slice
     if generic or len(word) < _SHORTEST_ALONE:
         is_all = telling and set(name.words) - lexicon.DESCRIPTIONS == part
-        return Strength.WEAK if is_all else Strength.VAGUE
+        return WEAK if is_all else VAGUE
     if complete or (word == name.noun and word in lexicon.DISHES):
-        return Strength.CLEAR
+        return CLEAR
     if word in lexicon.FOODS:
         sure = word == name.head[-1] and len(name.essential) <= 2
-        return Strength.CLEAR if sure else Strength.WEAK
-    return Strength.WEAK if len(name.head) <= _MOST_WORDS_FOR_ONE else Strength.VAGUE
+        return CLEAR if sure else WEAK
+    return WEAK if len(name.head) <= _MOST_WORDS_FOR_ONE else VAGUE
 
 
 def _parse(line: str, venue_words: frozenset[str]) -> Name:

@@ -1,14 +1,14 @@
 """Where a venue's reviews speak of its items."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from modeling.arrays import Ints
 from modeling.items import lexicon
-from modeling.items.aliases import LONGEST_ALIAS, Alias, Aliases, Strength
+from modeling.items.aliases import CLEAR, LONGEST_ALIAS, VAGUE, WEAK, WHOLE, Alias, Aliases
 from modeling.items.names import Words, word_key
 from modeling.items.spelling import Speller, without_doubles
 from modeling.items.tokens import AMPERSAND, COMMA, SPACE, STOP, Tokens, token_batches
@@ -26,7 +26,8 @@ _LONGEST_ABBREVIATION = 2  # "St." ends no sentence
 _MOST_ADJECTIVES = 3
 
 
-class _Match(NamedTuple):
+@dataclass(slots=True)
+class _Match:
     first: int  # tokens
     last: int
     words: Words
@@ -148,19 +149,19 @@ class _Passage:
                 joined_at, listed = len(words), listed or gap[place] == COMMA
 
     def _follows_abbreviation(self, place: int) -> bool:
-        tokens, before = self._tokens, self._key[place - 1]
+        text, before = self._text, self._key[place - 1]
         return (
             0 < len(before) <= _LONGEST_ABBREVIATION
             and before.isascii()
-            and place < len(tokens.text)
-            and tokens.text[place] == tokens.text[place - 1]
+            and place < len(text)
+            and text[place] == text[place - 1]
         )
 
     def _holds_together(self, alias: Alias, words: Words, joined_at: int, listed: bool) -> bool:
         """The words "chicken and rice" are two things, unless the menu joins them too."""
         if not joined_at:
             return True
-        if listed and len(words) < 3 and alias.strength < Strength.WHOLE:
+        if listed and len(words) < 3 and alias.strength < WHOLE:
             return False
         if alias.item is not None and self._aliases.names[alias.item].joined:
             return True
@@ -168,19 +169,21 @@ class _Passage:
 
     def _item_meant(self, match: _Match, subject: int, named: set[int]) -> int | None:
         alias = match.alias
+        if alias.strength == VAGUE and not named and subject not in alias.candidates:
+            return None
         if self._is_doubtful_misspelling(match) or self._is_part_of_another_name(match, subject):
             return None
         if subject in alias.candidates:
             is_noun = self._aliases.names[subject].noun in match.words
-            sure = is_noun or alias.strength >= Strength.CLEAR or self._stands_alone(match)
+            sure = is_noun or alias.strength >= CLEAR or self._stands_alone(match)
             return subject if sure else None
-        if alias.item is not None and alias.strength >= Strength.CLEAR:
+        if alias.item is not None and alias.strength >= CLEAR:
             return None if self._is_garnish(match) else alias.item
         if not self._stands_alone(match):
             return None
         if match.words[-1] in _KINDS and self._spelling(match.last).endswith(("s", "S")):
             return None  # "the salads" are all of them
-        if alias.item is not None and alias.strength == Strength.WEAK:
+        if alias.item is not None and alias.strength == WEAK:
             # In a review of something else, "the shoes" are rarely the Shoes on the Danube.
             return alias.item if subject < 0 or self._spelling(match.first)[0].isupper() else None
         if self._key[match.first - 1] not in _ARTICLES:
@@ -197,18 +200,18 @@ class _Passage:
         if match.first != match.last or len(match.words) > 1:
             return False
         key, word = self._key[match.first], match.words[0]
-        if not self._aliases.speller.is_misspelt(key):
+        if key == word or not self._aliases.speller.is_misspelt(key):
             return False
         if word in lexicon.KNOWN and word not in lexicon.FOODS:
             return True
         key, word = without_doubles(key), without_doubles(word)
         # An unusual whole name is more often misspelt than mistaken.
-        allowance = match.alias.strength == Strength.WHOLE and word not in lexicon.FOODS
+        allowance = match.alias.strength == WHOLE and word not in lexicon.FOODS
         return key != word and max(len(key), len(word)) + allowance < _SHORTEST_MISSPELT_ALONE
 
     def _is_part_of_another_name(self, match: _Match, subject: int) -> bool:
         """Menus are incomplete: "lobster ravioli" and "pretzel bun" may be on none."""
-        words, whole = match.words, match.alias.strength == Strength.WHOLE
+        words, whole = match.words, match.alias.strength == WHOLE
         before = self._key[match.first - 1] if self._gap[match.first] == SPACE else ""
         after = self._key[match.last + 1] if self._gap[match.last + 1] == SPACE else ""
         own = words if match.alias.item is None else self._aliases.names[match.alias.item].words
@@ -237,7 +240,7 @@ class _Passage:
             if self._gap[place] == STOP:
                 break
             if before in lexicon.BEFORE_A_GARNISH:
-                return in_a_list or match.alias.strength < Strength.WHOLE
+                return in_a_list or match.alias.strength < WHOLE
             if before in _GARNISHES:
                 in_a_list = True
             elif before not in _CONJUNCTIONS and before not in lexicon.DESCRIPTIONS:

@@ -36,7 +36,7 @@ _CLUTTER = [
         rf"[(\[](?:[^\w()\[\]]|\b(?:{_NOTE})\b)*+[)\]]",
         r"^ *(?:pcs?|pieces|oz)\b\.?(?= +(?!of\b)\w)",
         rf"^ *(?:{_SIZE})\b\.?(?= +\w)",
-        rf"(?:(?:[-–—,:/|] *(?:{_PORTION})| (?:{_SIZE}|{_DIET}|mp|v(?=[ ,/]+\w)))\b\.?[ ,/]*)+$",
+        rf"(?:(?:[-–—,:/|] *(?:{_PORTION})| (?:{_SIZE}|{_DIET}|mp|v(?=[ ,/]+\w)))\b\.?[ ,/]*){{1,5}}$",
         r" [-–—|] +\d+ *$",
         r"^[\s\-–—,:;/|.]+|[\s\-–—,:;/|]+$",
     )
@@ -77,6 +77,7 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(maxsize=1 << 12)
 def display_name(line: str) -> str:
     """The line without its number, price, size and dietary marks, unless it has nothing else."""
     whole = " ".join(line.split())

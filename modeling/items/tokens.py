@@ -15,7 +15,7 @@ from modeling.words import WORD
 # What lies between a word and the one before it.
 SPACE, AMPERSAND, COMMA, STOP = range(4)
 _APOSTROPHE, _LETTER, _WORD_ALONE = range(4, 7)
-_CHARACTERS_AT_ONCE = 500_000
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _tokenise(texts: Sequence[str], first: int) -> Tokens:
     spaced = np.where(letter | alone, codes, np.uint32(ord(" ")))
     if alone.any():
         spaced = np.insert(spaced, np.flatnonzero(alone[1:] | alone[:-1]) + 1, ord(" "))
-    words = spaced.tobytes().decode("utf-32-le").split()
+    words = str(spaced.data, "utf-32-le").split()
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     spelling = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
 

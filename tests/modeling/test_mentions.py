@@ -102,6 +102,10 @@ def test_a_name_is_found_however_it_is_written(wording, item):
     assert found(f"İ😀 ß. I thought the {wording} was fine") == [(wording, item)]
 
 
+def test_a_line_of_nothing_but_sizes_is_read():
+    assert display_name("Pho" + ", small" * 60 + " y").startswith("Pho")
+
+
 def test_a_script_without_spaces():
     assert found("这里的宫保鸡丁很好吃") == [("宫保鸡丁", "宫保鸡丁")]
 
