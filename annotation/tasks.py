@@ -8,7 +8,7 @@ from celery import shared_task, signals
 from django.db import connection
 
 from annotation.models import Job
-from annotation.services import claims, datasets, evaluations, jobs, studies, training
+from annotation.services import claims, datasets, evaluations, item_runs, jobs, studies, training
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,11 @@ def choose_pairs(job_id: int) -> None:
 @shared_task(name=Job.Task.RUN_TRIAL.value)
 def run_trial(job_id: int) -> None:
     claims.perform_job(job_id, evaluations.run_trial)
+
+
+@shared_task(name=Job.Task.RANK_ITEMS.value)
+def rank_items(job_id: int) -> None:
+    claims.perform_job(job_id, item_runs.rank_dataset_items)
 
 
 def _keep_house() -> None:

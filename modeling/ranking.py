@@ -1,9 +1,10 @@
 """From a scheme's scores to ranks within each venue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from modeling.corpus import Corpus, build_corpus
 from modeling.errors import SchemeUnavailableError
 from modeling.explanations import POLARITIES, reason_names
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Context, Progress, Scheme, Scores
+from modeling.schemes.base import AnyScheme, Context, Progress, Scheme, Scores
 from modeling.settings import RankSettings
 
 # Sums taken in another order differ in the last bits, which must not break a tie.
 _SCORE_DECIMALS = 9
 EXPLANATION_COLUMNS = "reasons", "polarity", "passage", "notable"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -69,21 +72,32 @@ def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
     return Ranking(scheme.name, replace(raw, review=review), rank, order)
 
 
-def rank_by_each(
-    context: Context, schemes: Sequence[Scheme], on_progress: Progress
-) -> tuple[list[Ranking], dict[str, str]]:
+def try_each(
+    schemes: Sequence[AnyScheme],
+    rank: Callable[[AnyScheme, Progress], Result],
+    on_progress: Progress,
+) -> tuple[list[Result], dict[str, str]]:
     """The rankings, and by name the reason of each scheme that could not give one."""
-    rankings: list[Ranking] = []
+    rankings: list[Result] = []
     unavailable: dict[str, str] = {}
 
     def report(message: str, share: float) -> None:
         on_progress(message, (len(rankings) + len(unavailable) + share) / len(schemes))
 
-    context.on_progress = report
     for scheme in schemes:
         report(f"Ranking by {scheme.label}", 0)
         try:
-            rankings.append(rank_reviews(context, scheme))
+            rankings.append(rank(scheme, report))
         except SchemeUnavailableError as error:
             unavailable[scheme.name] = str(error)
     return rankings, unavailable
+
+
+def rank_by_each(
+    context: Context, schemes: Sequence[Scheme], on_progress: Progress
+) -> tuple[list[Ranking], dict[str, str]]:
+    def rank(scheme: Scheme, report: Progress) -> Ranking:
+        context.on_progress = report
+        return rank_reviews(context, scheme)
+
+    return try_each(schemes, rank, on_progress)

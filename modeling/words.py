@@ -55,6 +55,6 @@ def rough_pieces(texts: Iterable[str]) -> list[bytes]:
     return (b" %b " % TEXT_BREAK).join(map(str.encode, texts)).translate(_ROUGH_SPLIT).split()
 
 
-def stop_words_from(entries: Iterable[str]) -> frozenset[str]:
-    """Stop words as a user typed them, in the form that the vocabulary uses."""
+def word_list(entries: Iterable[str]) -> frozenset[str]:
+    """Words as a user typed them, in the form that the vocabulary uses."""
     return frozenset(word for entry in entries for word in words_in(entry))

@@ -23,11 +23,12 @@ Files, with no server or database
   rank        Rank each venue's reviews, most unexpected first
   pairs       List the review pairs on which two schemes disagree most
   evaluate    Measure the schemes on pseudo-venues, or against grades
+  items       Rank each venue's dishes, or each city's attractions
   agreement   Report vote shares and Bangdiwala's B for a file of votes
 
 `samr COMMAND --help` lists a command's options. Django's own commands work too.
 """
-_FILE_COMMANDS = {"rank", "pairs", "evaluate", "agreement"}
+_FILE_COMMANDS = {"rank", "pairs", "evaluate", "items", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
 
 

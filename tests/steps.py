@@ -4,7 +4,9 @@ from annotation import tasks
 from annotation.models import Job
 from annotation.services.voting import cast_vote, join_study, next_ballot
 
-_TASKS = {task.name: task for task in (tasks.train, tasks.choose_pairs, tasks.run_trial)}
+_TASKS = {
+    task.name: task for task in (tasks.train, tasks.choose_pairs, tasks.run_trial, tasks.rank_items)
+}
 
 
 def work():

@@ -87,6 +87,7 @@ class ReviewSerializer(serializers.Serializer[Review]):
     text = serializers.CharField()
     stars = serializers.CharField()
     date = serializers.CharField()
+    item = serializers.CharField()
     invented = serializers.BooleanField(source="venue.dataset.invented")
 
 

@@ -1,12 +1,10 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotation.api.ranking_work import RankingWorkSerializer, take
+from annotation.api.jobs import Cancellable
+from annotation.api.ranking_work import RankingWorkSerializer
+from annotation.api.strict import take
 from annotation.models import Evaluation
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
 from modeling.reading.files import read_limited
@@ -42,17 +40,14 @@ class EvaluationSerializer(RankingWorkSerializer):
         )
 
 
-class EvaluationViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]):
+class EvaluationViewSet(
+    Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]
+):
     """Schemes measured on pseudo-venues, or against grades sent as a multipart file."""
 
     queryset = Evaluation.visible()
     serializer_class = EvaluationSerializer
     filterset_fields = ["dataset"]
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def cancel(self, request: Request, pk: str) -> Response:
-        """Stop the trials that have not finished."""
-        evaluation = self.get_object()
-        cancel_evaluation(evaluation)
-        return Response(self.get_serializer(evaluation).data)
+    def stop(self, subject: Evaluation) -> None:
+        cancel_evaluation(subject)

@@ -9,13 +9,12 @@ from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from annotation.api.ranking_work import RankingWorkSerializer, take
+from annotation.api.jobs import Cancellable
+from annotation.api.ranking_work import RankingWorkSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
-from annotation.api.strict import StrictSerializer
+from annotation.api.strict import StrictSerializer, take
 from annotation.models import Dataset, Job, Run, Topic
-from annotation.services.jobs import cancel_job
 from annotation.services.runs import name_topic, start_run
 from modeling.settings import RankSettings
 
@@ -48,20 +47,12 @@ class RunFilter(filters.FilterSet):
     status = filters.ChoiceFilter("job__status", choices=Job.Status.choices)
 
 
-class RunViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
+class RunViewSet(Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
     """A worker ranks a dataset by each scheme. Poll until `status` is not queued or running."""
 
     queryset = Run.visible()
     serializer_class = RunSerializer
     filterset_class = RunFilter
-
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def cancel(self, request: Request, pk: str) -> Response:
-        """Stop a queued or running run."""
-        run = self.get_object()
-        cancel_job(run.job)
-        return Response(self.get_serializer(run).data)
 
     @extend_schema(responses=BINARY_RESPONSE)
     @action(detail=True, content_negotiation_class=AnyAccept)

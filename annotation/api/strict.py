@@ -17,3 +17,8 @@ def reference(queryset: QuerySet[Any], **options: Any) -> serializers.PrimaryKey
     """Another object's id. Without the integer field, 1.5 would quietly mean 1."""
     ids = serializers.IntegerField()
     return serializers.PrimaryKeyRelatedField(queryset=queryset, pk_field=ids, **options)
+
+
+def take(data: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Remove and return those of the named settings that were given."""
+    return {name: data.pop(name) for name in names if name in data}

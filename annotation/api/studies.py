@@ -11,8 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.ranking_work import take
-from annotation.api.strict import StrictSerializer, reference
+from annotation.api.strict import StrictSerializer, reference, take
 from annotation.models import Job, Run, Study
 from annotation.services.results import votes_of
 from annotation.services.studies import create_study, discard_study, set_study_status

@@ -8,6 +8,8 @@ from annotation.api import (
     datasets,
     errors,
     evaluations,
+    items,
+    menus,
     owners,
     rankings,
     runs,
@@ -26,6 +28,8 @@ router.register("runs", runs.RunViewSet)
 router.register("topics", runs.TopicViewSet)
 router.register("evaluations", evaluations.EvaluationViewSet)
 router.register("owner-links", owners.OwnerLinkViewSet)
+router.register("menus", menus.MenuViewSet)
+router.register("item-runs", items.ItemRunViewSet)
 router.register("studies", studies.StudyViewSet)
 router.register("annotators", annotators.AnnotatorViewSet)
 
@@ -39,6 +43,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
 ]
 for parent, name, listing, export in (
     ("runs", "rankings", rankings.RankingList, rankings.RankingExport),
+    ("item-runs", "items", items.ItemList, items.ItemExport),
     ("studies", "pairs", study_rows.PairList, study_rows.PairExport),
     ("studies", "votes", study_rows.VoteList, study_rows.VoteExport),
 ):

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from modeling.errors import InputError
-from modeling.reading.files import read_limited
+from modeling.reading.files import read_limited, text_of
+from modeling.words import word_list
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _MISLEADING_SUFFIXES = {".gz", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}
@@ -22,7 +23,12 @@ def read_file(path: str) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def check_output(output: Path | None, *, source: str, chosen_format: str | None) -> str:
+def read_words(path: str) -> frozenset[str]:
+    content = read_file(path)
+    return word_list([text_of(content)] if content else [])
+
+
+def check_output(output: Path | None, *, sources: Sequence[str], chosen_format: str | None) -> str:
     """Refuse a bad destination before the work starts. Returns the format to write."""
     if output is None:
         return chosen_format or "csv"
@@ -30,8 +36,8 @@ def check_output(output: Path | None, *, source: str, chosen_format: str | None)
         raise InputError(f"Cannot write {output}: it is a folder.")
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: its folder does not exist.")
-    if output.is_file() and Path(source).exists() and output.samefile(source):
-        raise InputError("--output names the input file, which would be overwritten.")
+    if output.is_file() and any(Path(one).exists() and output.samefile(one) for one in sources):
+        raise InputError(f"{output} names the input file, which would be overwritten.")
     suffix = output.suffix.lower()
     if suffix in _MISLEADING_SUFFIXES and not chosen_format:
         raise InputError(f"Cannot write {suffix} files. End --output with .csv or .jsonl.")

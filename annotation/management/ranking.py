@@ -1,4 +1,4 @@
-"""The bases of `samr rank`, `pairs` and `evaluate`."""
+"""The bases of `samr rank`, `pairs`, `evaluate` and `items`."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
@@ -9,19 +9,18 @@ from typing import Any
 import numpy as np
 
 from annotation.management.base import SamrCommand
-from annotation.management.files import check_output, read_file, write_output
+from annotation.management.files import check_output, read_file, read_words, write_output
 from modeling.errors import InputError
 from modeling.language import language_warning
 from modeling.phrasing import counted, percent
 from modeling.ranking import Ranking, prepare, rank_reviews
-from modeling.reading.files import text_of
 from modeling.reading.numbers import read_scores
 from modeling.reading.reviews import Review, read_reviews
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme
 from modeling.settings import AGGREGATES, HELP, RankSettings
-from modeling.words import ENGLISH_STOP_WORDS, stop_words_from
+from modeling.words import ENGLISH_STOP_WORDS
 from modeling.writing import WRITERS, Row
 
 
@@ -44,47 +43,20 @@ def settings_in(options: dict[str, Any], settings: type) -> dict[str, Any]:
 
 def _stop_words(choice: str) -> frozenset[str]:
     built_in = {"english": ENGLISH_STOP_WORDS, "none": frozenset[str]()}
-    if choice in built_in:
-        return built_in[choice]
-    content = read_file(choice)
-    return stop_words_from([text_of(content)] if content else [])
+    return built_in[choice] if choice in built_in else read_words(choice)
 
 
-class ReviewsCommand(SamrCommand):
-    """Takes a file of reviews, schemes and their settings."""
+def add_output_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--output", type=Path, help="A .csv or .jsonl file. Default: stdout.")
+    parser.add_argument("--format", choices=WRITERS, help="Default: as --output ends, or csv.")
+
+
+class ReadingCommand(SamrCommand):
+    """Takes a file of reviews."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="Reviews as CSV, with a `text` column; - for stdin.")
-        parser.add_argument(
-            "--scores",
-            action="append",
-            default=[],
-            metavar="NAME=FILE",
-            help="Make a scheme NAME from an outside ranker's review_id and score columns.",
-        )
-        add_setting_options(parser, RankSettings)
-        parser.add_argument(
-            "--stop-words",
-            default="english",
-            metavar="LIST",
-            help="english, none, or a file of words to ignore. Default: english.",
-        )
         parser.add_argument("--progress", action="store_true", help="Print each step on a line.")
-
-    def schemes(self, options: dict[str, Any], names: Sequence[str] | None) -> list[Scheme]:
-        """The named schemes, or for None all of them."""
-        known = dict(SCHEMES)
-        for option in options["scores"]:
-            name, _, path = option.partition("=")
-            if not path:
-                raise InputError(f"--scores takes NAME=FILE, such as mine={option}.")
-            check_scheme_name(name)
-            known[name] = outside_scheme(name, read_scores(read_file(path)).copy)
-        return schemes_named(known if names is None else names, known)
-
-    def settings(self, options: dict[str, Any]) -> RankSettings:
-        stop_words = _stop_words(options["stop_words"])
-        return RankSettings(**settings_in(options, RankSettings), stop_words=stop_words)
 
     def reviews(self, options: dict[str, Any]) -> list[Review]:
         self._each_step = options["progress"]
@@ -101,14 +73,49 @@ class ReviewsCommand(SamrCommand):
             self.note(f"{share:4.0%} {message}", "\r")
 
 
+class ReviewsCommand(ReadingCommand):
+    """Also takes review schemes and their settings."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--scores",
+            action="append",
+            default=[],
+            metavar="NAME=FILE",
+            help="Make a scheme NAME from an outside ranker's review_id and score columns.",
+        )
+        add_setting_options(parser, RankSettings)
+        parser.add_argument(
+            "--stop-words",
+            default="english",
+            metavar="LIST",
+            help="english, none, or a file of words to ignore. Default: english.",
+        )
+        super().add_arguments(parser)
+
+    def schemes(self, options: dict[str, Any], names: Sequence[str] | None) -> list[Scheme]:
+        """The named schemes, or for None all of them."""
+        known = dict(SCHEMES)
+        for option in options["scores"]:
+            name, _, path = option.partition("=")
+            if not path:
+                raise InputError(f"--scores takes NAME=FILE, such as mine={option}.")
+            check_scheme_name(name)
+            known[name] = outside_scheme(name, read_scores(read_file(path)).copy)
+        return schemes_named(known if names is None else names, known)
+
+    def settings(self, options: dict[str, Any]) -> RankSettings:
+        stop_words = _stop_words(options["stop_words"])
+        return RankSettings(**settings_in(options, RankSettings), stop_words=stop_words)
+
+
 class RankingCommand(ReviewsCommand):
     """Ranks by the chosen schemes, and writes a table."""
 
     columns: Sequence[str]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--output", type=Path, help="A .csv or .jsonl file. Default: stdout.")
-        parser.add_argument("--format", choices=WRITERS, help="Default: as --output ends, or csv.")
+        add_output_options(parser)
         super().add_arguments(parser)
 
     def scheme_names(self, options: dict[str, Any]) -> Sequence[str]:
@@ -122,7 +129,7 @@ class RankingCommand(ReviewsCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         file, output = options["file"], options["output"]
-        write = WRITERS[check_output(output, source=file, chosen_format=options["format"])]
+        write = WRITERS[check_output(output, sources=[file], chosen_format=options["format"])]
         schemes, settings = (
             self.schemes(options, self.scheme_names(options)),
             self.settings(options),

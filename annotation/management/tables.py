@@ -1,9 +1,44 @@
+"""Tables for the terminal."""
+
+import json
 from collections.abc import Iterator
+from dataclasses import asdict
+
+from annotation.management.files import write_output
+from modeling.evaluation.report import Report
+from modeling.phrasing import decimal, p_value
 
 
 def aligned(rows: list[list[str]]) -> Iterator[str]:
-    """A table for the terminal, with names on the left and figures on the right."""
+    """Names go on the left, and figures on the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
         yield "  ".join([name.ljust(widths[0]), *padded]).rstrip()
+
+
+def print_report(report: Report, *, as_json: bool) -> None:
+    lines = [json.dumps(asdict(report), indent=2)] if as_json else _lines(report)
+    write_output(None, (f"{line}\n" for line in lines))
+
+
+def _lines(report: Report) -> Iterator[str]:
+    rows = [["Scheme", *report.metrics.values(), "95% interval", "p vs chance", "p vs best"]]
+    for scheme, figures in report.schemes.items():
+        main = figures[report.headline]
+        rows.append(
+            [
+                scheme,
+                *(f"{decimal(one.mean)} ({decimal(one.deviation)})" for one in figures.values()),
+                " to ".join(map(decimal, main.interval)) if main.interval else "undefined",
+                *map(p_value, (main.p_against_chance, main.p_against_best)),
+            ]
+        )
+    yield from aligned(rows)
+    yield ""
+    yield (
+        f"Brackets hold standard deviations over {report.unit}s. The interval and the Wilcoxon "
+        f"tests are of {report.metrics[report.headline]}."
+    )
+    yield from report.notes
+    yield from (f"Left out: {reason}" for reason in report.unavailable.values())

@@ -70,6 +70,7 @@ class Migration(migrations.Migration):
                             ("samr.train", "Train"),
                             ("samr.choose_pairs", "Choose Pairs"),
                             ("samr.run_trial", "Run Trial"),
+                            ("samr.rank_items", "Rank Items"),
                         ],
                         max_length=40,
                     ),
@@ -355,6 +356,126 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ItemRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("schemes", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "dimensions",
+                    models.IntegerField(
+                        default=64,
+                        help_text="The length of each word's vector.",
+                        validators=[
+                            django.core.validators.MinValueValidator(8),
+                            django.core.validators.MaxValueValidator(512),
+                        ],
+                    ),
+                ),
+                (
+                    "negatives",
+                    models.IntegerField(
+                        default=5,
+                        help_text="Random words set against each sampled edge.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(50),
+                        ],
+                    ),
+                ),
+                (
+                    "edge_samples",
+                    models.IntegerField(
+                        default=20000000,
+                        help_text="The most edges to sample for one venue's embedding.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1000),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                    ),
+                ),
+                (
+                    "window",
+                    models.IntegerField(
+                        default=3,
+                        help_text="Words this near each other count as occurring together.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(20),
+                        ],
+                    ),
+                ),
+                (
+                    "min_count",
+                    models.IntegerField(
+                        default=5,
+                        help_text="Words seen fewer times than this in the whole corpus are ignored.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                        verbose_name="minimum word count",
+                    ),
+                ),
+                (
+                    "seed",
+                    models.IntegerField(
+                        default=0,
+                        help_text="The same reviews, settings and seed always give the same ranking.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                    ),
+                ),
+                ("positive_words", models.JSONField(null=True)),
+                ("unavailable", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                ("report", models.JSONField(null=True)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="item_runs",
+                        to="annotation.dataset",
+                    ),
+                ),
+                (
+                    "last_import",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.import",
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="item_run",
+                        to="annotation.job",
+                    ),
+                ),
+                (
+                    "truth_file",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
             },
         ),
         migrations.AddField(
@@ -792,6 +913,7 @@ class Migration(migrations.Migration):
                 ("key", models.TextField()),
                 ("user_key", models.TextField(blank=True)),
                 ("text", models.TextField()),
+                ("item", models.TextField(blank=True)),
                 ("stars", models.TextField(blank=True)),
                 ("date", models.TextField(blank=True)),
                 ("day", models.DateField(null=True)),
@@ -862,6 +984,47 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["ranking_id", "venue_id", "rank"],
+            },
+        ),
+        migrations.CreateModel(
+            name="RankedItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("item", models.TextField()),
+                ("scheme", models.CharField(max_length=100)),
+                ("rank", models.IntegerField(null=True)),
+                ("score", models.FloatField(null=True)),
+                ("low", models.FloatField(null=True)),
+                ("high", models.FloatField(null=True)),
+                ("mentions", models.PositiveIntegerField()),
+                ("frequency_rank", models.IntegerField(null=True)),
+                ("quotes_for", models.TextField(blank=True)),
+                ("quotes_against", models.TextField(blank=True)),
+                (
+                    "item_run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rows",
+                        to="annotation.itemrun",
+                    ),
+                ),
+                (
+                    "venue",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotation.venue",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -946,6 +1109,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Menu",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("lines", models.JSONField()),
+                ("proposed", models.BooleanField(default=False)),
+                (
+                    "venue",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="menu",
+                        to="annotation.venue",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Vote",
             fields=[
                 (
@@ -1019,6 +1203,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("ranking", "venue", "rank"), name="unique_rank"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="rankeditem",
+            index=models.Index(fields=["item_run", "venue"], name="items_of_venue"),
         ),
         migrations.AddConstraint(
             model_name="pair",

@@ -2,6 +2,7 @@ from annotation.models.access import AdminLink, ApiToken
 from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Venue
 from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
+from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
 from annotation.models.owners import OwnerLink
 from annotation.models.runs import RankedReview, Ranking, Run, Topic
@@ -16,10 +17,13 @@ __all__ = [
     "Evaluation",
     "FileChunk",
     "Import",
+    "ItemRun",
     "Job",
+    "Menu",
     "OutsideScores",
     "OwnerLink",
     "Pair",
+    "RankedItem",
     "RankedReview",
     "Ranking",
     "Review",

@@ -67,6 +67,7 @@ class Review(models.Model):
     key = models.TextField()  # the file's review_id
     user_key = models.TextField(blank=True)
     text = models.TextField()
+    item = models.TextField(blank=True)
     # Kept as the file wrote them.
     stars = models.TextField(blank=True)
     date = models.TextField(blank=True)

@@ -8,6 +8,7 @@ class Job(models.Model):
         TRAIN = "samr.train"
         CHOOSE_PAIRS = "samr.choose_pairs"
         RUN_TRIAL = "samr.run_trial"
+        RANK_ITEMS = "samr.rank_items"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

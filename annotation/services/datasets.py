@@ -2,6 +2,8 @@
 
 from collections import Counter
 from datetime import timedelta
+from functools import reduce
+from operator import or_
 
 from django.db.models import Q
 from django.utils import timezone
@@ -58,7 +60,7 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
     venue_pks = dict(source.dataset.venues.values_list("key", "pk"))
     insert_rows(
         Review,
-        ["source_id", "venue_id", "key", "user_key", "text", "stars", "date", "day"],
+        ["source_id", "venue_id", "key", "user_key", "text", "stars", "date", "item", "day"],
         (
             (
                 source.pk,
@@ -68,6 +70,7 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
                 r.text,
                 r.stars,
                 r.date,
+                r.item,
                 days.get(r.date),
             )
             for r in parsed.reviews
@@ -78,11 +81,8 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset at once, then remove it with its runs, studies and votes."""
     Dataset.objects.filter(pk=dataset.pk).update(published=False)
-    jobs = Job.objects.filter(
-        Q(run__dataset=dataset)
-        | Q(study__run__dataset=dataset)
-        | Q(trial__evaluation__dataset=dataset)
-    )
+    owners = "run", "study__run", "trial__evaluation", "item_run"
+    jobs = Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
     jobs.update(status=Job.Status.CANCELLED)
     delete_rows(Vote.objects.filter(annotator__study__run__dataset=dataset))
     delete_rows(RankedReview.objects.filter(ranking__run__dataset=dataset))

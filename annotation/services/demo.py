@@ -9,13 +9,15 @@ from django.db import transaction
 
 from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
 from annotation.services.datasets import import_dataset
+from annotation.services.item_runs import start_item_run
+from annotation.services.menus import import_menus
 from annotation.services.owners import create_owner_link, latest_rankings
 from annotation.services.runs import latest_run_with, start_run
 from annotation.services.studies import create_study, set_study_status
 from annotation.services.voting import cast_vote, join_study, next_ballot
 from modeling.errors import InputError
 from modeling.schemes import DEFAULT_SCHEME, SCHEMES
-from modeling.settings import PairSettings, RankSettings
+from modeling.settings import ItemSettings, PairSettings, RankSettings
 
 DATASET_NAME = "Invented high street"
 _FILE = "invented_reviews.csv"
@@ -33,7 +35,7 @@ def seed_demo(*, wait_until: Wait) -> Study:
     """The open study. Runs and pairs come from the worker, which `wait_until` waits for."""
     dataset = Dataset.visible().filter(invented=True, name=DATASET_NAME).last() or import_dataset(
         file_name=_FILE,
-        content=(files("annotation") / "demo" / _FILE).read_bytes(),
+        content=_sample(_FILE),
         name=DATASET_NAME,
         invented=True,
     )
@@ -42,6 +44,9 @@ def seed_demo(*, wait_until: Wait) -> Study:
         dataset, settings=_RANK_SETTINGS, schemes=_PAPER_SCHEMES
     )
     _await(run.job, wait_until)
+    if not dataset.item_runs.exists():
+        import_menus(dataset, _sample("invented_menus.csv"))
+        _await(start_item_run(dataset, settings=ItemSettings()).job, wait_until)
 
     simulated = _study(run, "Simulated votes: SAMR(vt) against χ²", wait_until, simulated=True)
     if simulated.status == Study.Status.DRAFT:
@@ -64,6 +69,10 @@ def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink | str:
         return run.problem_with(DEFAULT_SCHEME) or "Its model is still downloading."
     venue = dataset.venues.earliest("pk")
     return venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
+
+
+def _sample(name: str) -> bytes:
+    return (files("annotation") / "demo" / name).read_bytes()
 
 
 def _has_ended(job: Job) -> bool:

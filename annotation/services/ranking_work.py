@@ -27,7 +27,8 @@ def load_reviews(
     venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
     rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
     reviews, keys = [], {}
-    for pk, venue, key, user, text in rows.values_list("pk", "venue", "key", "user_key", "text"):
-        reviews.append(reading.Review._make((text, key, *venues[venue], user, "", "", "")))
+    columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
+    for pk, venue, key, text, *rest in rows.values_list(*columns):
+        reviews.append(reading.Review._make((text, key, *venues[venue], *rest)))
         keys[key] = venue, pk
     return reviews, keys

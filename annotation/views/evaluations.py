@@ -68,22 +68,26 @@ def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "evaluations/list.html", context, status=400 if form.errors else 200)
 
 
+def report_context(report: dict[str, Any] | None) -> dict[str, Any]:
+    if not report:
+        return {}
+    # A database may reorder the keys of stored JSON, so the orders are made here.
+    headline = report["headline"]
+    metrics = sorted(report["metrics"], key=lambda name: (name != headline, name))
+    return {
+        "report": report,
+        "headings": [report["metrics"][name] for name in metrics],
+        "chance": report["schemes"][CHANCE][headline]["mean"],
+        "rows": [
+            (scheme, [report["schemes"][scheme][name] for name in metrics])
+            for scheme in report["order"]
+        ],
+    }
+
+
 def evaluation_detail(request: HttpRequest, pk: int) -> HttpResponse:
     evaluation = get_object_or_404(Evaluation.visible(), pk=pk)
-    context: dict[str, Any] = {"evaluation": evaluation, "job": evaluation.job}
-    if report := evaluation.report:
-        # A database may reorder the keys of stored JSON, so the orders come from lists.
-        headline = report["headline"]
-        metrics = sorted(report["metrics"], key=lambda name: (name != headline, name))
-        context |= {
-            "report": report,
-            "headings": [report["metrics"][name] for name in metrics],
-            "chance": report["schemes"][CHANCE][headline]["mean"],
-            "rows": [
-                (scheme, [report["schemes"][scheme][name] for name in metrics])
-                for scheme in report["order"]
-            ],
-        }
+    context = {"evaluation": evaluation, "job": evaluation.job} | report_context(evaluation.report)
     return render(request, "evaluations/detail.html", context)
 
 

@@ -4,6 +4,8 @@ from django import template
 
 from modeling import phrasing
 from modeling.explanations import REASON_LABELS
+from modeling.items.names import display_name
+from modeling.items.schemes import ITEM_SCHEMES
 from modeling.schemes import label_of
 
 register = template.Library()
@@ -12,8 +14,14 @@ register.filter("percent", phrasing.percent)
 register.filter("decimal", phrasing.decimal)
 register.filter("p_value", phrasing.p_value)
 register.filter("scheme_label", label_of)
+register.filter("item_name", display_name)
 
 
 @register.filter
 def reason_labels(reasons: str) -> list[str]:
     return [REASON_LABELS[name] for name in reasons.split()]
+
+
+@register.filter
+def item_scheme_label(name: str) -> str:
+    return ITEM_SCHEMES[name].label

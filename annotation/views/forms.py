@@ -7,7 +7,7 @@ from annotation.models import Dataset, Run, Study, Vote
 from annotation.services.schemes import schemes_of
 from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import LIMITS, PairSettings, RankSettings
-from modeling.words import ENGLISH_STOP_WORDS, stop_words_from
+from modeling.words import ENGLISH_STOP_WORDS, word_list
 
 
 class UploadForm(forms.Form):
@@ -17,7 +17,7 @@ class UploadForm(forms.Form):
     name = forms.CharField(label="Name (optional)", max_length=200, required=False)
 
 
-class _SettingsForm(forms.ModelForm):
+class SettingsForm(forms.ModelForm):
     """Gives the browser each setting's limits."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -26,7 +26,7 @@ class _SettingsForm(forms.ModelForm):
             self.fields[name].widget.attrs.update(min=LIMITS[name][0], max=LIMITS[name][1])
 
 
-class RunForm(_SettingsForm):
+class RunForm(SettingsForm):
     schemes = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one scheme."},
@@ -54,13 +54,13 @@ class RunForm(_SettingsForm):
         return [self[name] for name in RunForm.Meta.fields]
 
     def clean_stop_words(self) -> frozenset[str]:
-        return stop_words_from([self.cleaned_data["stop_words"]])
+        return word_list([self.cleaned_data["stop_words"]])
 
     def settings(self) -> RankSettings:
         return RankSettings(**{name: self.cleaned_data[name] for name in Run.SETTINGS})
 
 
-class StudyForm(_SettingsForm):
+class StudyForm(SettingsForm):
     scheme_a = forms.ChoiceField(label="First scheme")
     scheme_b = forms.ChoiceField(label="Second scheme")
 

@@ -9,7 +9,9 @@ from django.views.decorators.http import require_safe
 
 from annotation.downloads import table_download
 from annotation.models import OwnerLink, Ranking, Venue
+from annotation.services.item_runs import latest_items
 from annotation.services.owners import latest_rankings
+from annotation.views.item_chart import item_chart
 from annotation.views.reading_list import FilterForm, reading_list
 from modeling.language import language_warning
 
@@ -41,6 +43,7 @@ def owner_page(request: HttpRequest, token: str) -> HttpResponse:
     venue, ranking = _shown_by(token)
     texts = list(venue.reviews.values_list("text", flat=True)[:_LANGUAGE_SAMPLE])
     context = {"venue": venue, "token": token, "language_warning": language_warning(texts)}
+    context["items"] = item_chart(latest_items(venue))
     context |= reading_list(request, ranking, venue, size=_FEW)
     return render(request, "reading/owner.html", context)
 

@@ -13,8 +13,10 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Dataset, OwnerLink, Venue
 from annotation.services.errors import ConflictError
+from annotation.services.item_runs import latest_items
 from annotation.services.owners import create_owner_link, latest_rankings, revoke_owner_link
 from annotation.services.runs import latest_run_with, start_run
+from annotation.views.item_chart import item_chart
 from annotation.views.reading_list import reading_list
 from modeling.schemes import DEFAULT_SCHEME
 from modeling.settings import RankSettings
@@ -48,7 +50,8 @@ def read_first(request: HttpRequest, pk: int) -> HttpResponse:
 def read_venue(request: HttpRequest, pk: int) -> HttpResponse:
     venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
     context = _context(request, venue.dataset, venue)
-    return render(request, "reading/dataset.html", context | {"address": settings.SAMR_ADDRESS})
+    context |= {"address": settings.SAMR_ADDRESS, "items": item_chart(latest_items(venue))}
+    return render(request, "reading/dataset.html", context)
 
 
 def _venue_page(venue: Venue, scheme: str) -> HttpResponse:

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.models import Job, Run, Topic
+from annotation.models import ItemRun, Job, Run, Topic
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import cancel_job
 from annotation.services.runs import name_topic, start_run
@@ -24,14 +24,17 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "runs/detail.html", context)
 
 
-@require_POST
-def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run.visible(), pk=pk)
+def cancelled(request: HttpRequest, run: Run | ItemRun) -> HttpResponse:
     try:
         cancel_job(run.job)
     except ConflictError as error:
         messages.error(request, str(error))
     return redirect(run)
+
+
+@require_POST
+def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    return cancelled(request, get_object_or_404(Run.visible(), pk=pk))
 
 
 @require_POST

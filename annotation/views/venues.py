@@ -3,11 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from annotation.models import Ranking, Run, Topic, Venue
+from annotation.models import Dataset, Ranking, Run, Topic, Venue
+from annotation.services.item_runs import latest_items
+from annotation.views.item_chart import item_chart
 from annotation.views.paging import page_of
 from annotation.views.reading_list import marked_up
 from annotation.views.runs import finished_run
@@ -29,14 +31,19 @@ def _scheme_context(request: HttpRequest, run: Run) -> dict[str, Any]:
     return {"run": run, "rankings": rankings, "ranking": ranking}
 
 
-def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
-    run = finished_run(pk)
-    context = _scheme_context(request, run)
-    venues = run.dataset.venues.order_by("-review_count", "name", "pk")
+def searched_venues(request: HttpRequest, dataset: Dataset) -> tuple[QuerySet[Venue], str]:
+    venues = dataset.venues.order_by("-review_count", "name", "pk")
     if search := _Choices(request.GET).given("q"):
         venues = venues.filter(
             Q(name__icontains=search) | Q(category__icontains=search) | Q(key=search)
         )
+    return venues, search
+
+
+def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
+    run = finished_run(pk)
+    context = _scheme_context(request, run)
+    venues, search = searched_venues(request, run.dataset)
     page = page_of(request, venues, 30)
     firsts = context["ranking"].rows.filter(venue__in=[venue.pk for venue in page], rank=1)
     top_text = dict(firsts.values_list("venue", "review__text"))
@@ -57,6 +64,7 @@ def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     reviews = [(row, spans, topics.get(row.topic or 0)) for row, spans in marked]
     mix = _topic_mix(run.published_rankings.filter(has_topics=True).first(), venue, topics)
     context |= {"venue": venue, "page": page, "reviews": reviews, "mix": mix}
+    context["items"] = item_chart(latest_items(venue))
     context["has_words"] = any(row.word_scores for row in page)
     return render(request, "runs/venue.html", context)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from modeling.arrays import Floats, Ints
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Progress
+from modeling.schemes.base import Named, Progress
 from modeling.settings import ItemSettings
 
 
@@ -66,8 +66,5 @@ class ItemScores:
 
 
 @dataclass(frozen=True)
-class ItemScheme:
-    name: str
-    label: str
-    description: str
+class ItemScheme(Named):
     score: Callable[[ItemContext], list[ItemScores]]  # one for each of the context's venues

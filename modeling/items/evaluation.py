@@ -31,7 +31,7 @@ def quarter_grades(stars: Mapping[str, float]) -> dict[str, float]:
 
 
 def evaluate_items(rows: Sequence[RankedItem], truth: Truth, unavailable: dict[str, str]) -> Report:
-    """`rows` may hold several schemes. An item of the truth that a scheme left unranked goes last."""
+    """`rows` may hold several schemes. Items of the truth that have no rank go last."""
     ranks: dict[str, dict[tuple[str, str], int | None]] = defaultdict(dict)
     for row in rows:
         ranks[row.scheme][row.venue_id, row.item.casefold()] = row.rank

@@ -1,13 +1,16 @@
 """From an item scheme's scores to each venue's ranked items."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from modeling.errors import SchemeUnavailableError
+from modeling.errors import InputError, SchemeUnavailableError
 from modeling.items.base import ItemContext, ItemScheme, ItemScores, VenueItems
+from modeling.ranking import try_each
+from modeling.schemes.base import Progress
 
 
 class RankedItem(NamedTuple):
@@ -22,8 +25,11 @@ class RankedItem(NamedTuple):
     high: float | None
     mentions: int
     frequency_rank: int | None  # by mentions; equal counts share a rank
-    quotes_for: list[str]
-    quotes_against: list[str]
+    quotes_for: str  # one a line
+    quotes_against: str
+
+
+ITEM_COLUMNS = RankedItem._fields
 
 
 def tie_breaker(item: str) -> tuple[int, str]:
@@ -44,6 +50,20 @@ def rank_items(context: ItemContext, scheme: ItemScheme) -> list[RankedItem]:
     ]
 
 
+def rank_items_by_each(
+    context: ItemContext, schemes: Sequence[ItemScheme], on_progress: Progress
+) -> tuple[list[RankedItem], dict[str, str]]:
+    """The rows of the schemes that work, of which there must be one, and the others' reasons."""
+    rankings, unavailable = try_each(
+        schemes,
+        lambda scheme, report: rank_items(replace(context, on_progress=report), scheme),
+        on_progress,
+    )
+    if not rankings:
+        raise InputError("\n".join(unavailable.values()))
+    return [row for ranking in rankings for row in ranking], unavailable
+
+
 def _venue_rows(venue: VenueItems, found: ItemScores, scheme: str) -> Iterator[RankedItem]:
     counts = venue.mention_counts
     frequency_ranks = np.searchsorted(np.sort(-counts), -counts) + 1
@@ -51,13 +71,13 @@ def _venue_rows(venue: VenueItems, found: ItemScores, scheme: str) -> Iterator[R
     def value(column: Sequence[float] | np.ndarray | None, item: int) -> float | None:
         return None if column is None else round(float(column[item]), 9)
 
-    def quotes(item: int, *, favourable: bool) -> list[str]:
+    def quotes(item: int, *, favourable: bool) -> str:
         own = found.quotes[item] if found.quotes else []
-        return [
-            venue.reviews[quote.review].text[quote.start : quote.end]
+        return "\n".join(
+            " ".join(venue.reviews[quote.review].text[quote.start : quote.end].split())
             for quote in own
             if quote.favourable == favourable
-        ]
+        )
 
     def place(item: int) -> tuple[float, tuple[int, str]]:
         return -round(float(found.score[item]), 9), tie_breaker(venue.items[item])
@@ -78,4 +98,4 @@ def _venue_rows(venue: VenueItems, found: ItemScores, scheme: str) -> Iterator[R
         )
     for item in np.flatnonzero(counts == 0).tolist():
         name = venue.items[item]
-        yield RankedItem(venue.venue_id, name, scheme, None, None, None, None, 0, None, [], [])
+        yield RankedItem(venue.venue_id, name, scheme, None, None, None, None, 0, None, "", "")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from modeling.errors import InputError
 from modeling.schemes import chi2, outlier, samr_v, samr_vt, shuffle, surprise, tfidf, yates
-from modeling.schemes.base import Scheme
+from modeling.schemes.base import AnyScheme, Scheme
 
 SCHEMES: Mapping[str, Scheme] = {
     module.SCHEME.name: module.SCHEME
@@ -15,7 +15,7 @@ DEFAULT_SCHEME = "surprise"
 SLOW_SCHEMES = ("outlier",)
 
 
-def schemes_named(names: Iterable[str], known: Mapping[str, Scheme] = SCHEMES) -> list[Scheme]:
+def schemes_named(names: Iterable[str], known: Mapping[str, AnyScheme]) -> list[AnyScheme]:
     wanted = list(dict.fromkeys(names))
     if not wanted:
         raise InputError("Choose at least one scheme.")

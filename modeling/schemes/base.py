@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -96,9 +96,18 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Scheme:
+class Named:
+    """What schemes of reviews and of items have in common."""
+
     name: str
     label: str
     description: str
+
+
+AnyScheme = TypeVar("AnyScheme", bound=Named)
+
+
+@dataclass(frozen=True)
+class Scheme(Named):
     score: Callable[[Context], Scores]
     outside: bool = False  # its scores were computed elsewhere

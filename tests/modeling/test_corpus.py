@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from modeling.corpus import build_corpus
 from modeling.reading.reviews import Review
-from modeling.words import stop_words_from, words_in
+from modeling.words import word_list, words_in
 
 
 def words_by_text(texts, stop_words=frozenset(), min_count=1):
@@ -36,6 +36,6 @@ def test_the_quick_tokeniser_finds_the_same_words_as_the_plain_one(texts):
 
 
 def test_stop_words_and_rare_words_are_dropped():
-    found = words_by_text(["good soup", "good SOUP, rare bread"], stop_words_from(["Good"]), 2)
+    found = words_by_text(["good soup", "good SOUP, rare bread"], word_list(["Good"]), 2)
 
     assert list(found.values()) == [["soup"], ["soup"]]

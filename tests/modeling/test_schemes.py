@@ -130,7 +130,7 @@ def test_random_follows_its_seed_and_needs_no_vocabulary():
 
 def test_an_unknown_scheme_is_refused_with_the_list():
     with pytest.raises(InputError, match="samr-vt, samr-v, chi2, yates, tfidf, random"):
-        schemes_named(["lda"])
+        schemes_named(["lda"], SCHEMES)
 
 
 @pytest.mark.parametrize("bad", [{"topics": 1}, {"seed": -1}, {"penalty": math.nan}])

@@ -1,15 +1,10 @@
-import json
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
-from annotation.management.files import read_file, write_output
+from annotation.management.files import read_file
 from annotation.management.ranking import ReviewsCommand, add_setting_options, settings_in
-from annotation.management.tables import aligned
+from annotation.management.tables import print_report
 from modeling.evaluation.experiments import Contest, experiment_of
-from modeling.evaluation.report import Report
-from modeling.phrasing import decimal, p_value
 from modeling.reading.numbers import read_grades
 from modeling.settings import MixSettings
 
@@ -47,28 +42,4 @@ class Command(ReviewsCommand):
             if experiment.trial_count > 1:
                 self.note(f"Dataset {number + 1} of {experiment.trial_count}")
             trials.append(experiment.trial(number, self.show_progress))
-        report = experiment.report(trials)
-        lines = [json.dumps(asdict(report), indent=2)] if options["json"] else _lines(report)
-        write_output(None, (f"{line}\n" for line in lines))
-
-
-def _lines(report: Report) -> Iterator[str]:
-    rows = [["Scheme", *report.metrics.values(), "95% interval", "p vs chance", "p vs best"]]
-    for scheme, figures in report.schemes.items():
-        main = figures[report.headline]
-        rows.append(
-            [
-                scheme,
-                *(f"{decimal(one.mean)} ({decimal(one.deviation)})" for one in figures.values()),
-                " to ".join(map(decimal, main.interval)) if main.interval else "undefined",
-                *map(p_value, (main.p_against_chance, main.p_against_best)),
-            ]
-        )
-    yield from aligned(rows)
-    yield ""
-    yield (
-        f"Brackets hold standard deviations over {report.unit}s. The interval and the Wilcoxon "
-        f"tests are of {report.metrics[report.headline]}."
-    )
-    yield from report.notes
-    yield from (f"Left out: {reason}" for reason in report.unavailable.values())
+        print_report(experiment.report(trials), as_json=options["json"])

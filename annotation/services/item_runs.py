@@ -1,0 +1,80 @@
+"""Ranking a dataset's dishes or attractions."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.models import Dataset, ItemRun, Job, RankedItem, Venue
+from annotation.services.bulk import insert_rows
+from annotation.services.claims import Claim
+from annotation.services.files import read_stored, store_file
+from annotation.services.jobs import queue_job
+from annotation.services.menus import menus_of, save_proposed_menus
+from annotation.services.ranking_work import load_reviews
+from modeling.items.evaluation import evaluate_items
+from modeling.items.preparing import prepare_items
+from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
+from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.reading.items import read_truth
+from modeling.schemes import schemes_named
+from modeling.settings import ItemSettings
+
+# Where each stage starts on the progress bar.
+_RANKING, _SAVING = 0.3, 0.95
+
+
+def start_item_run(
+    dataset: Dataset,
+    *,
+    settings: ItemSettings,
+    schemes: Sequence[str] = (DEFAULT_ITEM_SCHEME,),
+    truth: tuple[str, bytes] | None = None,
+) -> ItemRun:
+    """`truth` is the name and content of a file to judge the rankings by."""
+    names = [scheme.name for scheme in schemes_named(schemes, ITEM_SCHEMES)]
+    if truth:
+        read_truth(truth[1], set(dataset.venues.values_list("key", flat=True)))
+    file, words = store_file(dataset, *truth) if truth else None, settings.positive_words
+    with transaction.atomic():
+        return dataset.item_runs.create(
+            last_import=dataset.imports.latest("pk"),
+            job=queue_job(Job.Task.RANK_ITEMS),
+            schemes=names,
+            truth_file=file,
+            **asdict(settings) | {"positive_words": None if words is None else sorted(words)},
+        )
+
+
+def rank_dataset_items(claim: Claim) -> None:
+    with claim.batch():
+        run = ItemRun.objects.select_related("dataset").get(job=claim.job_id)
+        run.rows.all().delete()  # left by an attempt that was killed
+    claim.report(0, "Reading the reviews")
+    reviews, _ = load_reviews(run.dataset, run.last_import_id)
+    context, proposed, run.notes = prepare_items(
+        reviews, menus_of(run.dataset), run.settings, claim.reporter(0, _RANKING)
+    )
+    rows, run.unavailable = rank_items_by_each(
+        context, schemes_named(run.schemes, ITEM_SCHEMES), claim.reporter(_RANKING, _SAVING)
+    )
+
+    venues = dict(run.dataset.venues.values_list("key", "pk"))
+    if run.truth_file:
+        truth = read_truth(read_stored(run.truth_file), venues)
+        run.report = asdict(evaluate_items(rows, truth, run.unavailable))
+    claim.report(_SAVING, "Saving the rankings")
+    stored = ((run.pk, venues[venue_id], *rest) for venue_id, *rest in rows)
+    insert_rows(RankedItem, ["item_run_id", *ITEM_COLUMNS], stored, batch=claim.batch)
+    with claim.finishing():
+        run.save()
+        save_proposed_menus(run.dataset, proposed)
+
+
+def latest_items(venue: Venue) -> QuerySet[RankedItem]:
+    """The venue's items by the default scheme, in the newest item run that has that."""
+    finished = ItemRun.visible().filter(dataset=venue.dataset_id, job__status=Job.Status.FINISHED)
+    run = next((run for run in finished if DEFAULT_ITEM_SCHEME in run.ranked_schemes), None)
+    rows = RankedItem.objects.filter(venue=venue, scheme=DEFAULT_ITEM_SCHEME)
+    return rows.filter(item_run=run) if run else rows.none()

@@ -1,0 +1,147 @@
+"""Menus, item runs, and one venue's ranked items."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.models import Dataset, ItemRun, Job, Menu, Venue
+from annotation.services.item_runs import start_item_run
+from annotation.services.menus import import_menus, set_menu
+from annotation.views.evaluations import report_context
+from annotation.views.forms import SettingsForm
+from annotation.views.item_chart import item_chart
+from annotation.views.paging import page_of
+from annotation.views.runs import cancelled
+from annotation.views.venues import searched_venues
+from modeling.errors import InputError
+from modeling.items.positive_words import POSITIVE_WORDS
+from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.phrasing import counted
+from modeling.reading.files import read_limited
+from modeling.settings import ItemSettings
+from modeling.words import word_list
+
+
+class ItemRunForm(SettingsForm):
+    menu = forms.FileField(
+        label="Menu file (optional)",
+        required=False,
+        help_text="A CSV file with venue_id and item. It replaces the menus of those venues.",
+    )
+    schemes = forms.MultipleChoiceField(
+        choices=[(scheme.name, scheme.label) for scheme in ITEM_SCHEMES.values()],
+        initial=[DEFAULT_ITEM_SCHEME],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one scheme."},
+    )
+    positive_words = forms.CharField(
+        initial=" ".join(sorted(POSITIVE_WORDS)), widget=forms.Textarea({"rows": 4})
+    )
+    truth = forms.FileField(
+        label="Truth file (optional)",
+        required=False,
+        help_text="A CSV file with venue_id, item and mean_stars, to measure the schemes against.",
+    )
+
+    class Meta:
+        model = ItemRun
+        fields = ["dimensions", "negatives", "edge_samples", "window", "min_count", "seed"]
+
+    def number_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.Meta.fields]
+
+    def clean_positive_words(self) -> frozenset[str]:
+        return word_list([self.cleaned_data["positive_words"]])
+
+
+class MenuForm(forms.Form):
+    lines = forms.CharField(
+        label="Items, one a line", required=False, widget=forms.Textarea({"rows": 14})
+    )
+
+
+def item_home(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    form = ItemRunForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            return redirect(_start(request, dataset, form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    context = {
+        "dataset": dataset,
+        "form": form,
+        "item_runs": dataset.item_runs.select_related("job"),
+        "menus": Menu.objects.filter(venue__dataset=dataset).aggregate(
+            count=Count("pk"), proposed=Count("pk", Q(proposed=True))
+        ),
+    }
+    return render(request, "items/home.html", context, status=400 if form.errors else 200)
+
+
+def _start(request: HttpRequest, dataset: Dataset, given: dict[str, Any]) -> ItemRun:
+    if given["menu"]:
+        count, notes = import_menus(dataset, read_limited(given["menu"]))
+        messages.success(request, " ".join([f"Saved {counted(count, 'menu')}.", *notes]))
+    truth = given["truth"]
+    return start_item_run(
+        dataset,
+        settings=ItemSettings(**{name: given[name] for name in ItemRun.SETTINGS}),
+        schemes=given["schemes"],
+        truth=(truth.name, read_limited(truth)) if truth else None,
+    )
+
+
+def _scheme_context(request: HttpRequest, run: ItemRun) -> dict[str, Any]:
+    scheme = request.GET.get("scheme") or run.ranked_schemes[0]
+    if scheme not in run.ranked_schemes:
+        raise Http404
+    return {"run": run, "scheme": ITEM_SCHEMES[scheme]}
+
+
+def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(ItemRun.visible(), pk=pk)
+    if not run.job.finished:
+        return render(request, "items/run.html", {"run": run})
+    context = _scheme_context(request, run) | report_context(run.report)
+    venues, context["search"] = searched_venues(request, run.dataset)
+    context["page"] = page = page_of(request, venues, 30)
+    ranked: dict[int, list[str]] = {venue.pk: [] for venue in page}
+    rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)
+    for venue, item in rows.values_list("venue", "item"):
+        ranked[venue].append(item)
+    context["venues"] = [(venue, ranked[venue.pk]) for venue in page]
+    return render(request, "items/run.html", context)
+
+
+@require_POST
+def item_run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    return cancelled(request, get_object_or_404(ItemRun.visible(), pk=pk))
+
+
+def venue_items(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
+    """Saving the venue's names ranks again, so that the admin sees their effect."""
+    run = get_object_or_404(ItemRun.visible(), pk=pk, job__status=Job.Status.FINISHED)
+    venue = get_object_or_404(Venue, dataset=run.dataset, pk=venue_pk)
+    menu = Menu.objects.filter(venue=venue).first()
+    form = MenuForm(request.POST or None, initial={"lines": "\n".join(menu.lines if menu else [])})
+    if form.is_valid():
+        try:
+            set_menu(venue, form.cleaned_data["lines"].splitlines())
+        except InputError as error:
+            form.add_error("lines", str(error))
+        else:
+            if "again" in request.POST:
+                again = start_item_run(run.dataset, settings=run.settings, schemes=run.schemes)
+                return redirect(again)
+            messages.success(request, "Saved. The next item run will use these names.")
+            return redirect(request.get_full_path())
+    context = _scheme_context(request, run)
+    rows = run.rows.filter(venue=venue, scheme=context["scheme"].name)
+    context |= {"venue": venue, "menu": menu, "form": form, "items": item_chart(rows, whole=True)}
+    return render(request, "items/venue.html", context, status=400 if form.errors else 200)

@@ -1,0 +1,140 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.urls import reverse
+from django.utils.html import strip_tags
+
+from annotation.models import Dataset, ItemRun, Menu, RankedItem
+from annotation.services.datasets import delete_dataset, import_dataset
+from annotation.services.owners import create_owner_link
+from annotation.views.item_chart import item_chart
+from modeling.items.schemes import ITEM_SCHEMES
+from tests.samples import DEMO_FILE, csv_bytes, csv_rows
+from tests.steps import streamed, work
+
+MENU_FILE = DEMO_FILE.with_name("invented_menus.csv")
+SAID = ["The naan was great but the curry was bland.", "Delicious naan, terrible curry."] * 4
+
+
+def upload(content):
+    return SimpleUploadedFile("file.csv", content)
+
+
+def start_from_the_page(admin, dataset, **changes):
+    path = reverse("items", args=[dataset.pk])
+    defaults = {field.name: field.value() for field in admin.get(path).context["form"]}
+    admin.post(path, {k: v for k, v in defaults.items() if v is not None} | changes)
+    work()
+    return ItemRun.visible().first()
+
+
+def words_on(client, path):
+    return " ".join(strip_tags(client.get(path).text.replace("<", " <")).split())
+
+
+def test_the_worker_and_the_command_rank_items_alike_by_every_scheme(api, dataset, tmp_path):
+    menus = {"dataset": dataset.pk, "file": upload(MENU_FILE.read_bytes())}
+    assert api.post("/api/v1/menus/", menus).json()["menu_count"] == 4
+    fields = {"dataset": dataset.pk, "schemes": list(ITEM_SCHEMES), "min_count": 1}
+    path = f"/api/v1/item-runs/{api.post('/api/v1/item-runs/', fields).json()['id']}"
+    assert api.get(f"{path}/items/").status_code == 409
+    work()
+
+    output, schemes = tmp_path / "out.csv", [f"--scheme={name}" for name in ITEM_SCHEMES]
+    call_command(
+        "items", DEMO_FILE, f"--menu={MENU_FILE}", "--min-count=1", f"--output={output}", *schemes
+    )
+
+    exported = csv_rows(streamed(api.get(f"{path}/items.csv")))
+    assert len(exported) == 28 * 6
+    assert exported == [row | {"invented": "False"} for row in csv_rows(output.read_bytes())]
+
+
+def test_the_venues_and_the_owners_pages_show_best_worst_quotes_and_the_unmentioned(admin, client):
+    content = csv_bytes([[text] for text in [*SAID, "More curry"]], ["text"])
+    dataset = import_dataset(file_name="one.csv", content=content)
+    run = start_from_the_page(admin, dataset, menu=upload(b"item\n1. Naan $3\nCurry\n<b>Lassi\n"))
+    admin.post(reverse("read-first", args=[dataset.pk]))
+    work()
+    venue = dataset.venues.get()
+
+    for browser, path in [
+        (admin, reverse("venue-items", args=[run.pk, venue.pk])),
+        (admin, reverse("read-venue", args=[venue.pk])),
+        (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
+        (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
+    ]:
+        best, worst = words_on(browser, path).split("1 Naan 8 mentions")[1].split("2 Curry 9 men")
+        assert "1 place higher than by mentions" in best
+        assert "For" in best
+        assert "Against" in worst
+        assert "Not mentioned, so not ranked: &lt;b&gt;Lassi" in worst
+
+
+def test_with_no_menu_names_are_proposed_and_the_admins_edit_is_kept(admin, api, dataset):
+    run = start_from_the_page(admin, dataset)
+    assert "names were proposed" in words_on(admin, run.get_absolute_url())
+    menu = Menu.objects.filter(proposed=True).first()
+    path = reverse("venue-items", args=[run.pk, menu.venue_id])
+    assert "Delete any that are not items" in words_on(admin, path)
+
+    admin.post(path, {"lines": "Soup\r\n\r\nTea", "again": "1"})
+    work()
+
+    newest = ItemRun.objects.first()
+    assert [row.item for row in newest.rows.filter(venue=menu.venue_id)] == ["Soup", "Tea"]
+    assert run.rows.filter(venue=menu.venue_id).count() == len(menu.lines)
+    edited = api.patch(f"/api/v1/menus/{menu.pk}/", {"lines": ["Tea"]}, format="json").json()
+    assert (edited["lines"], edited["proposed"]) == (["Tea"], False)
+
+
+def test_a_truth_file_judges_items_from_the_item_column(admin, tmp_path, capfd):
+    verdicts = {"Tower": "Wonderful, a must see!", "Pier": "It was okay.", "Maze": "Awful waste."}
+    rows = [(city, item, text) for city in "ab" for item, text in verdicts.items()] * 5
+    reviews, truth = tmp_path / "reviews.csv", tmp_path / "truth.csv"
+    reviews.write_bytes(csv_bytes(rows, ["venue_id", "item", "text"]))
+    stars = [(city, item, 5 - place) for city in "ab" for place, item in enumerate(verdicts)]
+    truth.write_bytes(csv_bytes(stars, ["venue_id", "item", "mean_stars"]))
+    dataset = import_dataset(file_name="cities.csv", content=reviews.read_bytes())
+
+    run = start_from_the_page(admin, dataset, truth=upload(truth.read_bytes()))
+    call_command("items", reviews, f"--truth={truth}", "--scheme=opinion", "--json")
+
+    assert run.report == json.loads(capfd.readouterr().out)
+    assert run.report["schemes"]["opinion"]["ndcg5"]["mean"] == 1
+    assert "NDCG@5 by scheme" in words_on(admin, run.get_absolute_url())
+
+
+def test_the_command_saves_proposed_names_for_editing(tmp_path, capfd):
+    call_command("items", DEMO_FILE, f"--save-menu={tmp_path / 'menu.csv'}")
+    proposed = capfd.readouterr()
+
+    call_command("items", DEMO_FILE, f"--menu={tmp_path / 'menu.csv'}")
+
+    assert "names were proposed" in proposed.err
+    assert capfd.readouterr().out == proposed.out
+
+
+def test_an_item_run_can_be_cancelled_and_goes_with_its_dataset(api, dataset):
+    created = api.post("/api/v1/item-runs/", {"dataset": dataset.pk}).json()
+    assert api.post(f"/api/v1/item-runs/{created['id']}/cancel/").json()["status"] == "cancelled"
+    api.post("/api/v1/item-runs/", {"dataset": dataset.pk})
+    work()
+    assert set(RankedItem.objects.values_list("item_run", flat=True)) == {created["id"] + 1}
+
+    delete_dataset(dataset)
+
+    assert not any(model.objects.exists() for model in (Dataset, ItemRun, Menu, RankedItem))
+
+
+def test_a_long_chart_shows_both_ends_and_equal_mentions_are_no_change():
+    rows = [RankedItem(rank=n, score=-n, mentions=1, frequency_rank=1) for n in range(1, 13)]
+
+    chart = item_chart(rows)
+
+    (_, best), (_, worst) = chart.groups
+    assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 4, 5, 8, 9, 10, 11, 12]
+    assert (best[0].at, worst[-1].at, chart.hidden_count) == (pytest.approx(1), 0, 2)
+    assert {bar.change for bar in best + worst} == {0}
