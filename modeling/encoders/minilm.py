@@ -1,10 +1,12 @@
 """Runs the quantised MiniLM network."""
 
+import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -25,9 +27,10 @@ class MiniLM:
         vocabulary, network = files.tokenizer.read_bytes(), files.network.read_bytes()
         self.fingerprint = sha256(_RECIPE + vocabulary + network).digest()
 
-        tokenizer = Tokenizer.from_str(vocabulary.decode())
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        settings = json.loads(vocabulary) | {"padding": None, "truncation": None}
+        tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
+        # tokenizers 1 encodes only once compiled, and sentence-transformers still installs 0.x.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
