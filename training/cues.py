@@ -32,8 +32,8 @@ _FAMILIES = {
         scold* snapp* snarky snotty bitch* jerk* asshole* unfriendly impolite misbehav* rolled""",
     "refusal": """refus* denied deny kicked ignor* banned wouldn't wouldnt declined forced
         insisted accus* blamed demanded unhelpful apolog* hung bother bothered""",
-    "mistake": """forgot* forget* wrong missing missed mistake* messed screwed botch* incorrect* instead lost
-        ruin* damag* cancel* misdiagnos* mixed failed undelivered""",
+    "mistake": """forgot* forget* wrong missing missed mistake* messed screwed botch*
+        incorrect* instead lost ruin* damag* cancel* misdiagnos* mixed failed undelivered""",
     "delay": """waited waiting wait slow* forever late delay* minutes mins min hour hours hr hrs
         took understaffed""",
     "staff": """manager* management owner* waiter* waitress* server* bartender* hostess cashier*

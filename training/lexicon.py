@@ -39,14 +39,14 @@ def build_lexicon(graded: Sequence[str], others: Sequence[str]) -> Lexicon:
 
 
 def count_texts(texts: Sequence[str], lexicon: Lexicon) -> sparse.csr_array:
-    by_text = [_sentences(text) for text in texts]
+    by_text = [sentences_of(text) for text in texts]
     offsets = offsets_of(np.fromiter(map(len, by_text), np.int64))
     owners = sparse.csr_array((np.ones(offsets[-1]), np.arange(offsets[-1]), offsets))
     return owners @ count_sentences([part for parts in by_text for part in parts], lexicon)
 
 
 @cache
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
 
 
@@ -71,7 +71,7 @@ def _words(texts: Sequence[str]) -> list[str]:
 
 
 def _pairs(texts: Sequence[str], vocabulary: dict[str, int], least: int) -> Ints:
-    tokens = tokenise([part for text in texts for part in _sentences(text)], vocabulary)
+    tokens = tokenise([part for text in texts for part in sentences_of(text)], vocabulary)
     keys, counts = np.unique(word_pairs(tokens, len(vocabulary))[0], return_counts=True)
     return keys[counts >= least]
 

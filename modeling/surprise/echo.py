@@ -1,12 +1,12 @@
 """How much a venue's other reviews already say the same thing."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints
+from modeling.encoders.base import Progress, ignore_progress
 
 _TYPICAL = 0.3  # the likeness of a review and its nearest neighbours
 _MOST_COMPARED = 2000
@@ -20,7 +20,7 @@ def rounded(directions: Floats) -> NDArray[np.int8]:
 
 
 def echoes(
-    meaning: NDArray[np.int8], venue: Ints, on_share: Callable[[float], None] = lambda share: None
+    meaning: NDArray[np.int8], venue: Ints, on_progress: Progress = ignore_progress
 ) -> Floats:
     """Each review's likeness to its nearest neighbours, above the typical. `venue` is sorted."""
     echo = np.zeros(len(venue))
@@ -31,7 +31,8 @@ def echoes(
         others = meaning[first : min(last, first + _MOST_COMPARED)].astype(np.float32)
         for start in range(first, last, _BLOCK):
             if start - reported >= _BLOCK:
-                on_share((reported := start) / len(venue))
+                on_progress("Comparing reviews", start / len(venue))
+                reported = start
             end = min(start + _BLOCK, last)
             likeness = meaning[start:end].astype(np.float32) @ others.T
             np.fill_diagonal(likeness[:, start - first :], -np.inf)

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from modeling.arrays import Floats, Ints, rows_of
+from modeling.encoders.base import Vectors
 from modeling.surprise.text import CAPITALISED, SHOUTED, UNKNOWN, Tokens, tokenise
 from modeling.surprise.weights import Lexicon
 
@@ -17,6 +19,8 @@ from modeling.surprise.weights import Lexicon
 _FAMILY_SCALE = 0.3
 _MEANING_SCALE = 0.6
 _SUMMARY_SCALE = 0.2
+_EMBEDDING_SCALE = 0.55
+_BLAME_SCALE = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,14 +31,11 @@ class Features:
     style: Floats  # length, names and shouting
 
     def for_sentiment(self) -> sparse.csr_array:
-        constant = np.ones((len(self.meaning), 1))
-        dense = np.hstack([self.meaning * _MEANING_SCALE, self.families * _FAMILY_SCALE, constant])
-        return sparse.hstack([self.terms, sparse.csr_array(dense)], format="csr")
+        return self._beside_terms(self.meaning * _MEANING_SCALE)
 
     def for_grades(self, sentiment_head: Floats) -> tuple[sparse.csr_array, Floats]:
         """The features, with sentiment among them, and the log-odds that each text is praise."""
-        basic = self.for_sentiment()
-        sentiment = (basic @ sentiment_head)[:, 0]
+        sentiment = (self.for_sentiment() @ sentiment_head)[:, 0]
         leaning = np.clip(sentiment / 2, -3, 3)
         pull = self.terms.multiply(sentiment_head[: self.terms.shape[1], 0]).tocsr()
         summary = np.column_stack(
@@ -47,8 +48,17 @@ class Features:
                 pull.minimum(0).sum(axis=1),
             ]
         )
-        extra = sparse.csr_array(summary * _SUMMARY_SCALE)
-        return sparse.hstack([basic, extra], format="csr"), sentiment
+        return self._beside_terms(summary * _SUMMARY_SCALE), sentiment
+
+    def _beside_terms(self, block: Floats) -> sparse.csr_array:
+        dense = np.hstack([block, self.families * _FAMILY_SCALE, np.ones((len(block), 1))])
+        return sparse.hstack([self.terms, sparse.csr_array(dense)], format="csr")
+
+
+def embedding_features(embeddings: Vectors, sentiment: Floats) -> Floats:
+    """The embedding twice: a subject such as billing matters more when it comes with blame."""
+    blame = expit(-sentiment)[:, None]
+    return np.hstack([embeddings * _EMBEDDING_SCALE, embeddings * blame * _BLAME_SCALE])
 
 
 def count_sentences(sentences: Sequence[str], lexicon: Lexicon) -> sparse.csr_array:

@@ -1,47 +1,66 @@
-"""From texts and their venues to scores and explanations."""
+"""From texts and their venues to scores and explanations.
 
-from collections.abc import Callable, Iterator, Sequence
+A quick pass reads every review. The encoder then reads the most promising ones closely.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import expit
 
 from modeling.arrays import Floats, Ints
-from modeling.explanations import REASONS, Explanations
+from modeling.encoders import encode
+from modeling.encoders.base import Progress, ignore_progress
+from modeling.explanations import Explanations
 from modeling.surprise.echo import echoes
-from modeling.surprise.reading import Readings, expected_gain, joined, read
-from modeling.surprise.weights import Weights
+from modeling.surprise.explaining import explain
+from modeling.surprise.features import embedding_features
+from modeling.surprise.reading import Readings, joined, read
+from modeling.surprise.shortlist import shortlist
+from modeling.surprise.weights import GRADE, Weights
 
 WORDLESS_SCORE = -1.0
 
-# The chance that the model must give a statement before it is shown.
-_NOTABLE = 0.5
-_POLARITY = 0.75
-_REASON = {"problem": 0.35, "competition": 0.2, "event": 0.2, "linguistic": 0.15}
-
 _CHARACTERS_A_BATCH = 300_000
-_READING_SHARE = 0.9
-_PROBLEM, _COMPETITION = REASONS.index("problem"), REASONS.index("competition")
 
 
 def judge(
-    texts: Sequence[str], venue: Ints, weights: Weights, on_progress: Callable[[str, float], None]
+    texts: Sequence[str], venue: Ints, weights: Weights, on_progress: Progress = ignore_progress
 ) -> tuple[Floats, Explanations]:
     """Each review's expected gain, from 0 to 3, and why. `venue` is sorted."""
+    heads = weights.heads
+    readings = _read_all(texts, weights, on_progress)
+    worded = np.flatnonzero(readings.has_words)
+    echo = np.zeros((len(texts), 1))
+    echo[worded, 0] = echoes(readings.meaning[worded], venue[worded], on_progress)
+    discount = np.zeros_like(readings.quick)
+    discount[:, GRADE] = readings.discount[:, None]
+
+    answers = readings.quick + echo * heads.quick[-1] - discount
+    passages = readings.passage[worded].tolist()
+    chosen = worded[shortlist(passages, expected_gain(answers[worded]), venue[worded])]
+    embeddings = encode(readings.passage[chosen].tolist(), on_progress)
+    embedded = embedding_features(embeddings, readings.sentiment[chosen])
+    answers[chosen] = (readings.close + echo * heads.close[-1] - discount)[chosen]
+    # Unlike BLAS, einsum sums every row in the same order.
+    answers[chosen] += np.einsum("nd,dq->nq", embedded, heads.embedding)
+
+    scores = np.where(readings.has_words, expected_gain(answers), WORDLESS_SCORE)
+    return scores, explain(readings, answers)
+
+
+def expected_gain(answers: Floats) -> Floats:
+    """The mean of 2^grade - 1, which is what NDCG rewards."""
+    at_least_one, two = expit(answers[:, GRADE]).T
+    return at_least_one + 2 * two
+
+
+def _read_all(texts: Sequence[str], weights: Weights, on_progress: Progress) -> Readings:
     parts = []
     for start, end in _batches(texts):
-        on_progress("Reading reviews", _READING_SHARE * start / len(texts))
+        on_progress("Reading reviews", start / len(texts))
         parts.append(read(texts[start:end], weights))
-    readings = joined(parts)
-
-    def report(share: float) -> None:
-        on_progress("Comparing reviews", _READING_SHARE + (1 - _READING_SHARE) * share)
-
-    worded = readings.has_words
-    echo = np.zeros(len(texts))
-    echo[worded] = echoes(readings.meaning[worded], venue[worded], report)
-    grade = readings.grade + echo[:, None] * weights.heads.grade[-1]
-    report(1.0)
-    return np.where(worded, expected_gain(grade), WORDLESS_SCORE), _explain(readings, grade)
+    return joined(parts)
 
 
 def _batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -51,21 +70,3 @@ def _batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
         if characters >= _CHARACTERS_A_BATCH or end == len(texts):
             yield start, end
             start, characters = end, 0
-
-
-def _explain(readings: Readings, grade: Floats) -> Explanations:
-    reason = readings.reason.copy()
-    # Owners look for every mention of a rival, even one outside the passage.
-    reason[:, _COMPETITION] = np.maximum(reason, readings.reason_anywhere)[:, _COMPETITION]
-    applies = expit(reason) >= [_REASON[name] for name in REASONS]
-
-    praise = expit(readings.sentiment)
-    positive = (praise >= _POLARITY) & ~applies[:, _PROBLEM]
-    negative = praise <= 1 - _POLARITY
-    return Explanations(
-        reasons=(applies << np.arange(len(REASONS))).sum(axis=1) * readings.has_words,
-        polarity=(positive.astype(np.int64) - negative) * readings.has_words,
-        start=readings.span[:, 0],
-        end=readings.span[:, 1],
-        notable=(expit(grade[:, 0]) >= _NOTABLE) & readings.has_words,
-    )

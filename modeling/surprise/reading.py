@@ -1,38 +1,82 @@
-"""Reads each review by its sentences, and keeps those that are not routine as its passage.
+"""The quick pass: finds each review's passage, and judges it by its words.
 
-A review is judged by its passage alone, so routine sentences neither lift nor bury it.
+A short review is its own passage. A long one's is its few sentences that are not routine, so the
+rest neither lift nor bury it. If it has none, it is read whole and marked down for its length.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from modeling.arrays import Floats, Ints, offsets_of
+from modeling.arrays import Floats, Ints, offsets_of, rows_of
 from modeling.surprise.echo import rounded
 from modeling.surprise.features import count_sentences, features_of
 from modeling.surprise.text import sentence_spans
-from modeling.surprise.weights import Weights
+from modeling.surprise.weights import REASON, Weights
 
-# A sentence is routine if its chance of a grade above 0 is below this.
-ROUTINE_BELOW = 0.2
-MOST_SENTENCES = 3
+_SHORT_REVIEW = 3  # sentences
+_LONGEST_PASSAGE = 4
+# Chances that a sentence is more than routine: to start a passage, and to join one.
+_TELLING = 0.18
+_SUPPORTING = 0.05
+# Stands in for the sentences of a wordless text, so that every text has a best one.
+_NO_SENTENCE = {",": (0, 0)}
 
 
 @dataclass(frozen=True)
 class Readings:
-    """One row for each text. Log-odds are those of the text alone, before any echo."""
+    """One row for each text. Answers are log-odds, before any echo."""
 
     has_words: NDArray[np.bool_]
+    passage: NDArray[np.object_]
     span: Ints  # start and end of the most surprising sentence; both 0 if it is the only one
-    grade: Floats
+    quick: Floats
+    close: Floats  # still without the embedding's share
+    discount: Floats  # to take from the log-odds of the grades
     sentiment: Floats
-    reason: Floats
-    reason_anywhere: Floats  # the highest of any sentence, routine or not
+    reason_anywhere: Floats  # the highest of any sentence, in the passage or not
     meaning: NDArray[np.int8]
+
+
+class _Choice(NamedTuple):
+    kept: sparse.csr_array  # text by sentence
+    best: Ints
+    discount: Floats
+
+
+def read(texts: Sequence[str], weights: Weights) -> Readings:
+    lexicon, heads = weights.lexicon, weights.heads
+    found = [_distinct_sentences(text) or _NO_SENTENCE for text in texts]
+    sentences = [sentence for of_text in found for sentence in of_text]
+    spans = np.array([span for of_text in found for span in of_text.values()])
+    offsets = offsets_of(np.fromiter(map(len, found), np.int64))
+
+    counts = count_sentences(sentences, lexicon)
+    alone, _ = features_of(counts, lexicon).for_grades(heads.sentiment)
+    choice = _choose(expit(alone @ heads.sentence)[:, 0], offsets)
+    features = features_of(choice.kept @ counts, lexicon)
+    together, sentiment = features.for_grades(heads.sentiment)
+
+    passages = np.array(texts, dtype=object)
+    for row in np.flatnonzero(np.diff(offsets) > _SHORT_REVIEW):
+        kept = choice.kept.indices[choice.kept.indptr[row] : choice.kept.indptr[row + 1]]
+        passages[row] = " ".join(sentences[number] for number in kept)
+    return Readings(
+        has_words=np.array([of_text is not _NO_SENTENCE for of_text in found]),
+        passage=passages,
+        span=spans[choice.best] * (np.diff(offsets) > 1)[:, None],
+        quick=together @ heads.quick[:-1],
+        close=together @ heads.close[:-1],
+        discount=choice.discount,
+        sentiment=sentiment,
+        reason_anywhere=np.maximum.reduceat(alone @ heads.quick[:-1, REASON], offsets[:-1]),
+        meaning=rounded(features.meaning),
+    )
 
 
 def joined(parts: Sequence[Readings]) -> Readings:
@@ -40,45 +84,21 @@ def joined(parts: Sequence[Readings]) -> Readings:
     return Readings(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
-def expected_gain(grade: Floats) -> Floats:
-    """The mean of 2^grade - 1, from the log-odds of a grade of at least 1 and of 2."""
-    return expit(grade[:, 0]) + 2 * expit(grade[:, 1])
-
-
-def read(texts: Sequence[str], weights: Weights) -> Readings:
-    lexicon, heads = weights.lexicon, weights.heads
-    found = [_distinct_sentences(text) for text in texts]
-    # A wordless text gets a stand-in, so that every text has a best sentence.
-    by_text = [sentences or {",": (0, 0)} for sentences in found]
-    sizes = np.fromiter(map(len, by_text), np.int64)
-    starts = offsets_of(sizes)[:-1]
-    owner = np.repeat(np.arange(len(texts)), sizes)
-    spans = np.array([span for sentences in by_text for span in sentences.values()])
-
-    counts = count_sentences([text for sentences in by_text for text in sentences], lexicon)
-    alone, _ = features_of(counts, lexicon).for_grades(heads.sentiment)
-    grade = alone @ heads.grade[:-1]
-    order = np.lexsort((-expected_gain(grade), owner))
-    place = np.arange(len(order)) - starts[owner]
-    telling = (expit(grade[order, 0]) >= ROUTINE_BELOW) & (place < MOST_SENTENCES)
-    kept = order[telling | (place == 0)]
-
-    chosen = sparse.csr_array((np.ones(len(kept)), (owner[kept], kept)), (len(texts), len(owner)))
-    passages = features_of(chosen @ counts, lexicon)
-    together, sentiment = passages.for_grades(heads.sentiment)
-    return Readings(
-        has_words=np.fromiter(map(bool, found), np.bool_),
-        span=spans[order[starts]] * (sizes > 1)[:, None],
-        grade=together @ heads.grade[:-1],
-        sentiment=sentiment,
-        reason=together @ heads.reason,
-        reason_anywhere=np.maximum.reduceat(alone @ heads.reason, starts),
-        meaning=rounded(passages.meaning),
-    )
-
-
 def _distinct_sentences(text: str) -> dict[str, tuple[int, int]]:
     sentences: dict[str, tuple[int, int]] = {}
     for start, end in sentence_spans(text):
         sentences.setdefault(text[start:end], (start, end))
     return sentences
+
+
+def _choose(chance: Floats, offsets: Ints) -> _Choice:
+    owner, sizes = rows_of(offsets), np.diff(offsets)
+    order = np.lexsort((-chance, owner))
+    place = np.arange(len(order)) - offsets[owner]
+    best = order[offsets[:-1]]
+    short, routine = sizes <= _SHORT_REVIEW, chance[best] < _TELLING
+    supporting = (chance[order] >= _SUPPORTING) & (place < _LONGEST_PASSAGE)
+    kept = np.sort(order[(short | routine)[owner] | supporting])
+    matrix = sparse.csr_array((np.ones(len(kept)), (owner[kept], kept)), (len(sizes), len(owner)))
+    # The regressions reward length, so n routine sentences have their odds divided by n squared.
+    return _Choice(matrix, best, np.where(routine & ~short, 2 * np.log(sizes), 0))

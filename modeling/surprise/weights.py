@@ -12,6 +12,9 @@ from modeling.arrays import Floats, Ints
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 
+# Columns of answers: is the grade at least 1? Is it 2? Does each of the REASONS apply?
+GRADE, REASON = slice(0, 2), slice(2, None)
+
 
 @dataclass(frozen=True)
 class Lexicon:
@@ -33,8 +36,12 @@ class Heads:
     """Logistic regressions: a row for each feature, and a column for each question."""
 
     sentiment: Floats  # is it praise rather than blame?
-    grade: Floats  # is the grade at least 1? Is it 2?
-    reason: Floats  # does each of the REASONS apply?
+    sentence: Floats  # is this sentence more than routine?
+    # These answer GRADE and REASON. Their rows are the features, then the echo.
+    quick: Floats
+    # The same with the encoder's help, and the rows for its embedding.
+    close: Floats
+    embedding: Floats
 
 
 @dataclass(frozen=True)

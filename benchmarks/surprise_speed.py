@@ -1,0 +1,69 @@
+"""`samr rank --scheme surprise` against sentence-transformers merely encoding, on the same cores.
+
+python -m benchmarks.surprise_speed REVIEWS [PEER_PYTHON]
+
+PEER_PYTHON is an interpreter that has sentence-transformers, by default this one.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from modeling.encoders import encode
+from modeling.reading.reviews import read_reviews
+
+_PEER_SAMPLE = 1500
+# Its imports and loading are not timed, and it gets its better batch size.
+_PEER = """
+import json, sys, time
+from sentence_transformers import SentenceTransformer
+texts = json.load(sys.stdin)
+model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+model.encode(texts[:64])
+seconds = []
+for batch_size in (32, 128):
+    started = time.perf_counter()
+    model.encode(texts, batch_size=batch_size)
+    seconds.append(time.perf_counter() - started)
+print(min(seconds))
+"""
+
+
+def rank(path: str, folder: Path) -> tuple[float, float]:
+    """Wall seconds and peak megabytes (on Linux) of the whole command."""
+    arguments = ["rank", path, "--scheme", "surprise", "--output", str(folder / "ranks.csv")]
+    environment = os.environ | {"SAMR_CACHE_DIR": str(folder), "SAMR_HOME": str(folder)}
+    started = time.perf_counter()
+    child = subprocess.Popen([sys.executable, "manage.py", *arguments], env=environment)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit("samr rank failed.")
+    return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def main(path: str, peer_python: str = sys.executable) -> None:
+    encode(["Downloading the model is not part of the timing."])
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {cache: rank(path, Path(folder)) for cache in ("empty cache", "full cache")}
+
+    texts = [review.text for review in read_reviews(Path(path).read_bytes()).reviews]
+    sample = random.Random(0).sample(texts, min(_PEER_SAMPLE, len(texts)))
+    output = subprocess.check_output([peer_python, "-c", _PEER], input=json.dumps(sample).encode())
+    peer_rate = len(sample) / float(output.split()[-1])
+
+    print(f"sentence-transformers, {len(sample)} random reviews: {peer_rate:.0f} reviews a second")
+    for cache, (seconds, megabytes) in runs.items():
+        rate = len(texts) / seconds
+        print(
+            f"surprise, {len(texts)} reviews, {cache}: {seconds:.1f} s, {megabytes:.0f} MB, "
+            f"{rate:.0f} reviews a second, {rate / peer_rate:.1f}x"
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
