@@ -32,7 +32,7 @@ HELP: Mapping[str, str] = {
     "topics": "How many topics SAMR looks for. The paper uses 10 or 20.",
     "rounds": "EM rounds of the SAMR fit. The paper uses 25.",
     "penalty": "The L1 weight λ. A higher one leaves fewer deviations above zero.",
-    "min_count": "Words seen fewer times than this in the whole corpus are ignored.",
+    "min_count": "Words seen fewer times than this are ignored.",
     "seed": "The same reviews, settings and seed always give the same ranking.",
     "aggregate": "A review's score is the mean or the maximum of its words' scores.",
     "venues": "How many venues to take, lowest Spearman ρ first.",
