@@ -17,7 +17,7 @@ from pathlib import Path
 from modeling.encoders import encode
 from modeling.reading.reviews import read_reviews
 
-_PEER_SAMPLE = 1500
+_PEER_SAMPLE = 1000
 # Its imports and loading are not timed, and it gets its better batch size.
 _PEER = """
 import json, sys, time

@@ -100,5 +100,8 @@ def _choose(chance: Floats, offsets: Ints) -> _Choice:
     supporting = (chance[order] >= _SUPPORTING) & (place < _LONGEST_PASSAGE)
     kept = np.sort(order[(short | routine)[owner] | supporting])
     matrix = sparse.csr_array((np.ones(len(kept)), (owner[kept], kept)), (len(sizes), len(owner)))
-    # The regressions reward length, so n routine sentences have their odds divided by n squared.
-    return _Choice(matrix, best, np.where(routine & ~short, 2 * np.log(sizes), 0))
+    # Length must not earn a rank. Reading n routine sentences, or picking the best passage out of
+    # n passages' worth, divides the odds by n squared.
+    candidates = np.bincount(owner, chance >= _SUPPORTING)
+    excess = np.where(routine & ~short, sizes, (candidates / _LONGEST_PASSAGE).clip(min=1))
+    return _Choice(matrix, best, 2 * np.log(excess))
