@@ -4,7 +4,7 @@ import numpy as np
 
 from modeling.arrays import Floats, Ints
 
-# About 3,000 reviews. The encoder is far slower than the quick pass.
+# About 2,000 reviews. The encoder is far slower than the quick pass.
 BUDGET_BYTES = 350_000
 _BYTES_A_CALL = 20  # what a call costs, whatever its text
 _MOST_BYTES_READ = 600  # the encoder stops at about this length
