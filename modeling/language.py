@@ -56,7 +56,7 @@ def language_warning(texts: Sequence[str]) -> str:
     amount = "Most" if share > 0.5 else "Some"
     return (
         f"{amount} of these reviews seem not to be in English, the only language that the "
-        "Surprise and Outlier schemes understand, so their rankings may be poor."
+        "models here understand, so the rankings may be poor."
     )
 
 

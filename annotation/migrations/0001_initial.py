@@ -194,7 +194,7 @@ class Migration(migrations.Migration):
                     "min_count",
                     models.IntegerField(
                         default=5,
-                        help_text="Words seen fewer times than this in the whole corpus are ignored.",
+                        help_text="Words seen fewer times than this are ignored.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(100000),
@@ -417,7 +417,7 @@ class Migration(migrations.Migration):
                     "min_count",
                     models.IntegerField(
                         default=5,
-                        help_text="Words seen fewer times than this in the whole corpus are ignored.",
+                        help_text="Words seen fewer times than this are ignored.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(100000),
@@ -439,6 +439,7 @@ class Migration(migrations.Migration):
                 ("positive_words", models.JSONField(null=True)),
                 ("unavailable", models.JSONField(default=dict)),
                 ("notes", models.JSONField(default=list)),
+                ("proposed_venues", models.JSONField(default=list)),
                 ("report", models.JSONField(null=True)),
                 (
                     "dataset",
@@ -555,7 +556,7 @@ class Migration(migrations.Migration):
                     "min_count",
                     models.IntegerField(
                         default=5,
-                        help_text="Words seen fewer times than this in the whole corpus are ignored.",
+                        help_text="Words seen fewer times than this are ignored.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(100000),

@@ -41,6 +41,7 @@ class ItemRun(models.Model):
 
     unavailable = models.JSONField(default=dict)  # scheme → why it cannot rank these items
     notes = models.JSONField(default=list)
+    proposed_venues = models.JSONField(default=list)  # whose names nobody had checked
     report = models.JSONField(null=True)  # against the truth file
 
     class Meta:

@@ -6,13 +6,14 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.models import Dataset, ItemRun, Job, RankedItem, Venue
+from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, Venue
 from annotation.services.bulk import insert_rows
 from annotation.services.claims import Claim
 from annotation.services.files import read_stored, store_file
 from annotation.services.jobs import queue_job
 from annotation.services.menus import menus_of, save_proposed_menus
 from annotation.services.ranking_work import load_reviews
+from modeling.errors import InputError
 from modeling.items.evaluation import evaluate_items
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
@@ -25,6 +26,10 @@ from modeling.settings import ItemSettings
 _RANKING, _SAVING = 0.3, 0.95
 
 
+def check_truth(dataset: Dataset, content: bytes) -> None:
+    read_truth(content, set(dataset.venues.values_list("key", flat=True)))
+
+
 def start_item_run(
     dataset: Dataset,
     *,
@@ -35,7 +40,7 @@ def start_item_run(
     """`truth` is the name and content of a file to judge the rankings by."""
     names = [scheme.name for scheme in schemes_named(schemes, ITEM_SCHEMES)]
     if truth:
-        read_truth(truth[1], set(dataset.venues.values_list("key", flat=True)))
+        check_truth(dataset, truth[1])
     file, words = store_file(dataset, *truth) if truth else None, settings.positive_words
     with transaction.atomic():
         return dataset.item_runs.create(
@@ -61,9 +66,14 @@ def rank_dataset_items(claim: Claim) -> None:
     )
 
     venues = dict(run.dataset.venues.values_list("key", "pk"))
+    unchecked = Menu.objects.filter(venue__dataset=run.dataset, proposed=True)
+    run.proposed_venues = [*map(venues.get, proposed), *unchecked.values_list("venue", flat=True)]
     if run.truth_file:
         truth = read_truth(read_stored(run.truth_file), venues)
-        run.report = asdict(evaluate_items(rows, truth, run.unavailable))
+        try:
+            run.report = asdict(evaluate_items(rows, truth, run.unavailable))
+        except InputError as error:
+            run.notes.append(str(error))  # the rankings are sound without it
     claim.report(_SAVING, "Saving the rankings")
     stored = ((run.pk, venues[venue_id], *rest) for venue_id, *rest in rows)
     insert_rows(RankedItem, ["item_run_id", *ITEM_COLUMNS], stored, batch=claim.batch)

@@ -18,13 +18,15 @@ def narrowed(
     rows: QuerySet[RankedReview],
     *,
     search: str = "",
+    search_names: bool = True,
     reason: str = "",
     polarity: str = "",
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[RankedReview]:
     if search:
-        rows = rows.filter(Q(review__text__icontains=search) | Q(venue__name__icontains=search))
+        in_name = Q(venue__name__icontains=search) if search_names else Q()
+        rows = rows.filter(Q(review__text__icontains=search) | in_name)
     conditions = {
         "reasons__contains": reason,
         "polarity": polarity,

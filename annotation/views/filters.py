@@ -4,7 +4,6 @@ from django import template
 
 from modeling import phrasing
 from modeling.explanations import REASON_LABELS
-from modeling.items.names import display_name
 from modeling.items.schemes import ITEM_SCHEMES
 from modeling.schemes import label_of
 
@@ -14,7 +13,6 @@ register.filter("percent", phrasing.percent)
 register.filter("decimal", phrasing.decimal)
 register.filter("p_value", phrasing.p_value)
 register.filter("scheme_label", label_of)
-register.filter("item_name", display_name)
 
 
 @register.filter

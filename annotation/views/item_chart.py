@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from annotation.models import RankedItem
+from annotation.models import ItemRun, RankedItem
 
 _ENDS = 5  # how many of the best, and of the worst
 
@@ -28,7 +28,7 @@ class ItemBar:
 class ItemChart:
     groups: list[tuple[str, list[ItemBar]]]
     hidden_count: int
-    run_id: int
+    run: ItemRun
     unmentioned: list[RankedItem]
 
 
@@ -59,5 +59,5 @@ def item_chart(rows: Iterable[RankedItem], *, whole: bool = False) -> ItemChart 
         groups = [("Best", bars[:_ENDS]), ("Worst", bars[-_ENDS:])]
     hidden = len(bars) - sum(len(shown) for _, shown in groups)
     return ItemChart(
-        groups, hidden, everything[0].item_run_id, [row for row in everything if not row.rank]
+        groups, hidden, everything[0].item_run, [row for row in everything if not row.rank]
     )

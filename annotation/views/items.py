@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.models import Dataset, ItemRun, Job, Menu, Venue
-from annotation.services.item_runs import start_item_run
+from annotation.services.item_runs import check_truth, start_item_run
 from annotation.services.menus import import_menus, set_menu
 from annotation.views.evaluations import report_context
 from annotation.views.forms import SettingsForm
@@ -85,15 +85,17 @@ def item_home(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _start(request: HttpRequest, dataset: Dataset, given: dict[str, Any]) -> ItemRun:
+    truth = (file.name, read_limited(file)) if (file := given["truth"]) else None
+    if truth:
+        check_truth(dataset, truth[1])  # before any menu is replaced
     if given["menu"]:
         count, notes = import_menus(dataset, read_limited(given["menu"]))
         messages.success(request, " ".join([f"Saved {counted(count, 'menu')}.", *notes]))
-    truth = given["truth"]
     return start_item_run(
         dataset,
         settings=ItemSettings(**{name: given[name] for name in ItemRun.SETTINGS}),
         schemes=given["schemes"],
-        truth=(truth.name, read_limited(truth)) if truth else None,
+        truth=truth,
     )
 
 

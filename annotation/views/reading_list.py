@@ -38,7 +38,9 @@ class FilterForm(forms.Form):
             rows = rows.filter(venue=venue)
         else:
             rows = rows.order_by(F("score").desc(nulls_last=True), "pk")
-        return narrowed(rows, **self.cleaned_data) if self.is_valid() else rows.none()
+        if not self.is_valid():
+            return rows.none()
+        return narrowed(rows, search_names=venue is None, **self.cleaned_data)
 
 
 def marked_up(
@@ -64,7 +66,8 @@ def reading_list(
     rows = form.rows(ranking, venue)
     # Whoever asks for a kind of review gets all of that kind, so that praise is not buried.
     asked = any(request.GET.get(name) for name in ("search", "reason", "polarity", "all"))
-    shortlisted = ranking.explained and not asked
+    # With no review in range there is nothing to call usual.
+    shortlisted = ranking.explained and not asked and rows.exists()
     page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
 
     reviews = (

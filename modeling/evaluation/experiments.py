@@ -1,7 +1,7 @@
 """The two evaluations. Each is some trials, which can run anywhere, and a report of them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -32,6 +32,18 @@ class Contest:
         context = prepare(reviews, self.settings)
         rankings, unavailable = rank_by_each(context, self.schemes, on_progress)
         return Trial(measure(context.corpus, rankings, grades, measures), unavailable)
+
+    def coverage_notes(self, review_ids: Collection[str]) -> list[str]:
+        """Missing scores would otherwise look like a poor ranker."""
+        lacking = {
+            s.name: len(set(review_ids) - s.outside().keys()) for s in self.schemes if s.outside
+        }
+        return [
+            f"{name} has no score for {count:,} of {counted(len(review_ids), 'review')}, which it "
+            "ranks last, in no order."
+            for name, count in lacking.items()
+            if count
+        ]
 
 
 class Experiment(Protocol):
@@ -70,6 +82,7 @@ class PseudoVenueExperiment:
             for scheme in self.contest.schemes
             if scheme.outside
         ]
+        notes += self.contest.coverage_notes([review.review_id for review in self.contest.reviews])
         return build_report(trials, self._MEASURES, headline=MAP, unit="dataset", notes=notes)
 
 
@@ -93,6 +106,7 @@ class GradedExperiment:
         ]
         if unmatched := len(grades) - len(graded):
             self.notes.append(f"Ignored {counted(unmatched, 'grade')} of other reviews.")
+        self.notes += contest.coverage_notes([review.review_id for review in graded])
 
     def trial(self, number: int, on_progress: Progress) -> Trial:
         return self.contest.trial(self.contest.reviews, self.grades, self._MEASURES, on_progress)

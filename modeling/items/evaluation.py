@@ -10,6 +10,7 @@ from modeling.errors import InputError
 from modeling.evaluation import metrics
 from modeling.evaluation.report import Report, build_report
 from modeling.evaluation.trials import CHANCE, NDCG5, Metric, Trial
+from modeling.items.names import display_name
 from modeling.items.ranking import RankedItem, tie_breaker
 from modeling.phrasing import counted
 
@@ -33,8 +34,10 @@ def quarter_grades(stars: Mapping[str, float]) -> dict[str, float]:
 def evaluate_items(rows: Sequence[RankedItem], truth: Truth, unavailable: dict[str, str]) -> Report:
     """`rows` may hold several schemes. Items of the truth that have no rank go last."""
     ranks: dict[str, dict[tuple[str, str], int | None]] = defaultdict(dict)
-    for row in rows:
-        ranks[row.scheme][row.venue_id, row.item.casefold()] = row.rank
+    # A truth file may name an item by its menu line, or without the line's number and price.
+    for name_of in (display_name, str):
+        for row in rows:
+            ranks[row.scheme][row.venue_id, name_of(row.item).casefold()] = row.rank
     known = {key for by_item in ranks.values() for key in by_item}
     grades = {
         venue: quarter_grades(stars)

@@ -9,7 +9,7 @@ import numpy as np
 from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
 from modeling.items.mentions import find_mentions
-from modeling.items.names import Words, keys_of
+from modeling.items.names import Words, display_name, keys_of
 from modeling.reading.reviews import Review
 from modeling.schemes.base import Progress
 
@@ -50,19 +50,31 @@ def venue_words(reviews: Sequence[Review]) -> frozenset[str]:
     return frozenset(key for name in names for key in keys_of(name))
 
 
+def menu_items(menu: Iterable[str]) -> dict[str, str]:
+    """The item of each line. Variants of one dish, such as its sizes, go by the name they share."""
+    variants = defaultdict(list)
+    for line in sorted(set(filter(str.strip, menu)), key=lambda line: (len(line), line)):
+        variants[name_words(line)].append(line)
+    return {
+        line: line if len(lines) == 1 else display_name(lines[0])
+        for lines in variants.values()
+        for line in lines
+    }
+
+
 def _items(menu: Iterable[str], reviewed: Iterable[str]) -> tuple[list[str], dict[str, int]]:
-    """One line for each item, sorted, and the item that each given line is."""
-    lines = [
-        line
-        for source in (menu, reviewed)
-        for line in sorted(source, key=lambda line: (len(line), line))
-        if line.strip()
-    ]
+    """The items, sorted, and the one that each value of the `item` column is."""
+    on_menu = {name_words(line): item for line, item in menu_items(menu).items()}
+    # These values are names already: "Small Palace" and "Large Palace" are two places.
     first_with: dict[Words, str] = {}
-    chosen = {line: first_with.setdefault(name_words(line), line) for line in lines}
-    items = sorted(first_with.values())
+    chosen = {
+        value: on_menu.get(name_words(value))
+        or first_with.setdefault(tuple(keys_of(value)) or (value,), value)
+        for value in sorted(filter(str.strip, reviewed), key=lambda value: (len(value), value))
+    }
+    items = sorted({*on_menu.values(), *chosen.values()})
     place = {item: number for number, item in enumerate(items)}
-    return items, {line: place[item] for line, item in chosen.items()}
+    return items, {value: place[item] for value, item in chosen.items()}
 
 
 def _mentions(reviews: list[Review], items: list[str], subject: list[int]) -> Mentions:

@@ -16,7 +16,7 @@ def prepare_items(
 ) -> tuple[ItemContext, Menus, list[str]]:
     """The context, any menus that had to be proposed, and notes for the user."""
     # Imported late, because web processes never look for mentions.
-    from modeling.items.linking import link_items
+    from modeling.items.linking import link_items, menu_items
     from modeling.items.proposals import propose_menus
 
     proposed: Menus = {}
@@ -29,7 +29,12 @@ def prepare_items(
         )
     venues = link_items(reviews, menus or proposed, on_progress)
     if not venues:
-        raise InputError("There are no items to rank, and none could be proposed. Give a menu.")
+        raise InputError("There are no items to rank. Give a menu.")
+    items = (menu_items(menus[venue_id]).items() for venue_id in sorted(menus))
+    if merged := [(line, item) for lines in items for line, item in lines if line != item]:
+        line, item = merged[0]
+        count = counted(len(merged), "menu line")
+        notes.append(f"Merged {count} with other sizes or variants: '{line}' counts as '{item}'.")
     if without := len({review.venue_id for review in reviews}) - len(venues):
         notes.append(f"Left out {counted(without, 'venue')} with no items.")
     return ItemContext(venues, settings, on_progress), proposed, notes

@@ -9,6 +9,7 @@ from modeling.items import lexicon
 from modeling.items.linking import reviews_by_venue, venue_words
 from modeling.items.names import Words
 from modeling.items.phrases import Phrase, phrases_in
+from modeling.items.spelling import Speller
 from modeling.reading.reviews import Review
 from modeling.schemes.base import Progress
 
@@ -62,7 +63,8 @@ def _propose(reviews: list[Review]) -> list[str]:
         (words for words, score in scores.items() if score > floor),
         key=lambda words: (-scores[words], words),
     )
-    chosen = list(_without_repeats(ranked[: 2 * MOST_PROPOSALS], found))[:MOST_PROPOSALS]
+    candidates = _without_misspellings(ranked[: 2 * MOST_PROPOSALS])
+    chosen = list(_without_repeats(candidates, found))[:MOST_PROPOSALS]
     return [capwords(found[words].wordings.most_common(1)[0][0]) for words in chosen]
 
 
@@ -108,6 +110,18 @@ def _score_as_dish(words: Words, evidence: _Evidence, own_name: frozenset[str]) 
         known = all(word in lexicon.KNOWN for word in words)
         return 0.4 * (words[-1] in lexicon.FOODS and (known or chosen > 0))
     return (1 if words[-1] in _DISHES else 0.7) * count + chosen
+
+
+def _without_misspellings(ranked: list[Words]) -> list[Words]:
+    """Drops a phrase that the matcher would read as a likelier one."""
+    spellers: list[tuple[Words, Speller]] = []
+    for words in ranked:
+        if not any(
+            tuple(word for key in words for word in speller.menu_words(key) or ("",)) == name
+            for name, speller in spellers
+        ):
+            spellers.append((words, Speller([words])))
+    return [name for name, _ in spellers]
 
 
 def _without_repeats(ranked: list[Words], found: dict[Words, _Evidence]) -> Iterator[Words]:

@@ -7,6 +7,7 @@ from modeling.errors import InputError
 from modeling.reading.table import Table, read_table
 
 MAX_GRADE = 20
+_BLANKS = ("", "na", "nan", "null")  # as R, NumPy and databases write a missing number
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -36,7 +37,7 @@ def numbers_in(table: Table, column: str, low: float, high: float) -> list[float
         )
 
     rows = zip(table.lines, cells, strict=True)
-    return [number(line, cell) if cell else None for line, cell in rows]
+    return [number(line, cell) if cell.lower() not in _BLANKS else None for line, cell in rows]
 
 
 def _read_numbers(content: bytes, column: str, low: float, high: float) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """What a scheme is, and what it is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -110,4 +110,4 @@ AnyScheme = TypeVar("AnyScheme", bound=Named)
 @dataclass(frozen=True)
 class Scheme(Named):
     score: Callable[[Context], Scores]
-    outside: bool = False  # its scores were computed elsewhere
+    outside: Callable[[], Mapping[str, float]] | None = None  # loads scores computed elsewhere

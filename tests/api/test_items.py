@@ -52,7 +52,7 @@ def test_the_worker_and_the_command_rank_items_alike_by_every_scheme(api, datase
     assert exported == [row | {"invented": "False"} for row in csv_rows(output.read_bytes())]
 
 
-def test_the_venues_and_the_owners_pages_show_best_worst_quotes_and_the_unmentioned(admin, client):
+def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admin, client):
     content = csv_bytes([[text] for text in [*SAID, "More curry"]], ["text"])
     dataset = import_dataset(file_name="one.csv", content=content)
     run = start_from_the_page(admin, dataset, menu=upload(b"item\n1. Naan $3\nCurry\n<b>Lassi\n"))
@@ -66,7 +66,9 @@ def test_the_venues_and_the_owners_pages_show_best_worst_quotes_and_the_unmentio
         (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
         (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
     ]:
-        best, worst = words_on(browser, path).split("1 Naan 8 mentions")[1].split("2 Curry 9 men")
+        best, worst = (
+            words_on(browser, path).split("1 1. Naan $3 8 mentions")[1].split("2 Curry 9 men")
+        )
         assert "1 place higher than by mentions" in best
         assert "For" in best
         assert "Against" in worst
@@ -130,7 +132,10 @@ def test_an_item_run_can_be_cancelled_and_goes_with_its_dataset(api, dataset):
 
 
 def test_a_long_chart_shows_both_ends_and_equal_mentions_are_no_change():
-    rows = [RankedItem(rank=n, score=-n, mentions=1, frequency_rank=1) for n in range(1, 13)]
+    rows = [
+        RankedItem(item_run=ItemRun(), rank=n, score=-n, mentions=1, frequency_rank=1)
+        for n in range(1, 13)
+    ]
 
     chart = item_chart(rows)
 
@@ -138,3 +143,10 @@ def test_a_long_chart_shows_both_ends_and_equal_mentions_are_no_change():
     assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 4, 5, 8, 9, 10, 11, 12]
     assert (best[0].at, worst[-1].at, chart.hidden_count) == (pytest.approx(1), 0, 2)
     assert {bar.change for bar in best + worst} == {0}
+
+
+def test_a_refused_form_replaces_no_menu(admin, dataset):
+    files = {"menu": upload(MENU_FILE.read_bytes()), "truth": upload(b"item\nSoup\n")}
+
+    assert start_from_the_page(admin, dataset, **files) is None
+    assert not Menu.objects.exists()

@@ -152,3 +152,4 @@ def test_grades_measure_graded_reviews_of_venues_that_have_a_grade_above_zero():
     assert report.schemes["mine"]["ndcg5"].mean == pytest.approx((1 / np.log2(3) + 1) / 2)
     assert "none of its review ids" in report.unavailable["other"]
     assert "Ignored 1 grade" in report.notes[1]
+    assert "mine has no score for 1 of 6 reviews" in report.notes[2]

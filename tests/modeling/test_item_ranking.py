@@ -6,6 +6,7 @@ from modeling.items.base import ItemScheme, ItemScores, Quote
 from modeling.items.evaluation import evaluate_items, quarter_grades
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import rank_items
+from modeling.items.schemes import ITEM_SCHEMES
 from modeling.reading.items import read_menus, read_truth
 from modeling.reading.reviews import Review
 from modeling.settings import ItemSettings
@@ -82,3 +83,69 @@ def test_menu_lines_of_other_venues_are_counted():
 def test_bad_menus_and_truths_are_refused_with_their_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, {"deli", "inn"})
+
+
+def by_opinion(texts, menu):
+    reviews = [Review(text, str(n), "deli") for n, text in enumerate(texts)]
+    context, _, notes = prepare_items(reviews, {"deli": menu}, ItemSettings(), lambda *_: None)
+    return rank_items(context, ITEM_SCHEMES["opinion"]), notes
+
+
+@pytest.mark.parametrize("once", ["The samosa was absolutely amazing", "We ordered the samosa"])
+def test_one_mention_cannot_pass_a_well_liked_item(once):
+    texts = ["The naan was good"] * 30 + ["The naan was bland"] * 3 + [once]
+
+    naan, samosa = by_opinion(texts, ["Samosa", "Naan"])[0]
+
+    assert (naan.item, samosa.item) == ("Naan", "Samosa")
+    assert samosa.low <= samosa.score < naan.score
+
+
+@pytest.mark.parametrize(
+    ("text", "praises"),
+    [
+        ("I don't think the naan was very good", False),
+        ("I can't say the naan was all that great", False),
+        ("The naan could be more tender", False),
+        ("I can't recommend the naan enough", True),
+        ("The naan was anything but bland", True),
+    ],
+)
+def test_idioms_of_negation_keep_their_sense(text, praises):
+    (naan,), _ = by_opinion([text], ["Naan"])
+
+    assert (naan.score > 3) == praises
+    assert not (naan.quotes_against if praises else naan.quotes_for)
+
+
+def test_variants_of_a_dish_are_one_item_under_their_shared_name_and_the_user_is_told():
+    rows, notes = by_opinion(["The mild wings were awful"], ["Wings (Mild)", "Wings (Hot)"])
+
+    assert [row.item for row in rows] == ["Wings"]
+    assert "Merged 2 menu lines" in notes[0]
+
+
+def test_values_of_the_item_column_are_not_stripped_like_menu_lines():
+    names = ["1. Bezirk", "2. Bezirk", "Large Palace", "Small Palace", "small palace"]
+    reviews = [Review("Lovely", name, "city", item=name) for name in names]
+
+    context, _, _ = prepare_items(reviews, {}, ItemSettings(), lambda *_: None)
+
+    assert context.venues[0].items == names[:4]
+
+
+def test_a_misspelling_is_not_proposed_beside_its_dish():
+    texts = ["We ordered the chicken biryani."] * 4 + ["We ordered the chiken biriyani."] * 3
+    reviews = [Review(f"{text} {n}", str(n), "deli") for n, text in enumerate(texts)]
+
+    _, proposed, _ = prepare_items(reviews, {}, ItemSettings(), lambda *_: None)
+
+    assert proposed == {"deli": ["Chicken Biryani"]}
+
+
+def test_the_truth_may_leave_out_a_menu_lines_clutter():
+    rows, _ = by_opinion(["Great naan", "Awful curry"], ["1. Naan $3", "2. Curry $9"])
+
+    report = evaluate_items(rows, {"deli": {"Naan": 5, "Curry": 1}}, {})
+
+    assert report.schemes["opinion"]["ndcg5"].mean == 1

@@ -174,7 +174,7 @@ def test_lines_and_item_values_for_one_dish_are_one_item():
     menu = ["Pho (Large) $12", "Pho (Small) $9", "Curry (Lamb)", "Curry (Beef)", " "]
     reviews = [Review("a", item="PHO"), Review("b", item="Tea"), Review("c")]
     (venue,) = link_items(reviews, {"all": menu})
-    assert venue.items == ["Curry (Beef)", "Curry (Lamb)", "Pho (Small) $9", "Tea"]
+    assert venue.items == ["Curry (Beef)", "Curry (Lamb)", "Pho", "Tea"]
     subjects = dict(zip((review.text for review in venue.reviews), venue.subject, strict=True))
     assert subjects == {"a": 2, "b": 3, "c": -1}
 

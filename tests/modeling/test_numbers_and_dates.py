@@ -10,7 +10,8 @@ from modeling.reading.numbers import read_grades, read_scores
 
 
 @pytest.mark.parametrize(
-    "content", [b"review_id,score\n007,-0.5\nb,2e0\nc,\n", b"Review ID;Score\n007;-0,5\nb;2\nc;\n"]
+    "content",
+    [b"review_id,score\n007,-0.5\nb,2e0\nc,\n", b"Review ID;Score\n007;-0,5\nb;2\nc;NA\n"],
 )
 def test_scores_read_with_either_decimal_mark(content):
     assert read_scores(content) == {"007": -0.5, "b": 2}
@@ -20,7 +21,7 @@ def test_scores_read_with_either_decimal_mark(content):
     ("rows", "message"),
     [
         (b"a,high", "Line 2: the score 'high' is not a number"),
-        (b"a,nan", "not a number"),
+        (b"a,inf", "not a number"),
         (b'a,"1,234"', "thousands"),
         (b"a,1\na,2", "Line 3 gives the review 'a' a second score"),
         (b",1", "no review_id"),

@@ -176,3 +176,10 @@ def test_a_corpus_in_another_language_is_flagged(admin):
     dataset = import_dataset(file_name="de.csv", content=csv_bytes(rows, ["text"]))
 
     assert "not to be in English" in admin.get(dataset.get_absolute_url()).text
+
+
+def test_an_empty_range_of_dates_is_not_called_usual(ranked, admin, client):
+    page = client.get(link_to(admin, ranked, "deli"), {"until": "1990-01-01"}).text
+
+    assert "No review matches" in page
+    assert "Nothing unusual" not in page

@@ -50,6 +50,8 @@ class Command(ReadingCommand):
         output, menu_output = options["output"], options["save_menu"]
         write = WRITERS[check_output(output, sources=sources, chosen_format=options["format"])]
         write_menu = WRITERS[check_output(menu_output, sources=sources, chosen_format=None)]
+        if output and menu_output and output.resolve() == menu_output.resolve():
+            raise InputError("--output and --save-menu name the same file.")
         if options["json"] and not options["truth"]:
             raise InputError("--json goes with --truth. For rankings, use --format jsonl.")
         default = ITEM_SCHEMES if options["truth"] else [DEFAULT_ITEM_SCHEME]

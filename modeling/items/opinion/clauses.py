@@ -17,7 +17,7 @@ _LONGEST_LIST = 8  # phrases
 _BEFORE_CONTRAST = 0.5  # in "good but too salty", the second half is the verdict
 
 _SENTENCE_END = r"[.!?\n…]+(?!(?<=\d\.)\d)"
-_CONTRAST = r"\b(?:but|however|although|though|whereas|while|yet|except)\b"
+_CONTRAST = r"\b(?:(?<!anything )but|however|although|though|whereas|while|yet|except)\b"
 _COMPARISON = r"\b(?:than|instead of|unlike|compared to)\b"
 _JOIN = r"[,:()&—–]|\s-+\s|--+|\b(?:and|because|as well as|so(?= (?:i|we)\b))\b"
 _BOUNDARY = re.compile(

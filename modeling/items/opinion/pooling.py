@@ -11,6 +11,7 @@ WORST, NEUTRAL, BEST = 1.0, 3.0, 5.0
 PRIOR_OPINIONS = 16
 # Every item's spread starts here, so that a few people who agree do not give a tight interval.
 PRIOR_SPREAD = 1.0
+_JUST_BELOW = 0.01
 
 
 def one_each(item: Ints, person: Ints, value: Floats) -> tuple[Ints, Floats]:
@@ -31,3 +32,11 @@ def shrunk_means(item: Ints, value: Floats, item_count: int) -> tuple[Floats, Fl
     margin = stdtrit(weight, 0.975) * np.sqrt(variance / weight)
     score = (venue_mean + shift).clip(WORST, BEST)
     return score, (score - margin).clip(min=WORST), (score + margin).clip(max=BEST)
+
+
+def without_lone_winners(score: Floats, opinions: Ints) -> Floats:
+    """Shrinking alone would leave one warm remark above well-liked items near the venue's mean."""
+    best_attested = score[opinions > 1].max(initial=WORST)
+    if best_attested <= NEUTRAL:
+        return score  # no well-liked item is being passed
+    return np.where(opinions > 1, score, np.minimum(score, best_attested - _JUST_BELOW))

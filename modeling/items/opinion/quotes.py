@@ -15,6 +15,7 @@ LONGEST_QUOTE = 180
 _FEWEST_WORDS = 3
 _MOST_SHARED_WORDS = 0.6
 _COST_PER_CHARACTER = 0.001  # of two that are as clear, the shorter reads better
+_NEGATION = re.compile(r"\bnot\b|n['’]t\b", re.IGNORECASE)
 _BODY = re.compile(r"\w.*[\w%]", re.DOTALL)
 
 
@@ -38,6 +39,8 @@ def choose_quotes(candidates: Iterable[Candidate], reviews: list[Review]) -> lis
         words = set(words_in(body[0])) if body else set()
         if not body or len(words) < _FEWEST_WORDS or any(_alike(words, w) for w in wordings):
             continue
+        if favourable and _NEGATION.search(body[0]):
+            continue  # as in "not as light and moist", the praise may be what is denied
         quotes.append(Quote(review, body.start(), body.end(), favourable))
         people.add(person)
         wordings.append(words)

@@ -9,7 +9,13 @@ from modeling.items.base import ItemContext, ItemScores, VenueItems
 from modeling.items.opinion.clauses import sentences_of
 from modeling.items.opinion.model import Model
 from modeling.items.opinion.passages import Passages
-from modeling.items.opinion.pooling import BEST, NEUTRAL, one_each, shrunk_means
+from modeling.items.opinion.pooling import (
+    BEST,
+    NEUTRAL,
+    one_each,
+    shrunk_means,
+    without_lone_winners,
+)
 from modeling.items.opinion.quotes import Candidate, choose_quotes
 from modeling.items.opinion.tone import tones_of
 
@@ -47,7 +53,9 @@ def _score_venue(venue: VenueItems, model: Model, advance: Callable[[int], None]
                 said[item].append(Candidate(review, person[review], clause, tone))
         advance(len(batch))
 
-    score, low, high = shrunk_means(*_opinions(venue, person, stars, said), len(venue.items))
+    judged, value = _opinions(venue, person, stars, said)
+    score, low, high = shrunk_means(judged, value, len(venue.items))
+    score = without_lone_winners(score, np.bincount(judged, minlength=len(score)))
     quotes = []
     for item, in_passing in enumerate(said):
         own = np.flatnonzero((venue.subject == item) & ~np.isnan(stars))
@@ -55,7 +63,7 @@ def _score_venue(venue: VenueItems, model: Model, advance: Callable[[int], None]
         quotes.append(choose_quotes([*in_passing, *sentences], venue.reviews))
         if len(own):
             advance(0)
-    return ItemScores(score, low, high, quotes)
+    return ItemScores(score, np.minimum(low, score), high, quotes)
 
 
 def _people(venue: VenueItems) -> Ints:

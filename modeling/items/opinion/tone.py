@@ -1,5 +1,6 @@
 """Whether a clause praises or complains."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,6 +11,26 @@ from modeling.items.opinion.clauses import Clause
 from modeling.items.opinion.features import Vocabulary
 from modeling.items.opinion.lexicon import listed_words, term_weights
 
+_NOT = r"(?:cannot|\w+n['’]?t|\w+ not)"
+_CANNOT = r"(?:can ?not|can['’]?t|couldn['’]?t|could not)"
+# Turns of phrase whose negation is misplaced, or is none, with what they come to.
+_IDIOMS = [
+    (re.compile(rf"\b{pattern}", re.IGNORECASE), meaning)
+    for pattern, meaning in (
+        (rf"{_CANNOT} (?:recommend|praise|say|rave|get)\b.{{0,80}}?\benough\b", "amazing"),
+        (rf"{_CANNOT} (?:be|have been) (?:any )?(?:better|happier|more)\b", "amazing"),
+        (rf"{_NOT} (?:really )?(?:think|say|feel)\b(.{{1,80}}?\b(?:was|is|were|are))\b", r"\1 not"),
+        (r"anything but\b", "not"),
+        (r"could (?:be|have been) (?:a (?:bit|little) )?more\b", "not"),
+    )
+]
+
+
+def _said_plainly(text: str) -> str:
+    for idiom, meaning in _IDIOMS:
+        text = idiom.sub(meaning, text)
+    return text
+
 
 def tones_of(clauses: Sequence[Clause]) -> Floats:
     """From -1 to 1, and 0 for a clause that passes no judgement."""
@@ -17,8 +38,9 @@ def tones_of(clauses: Sequence[Clause]) -> Floats:
         return np.zeros(0)
     vocabulary, keys, weights = _numbered_lexicon()
     texts, emphasis = zip(*(part for clause in clauses for part in clause.parts), strict=True)
+    plain = list(map(_said_plainly, texts))
     owner = np.repeat(np.arange(len(clauses)), [len(clause.parts) for clause in clauses])
-    return np.tanh(np.bincount(owner, vocabulary.presence(texts, keys) @ weights * emphasis))
+    return np.tanh(np.bincount(owner, vocabulary.presence(plain, keys) @ weights * emphasis))
 
 
 @cache
