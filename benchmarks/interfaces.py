@@ -20,7 +20,8 @@ from tests.samples import PAPER_SCHEMES
 PAGES = """/ /datasets/1/ /runs/2/ /runs/2/topics/ /runs/2/venues/ /runs/2/venues/1/ /studies/
 /studies/1/pairs/ /studies/1/results/ /studies/1/invite/ /api/v1/runs/2/rankings/
 /api/v1/runs/2/rankings.csv?scheme=samr-vt /api/v1/runs/2/rankings.jsonl?scheme=samr-vt
-/api/v1/studies/1/votes/ /api/v1/studies/1/votes.csv /api/v1/studies/1/results/"""
+/api/v1/studies/1/votes/ /api/v1/studies/1/votes.csv /api/v1/studies/1/results/
+/datasets/1/read/ /datasets/1/read/?search=rude /venues/1/ /evaluations/1/ /item-runs/1/"""
 
 
 def report(name: str, seconds: float) -> None:
@@ -63,6 +64,12 @@ def time_jobs(product: Product, path: str) -> dict[str, object]:
     finish("run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
     for name in ("first study's pairs", "study's pairs"):
         finish(name, "studies", run=2, schemes=["samr-vt", "chi2"])
+    finish("run, surprise", "runs", dataset=1, schemes=["surprise"])
+    finish("evaluation, samr-vt and chi2", "evaluations", dataset=1, schemes=["samr-vt", "chi2"])
+    finish("item run, proposing names", "item-runs", dataset=1)
+    venue = api("GET", "venues/")["results"][0]["venue_id"]
+    link = api("POST", "owner-links/", json={"dataset": 1, "venue_id": venue})["link"]
+    report_median("an owner's page", lambda: requests.get(link), 5)
     return api("POST", "studies/1/open/")
 
 
@@ -80,7 +87,7 @@ def time_votes(link: str, pair_count: int) -> None:
 
 def main(path: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        product = Product(Path(folder), NUMBA_CACHE_DIR=f"{folder}/cache")
+        product = Product(Path(folder), NUMBA_CACHE_DIR=folder, SAMR_CACHE_DIR=folder)
         try:
             for name in ("samr demo, first start with no compiled kernels", "samr demo, again"):
                 with timed(name):

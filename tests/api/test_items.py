@@ -66,9 +66,8 @@ def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admi
         (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
         (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
     ]:
-        best, worst = (
-            words_on(browser, path).split("1 1. Naan $3 8 mentions")[1].split("2 Curry 9 men")
-        )
+        chart = words_on(browser, path).split("1 1. Naan $3 8 mentions")[1]
+        best, worst = chart.split("2 Curry 9 mentions")
         assert "1 place higher than by mentions" in best
         assert "For" in best
         assert "Against" in worst
@@ -132,10 +131,8 @@ def test_an_item_run_can_be_cancelled_and_goes_with_its_dataset(api, dataset):
 
 
 def test_a_long_chart_shows_both_ends_and_equal_mentions_are_no_change():
-    rows = [
-        RankedItem(item_run=ItemRun(), rank=n, score=-n, mentions=1, frequency_rank=1)
-        for n in range(1, 13)
-    ]
+    alike = {"item_run": ItemRun(), "mentions": 1, "frequency_rank": 1}
+    rows = [RankedItem(rank=n, score=-n, **alike) for n in range(1, 13)]
 
     chart = item_chart(rows)
 
