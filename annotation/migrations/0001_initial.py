@@ -997,6 +997,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("item", models.TextField()),
+                ("label", models.TextField()),
                 ("scheme", models.CharField(max_length=100)),
                 ("rank", models.IntegerField(null=True)),
                 ("score", models.FloatField(null=True)),

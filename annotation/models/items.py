@@ -75,6 +75,7 @@ class RankedItem(models.Model):
     item_run = models.ForeignKey(ItemRun, models.CASCADE, related_name="rows", db_index=False)
     venue = models.ForeignKey("Venue", models.CASCADE, related_name="+")
     item = models.TextField()
+    label = models.TextField()  # the item as pages show it
     scheme = models.CharField(max_length=100)
     rank = models.IntegerField(null=True)
     score = models.FloatField(null=True)
@@ -90,4 +91,4 @@ class RankedItem(models.Model):
         indexes = [models.Index(fields=["item_run", "venue"], name="items_of_venue")]
 
     def __str__(self) -> str:
-        return self.item
+        return self.label

@@ -15,6 +15,7 @@ from annotation.services.menus import menus_of, save_proposed_menus
 from annotation.services.ranking_work import load_reviews
 from modeling.errors import InputError
 from modeling.items.evaluation import evaluate_items
+from modeling.items.names import page_name
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
@@ -58,8 +59,9 @@ def rank_dataset_items(claim: Claim) -> None:
         run.rows.all().delete()  # left by an attempt that was killed
     claim.report(0, "Reading the reviews")
     reviews, _ = load_reviews(run.dataset, run.last_import_id)
+    menus = menus_of(run.dataset)
     context, proposed, run.notes = prepare_items(
-        reviews, menus_of(run.dataset), run.settings, claim.reporter(0, _RANKING)
+        reviews, menus, run.settings, claim.reporter(0, _RANKING)
     )
     rows, run.unavailable = rank_items_by_each(
         context, schemes_named(run.schemes, ITEM_SCHEMES), claim.reporter(_RANKING, _SAVING)
@@ -75,8 +77,11 @@ def rank_dataset_items(claim: Claim) -> None:
         except InputError as error:
             run.notes.append(str(error))  # the rankings are sound without it
     claim.report(_SAVING, "Saving the rankings")
-    stored = ((run.pk, venues[venue_id], *rest) for venue_id, *rest in rows)
-    insert_rows(RankedItem, ["item_run_id", *ITEM_COLUMNS], stored, batch=claim.batch)
+    labels = {line: page_name(line) for lines in menus.values() for line in lines}
+    stored = (
+        (run.pk, labels.get(item, item), venues[venue], item, *rest) for venue, item, *rest in rows
+    )
+    insert_rows(RankedItem, ["item_run_id", "label", *ITEM_COLUMNS], stored, batch=claim.batch)
     with claim.finishing():
         run.save()
         save_proposed_menus(run.dataset, proposed)

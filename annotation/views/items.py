@@ -115,7 +115,7 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     context["page"] = page = page_of(request, venues, 30)
     ranked: dict[int, list[str]] = {venue.pk: [] for venue in page}
     rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)
-    for venue, item in rows.values_list("venue", "item"):
+    for venue, item in rows.values_list("venue", "label"):
         ranked[venue].append(item)
     context["venues"] = [(venue, ranked[venue.pk]) for venue in page]
     return render(request, "items/run.html", context)

@@ -217,6 +217,8 @@ class _Passage:
         own = words if match.alias.item is None else self._aliases.names[match.alias.item].words
         if not whole and before in _ALTERNATIVES and not _ALTERNATIVES[before].isdisjoint(own):
             return True
+        if whole and after == "pizza" and after not in self._aliases.speller.words:
+            return not lexicon.FORMS.isdisjoint(own)  # a pizzeria lists its pizzas by topping
         if after in lexicon.FORMS:
             # Menus leave out what a heading says: "Spicy Tuna", under Salads.
             return not lexicon.FORMS.isdisjoint(own) or (

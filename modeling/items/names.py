@@ -42,6 +42,7 @@ _CLUTTER = [
         r"^[\s\-–—,:;/|.]+|[\s\-–—,:;/|]+$",
     )
 ]
+_NUMBERED_OR_PRICED = regex.compile(rf"^#?\d+[.)] |{_PRICE}", regex.IGNORECASE)
 _LONGEST_LINE = 500
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Only accents: in Indic scripts and in kana, a mark makes another word.
@@ -86,6 +87,11 @@ def display_name(line: str) -> str:
     for pattern in _CLUTTER:
         name = pattern.sub(" ", name)
     return " ".join(name.split()) if WORD.search(name) else whole
+
+
+def page_name(line: str) -> str:
+    """For pages: a numbered or priced line without its clutter, and any other as it is."""
+    return display_name(line) if _NUMBERED_OR_PRICED.search(line) else line
 
 
 @lru_cache(maxsize=1 << 17)

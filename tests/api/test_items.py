@@ -66,7 +66,7 @@ def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admi
         (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
         (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
     ]:
-        chart = words_on(browser, path).split("1 1. Naan $3 8 mentions")[1]
+        chart = words_on(browser, path).split("1 Naan 8 mentions")[1]
         best, worst = chart.split("2 Curry 9 mentions")
         assert "1 place higher than by mentions" in best
         assert "For" in best

@@ -149,3 +149,9 @@ def test_the_truth_may_leave_out_a_menu_lines_clutter():
     report = evaluate_items(rows, {"deli": {"Naan": 5, "Curry": 1}}, {})
 
     assert report.schemes["opinion"]["ndcg5"].mean == 1
+
+
+def test_a_pizza_listed_by_its_topping_is_found():
+    (pizza,), _ = by_opinion(["The pepperoni pizza was great"], ["2. Pepperoni $14"])
+
+    assert pizza.mentions == 1
