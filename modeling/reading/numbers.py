@@ -31,10 +31,8 @@ def numbers_in(table: Table, column: str, low: float, high: float) -> list[float
         with suppress(ValueError):
             if low <= (found := float(cell.replace(",", ".") if decimal_comma else cell)) <= high:
                 return found
-        raise InputError(
-            f"Line {line}: the {column} '{cell[:40]}' is not a number from {low:g} to {high:g}, "
-            "written without thousands separators."
-        )
+        wanted = "a plain number such as 1234.5" if low < 0 else f"a number from {low} to {high}"
+        raise InputError(f"Line {line}: the {column} '{cell[:40]}' is not {wanted}.")
 
     rows = zip(table.lines, cells, strict=True)
     return [number(line, cell) if cell.lower() not in _BLANKS else None for line, cell in rows]

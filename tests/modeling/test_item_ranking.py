@@ -76,7 +76,7 @@ def test_menu_lines_of_other_venues_are_counted():
     [
         (read_menus, b"item\nSoup\n", "No 'venue_id' column"),
         (read_menus, b"venue_id,item\nbar,Gin\n", "ids look like deli"),
-        (read_truth, b"venue_id,item,mean_stars\ndeli,Soup,good\n", "Line 2.*not a number"),
+        (read_truth, b"venue_id,item,mean_stars\ndeli,Soup,good\n", "Line 2.*not a plain number"),
         (read_truth, b"venue_id,item,mean_stars\nbar,Gin,4\n", "none of these reviews' venues"),
     ],
 )

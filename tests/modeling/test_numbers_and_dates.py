@@ -20,9 +20,9 @@ def test_scores_read_with_either_decimal_mark(content):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        (b"a,high", "Line 2: the score 'high' is not a number"),
-        (b"a,inf", "not a number"),
-        (b'a,"1,234"', "thousands"),
+        (b"a,high", "Line 2: the score 'high' is not a plain number"),
+        (b"a,inf", "not a plain number"),
+        (b'a,"1,234"', "such as 1234.5"),
         (b"a,1\na,2", "Line 3 gives the review 'a' a second score"),
         (b",1", "no review_id"),
         (b"a,", "no scores"),
