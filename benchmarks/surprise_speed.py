@@ -6,14 +6,13 @@ PEER_PYTHON is an interpreter that has sentence-transformers, by default this on
 """
 
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.speed import command
 from modeling.encoders import encode
 from modeling.reading.reviews import read_reviews
 
@@ -37,13 +36,7 @@ print(min(seconds))
 def rank(path: str, folder: Path) -> tuple[float, float]:
     """Wall seconds and peak megabytes (on Linux) of the whole command."""
     arguments = ["rank", path, "--scheme", "surprise", "--output", str(folder / "ranks.csv")]
-    environment = os.environ | {"SAMR_CACHE_DIR": str(folder), "SAMR_HOME": str(folder)}
-    started = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "manage.py", *arguments], env=environment)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit("samr rank failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return command("manage.py", *arguments, SAMR_CACHE_DIR=str(folder))
 
 
 def main(path: str, peer_python: str = sys.executable) -> None:

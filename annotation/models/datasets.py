@@ -27,6 +27,10 @@ class Dataset(models.Model):
     def visible(cls) -> "models.QuerySet[Dataset]":
         return cls.objects.filter(published=True)
 
+    def venue_pks(self) -> dict[str, int]:
+        """By the file's venue id."""
+        return dict(self.venues.values_list("key", "pk"))
+
     @property
     def notes(self) -> list[str]:
         return [note for source in self.imports.all() for note in source.notes]

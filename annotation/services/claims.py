@@ -15,6 +15,7 @@ from django.utils import timezone
 from annotation.models import Job
 from annotation.services.jobs import REQUEUED
 from modeling.errors import InputError
+from modeling.progress import Progress
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Claim:
     def report(self, progress: float, message: str) -> None:
         self._update(progress=progress, message=message)
 
-    def reporter(self, start: float, end: float) -> Callable[[str, float], None]:
+    def reporter(self, start: float, end: float) -> Progress:
         """For a stage that reports its own share, and fills this part of the progress bar."""
         return lambda message, share: self.report(start + (end - start) * share, message)
 

@@ -57,7 +57,7 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
             for venue in venues_of(parsed.reviews)
         ),
     )
-    venue_pks = dict(source.dataset.venues.values_list("key", "pk"))
+    venue_pks = dataset.venue_pks()
     insert_rows(
         Review,
         ["source_id", "venue_id", "key", "user_key", "text", "stars", "date", "item", "day"],

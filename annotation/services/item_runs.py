@@ -28,7 +28,7 @@ _RANKING, _SAVING = 0.3, 0.95
 
 
 def check_truth(dataset: Dataset, content: bytes) -> None:
-    read_truth(content, set(dataset.venues.values_list("key", flat=True)))
+    read_truth(content, dataset.venue_pks())
 
 
 def start_item_run(
@@ -67,7 +67,7 @@ def rank_dataset_items(claim: Claim) -> None:
         context, schemes_named(run.schemes, ITEM_SCHEMES), claim.reporter(_RANKING, _SAVING)
     )
 
-    venues = dict(run.dataset.venues.values_list("key", "pk"))
+    venues = run.dataset.venue_pks()
     unchecked = Menu.objects.filter(venue__dataset=run.dataset, proposed=True)
     run.proposed_venues = [*map(venues.get, proposed), *unchecked.values_list("venue", flat=True)]
     if run.truth_file:

@@ -11,13 +11,13 @@ def menus_of(dataset: Dataset) -> Menus:
 
 
 def _rows(dataset: Dataset, menus: Menus, *, proposed: bool) -> list[Menu]:
-    venues = dict(dataset.venues.values_list("key", "pk"))
+    venues = dataset.venue_pks()
     return [Menu(venue_id=venues[key], lines=menus[key], proposed=proposed) for key in menus]
 
 
 def import_menus(dataset: Dataset, content: bytes) -> tuple[int, list[str]]:
     """Replace the menus of the venues that the file names. Returns their number, and notes."""
-    menus, notes = read_menus(content, set(dataset.venues.values_list("key", flat=True)))
+    menus, notes = read_menus(content, dataset.venue_pks())
     Menu.objects.bulk_create(
         _rows(dataset, menus, proposed=False),
         update_conflicts=True,

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modeling.encoders.base import DIMENSIONS, Progress, Vectors, ignore_progress
+from modeling.encoders.base import DIMENSIONS, Vectors
 from modeling.encoders.cache import EmbeddingCache
+from modeling.progress import Progress, ignore_progress
 
 # Progress is reported and the cache written after this many texts, so a stopped run loses little.
 _CHUNK = 64

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import huggingface_hub
 from huggingface_hub.utils.tqdm import tqdm
 
-from modeling.encoders.base import Progress
 from modeling.errors import SchemeUnavailableError
+from modeling.progress import Progress
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
 from modeling.arrays import Floats, Ints
+from modeling.progress import Progress, ignore_progress
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Named, Progress
+from modeling.schemes.base import Named
 from modeling.settings import ItemSettings
 
 
@@ -37,12 +39,25 @@ class VenueItems:
     def mention_counts(self) -> Ints:
         return np.bincount(self.mentions.item, minlength=len(self.items))
 
+    def named_items(self) -> list[list[tuple[int, tuple[int, int]]]]:
+        """For each review, the item and span of each mention. Empty mentions are left out."""
+        found = self.mentions
+        named: list[list[tuple[int, tuple[int, int]]]] = [[] for _ in self.reviews]
+        table = np.column_stack((found.review, found.item, found.start, found.end))
+        for review, item, start, end in table[found.end > found.start].tolist():
+            named[review].append((item, (start, end)))
+        return named
+
 
 @dataclass(frozen=True)
 class ItemContext:
     venues: list[VenueItems]  # in id order; each has at least one item
     settings: ItemSettings
-    on_progress: Progress = lambda message, share: None
+    on_progress: Progress = ignore_progress
+
+    def seed_of(self, venue: VenueItems) -> tuple[int, int]:
+        """By id, so that a venue's result does not depend on which others are in the file."""
+        return self.settings.seed, crc32(venue.venue_id.encode())
 
 
 @dataclass(frozen=True)

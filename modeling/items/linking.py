@@ -10,14 +10,14 @@ from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
 from modeling.items.mentions import find_mentions
 from modeling.items.names import Words, display_name, keys_of
+from modeling.progress import Progress, ignore_progress
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Progress
 
 
 def link_items(
     reviews: Sequence[Review],
     menus: Mapping[str, Sequence[str]],
-    on_progress: Progress = lambda message, share: None,
+    on_progress: Progress = ignore_progress,
 ) -> list[VenueItems]:
     """The venues that have both reviews and items, in id order."""
     venues = []

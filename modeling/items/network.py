@@ -140,31 +140,20 @@ def _tokenise(
     def tokens_in(text: str) -> Iterator[int]:
         return chain.from_iterable(map(numbers_in, rough_pieces([text])))
 
-    named = _named_items(venue)
+    named = venue.named_items()
     tokens: list[int] = []
     lengths = []
     for place, review in enumerate(venue.reviews):
         if place % _REVIEWS_BETWEEN_REPORTS == 0:
             on_reviews(place)
         before, cursor = len(tokens), 0
-        for item, start, end in named.get(place, ()):
+        for item, (start, end) in named[place]:
             tokens += tokens_in(review.text[cursor:start])
             tokens.append(item)
             cursor = end
         tokens += tokens_in(review.text[cursor:])
         lengths.append(len(tokens) - before)
     return numbers, np.array(tokens, np.int64), np.repeat(np.arange(len(lengths)), lengths)
-
-
-def _named_items(venue: VenueItems) -> dict[int, list[tuple[int, int, int]]]:
-    """Each review's mentions. An empty one has no place in the text, and so no neighbours."""
-    found = venue.mentions
-    named = defaultdict(list)
-    rows = np.column_stack((found.review, found.item, found.start, found.end)).tolist()
-    for review, item, start, end in rows:
-        if start < end:
-            named[review].append((item, start, end))
-    return named
 
 
 @lru_cache(maxsize=4)

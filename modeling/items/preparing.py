@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from modeling.errors import InputError
 from modeling.items.base import ItemContext
 from modeling.phrasing import counted
+from modeling.progress import Progress
 from modeling.reading.items import Menus
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Progress
 from modeling.settings import ItemSettings
 
 

@@ -10,8 +10,8 @@ from modeling.items.linking import reviews_by_venue, venue_words
 from modeling.items.names import Words
 from modeling.items.phrases import Phrase, phrases_in
 from modeling.items.spelling import Speller
+from modeling.progress import Progress, ignore_progress
 from modeling.reading.reviews import Review
-from modeling.schemes.base import Progress
 
 MOST_PROPOSALS = 30
 _MOST_REVIEWS = 2000  # the order is by checksum, so the first ones are a fair sample
@@ -39,7 +39,7 @@ class _Evidence:
 
 
 def propose_menus(
-    reviews: Sequence[Review], on_progress: Progress = lambda message, share: None
+    reviews: Sequence[Review], on_progress: Progress = ignore_progress
 ) -> dict[str, list[str]]:
     """For each venue, the likeliest names first. The list is empty if no phrase is likely."""
     venues = reviews_by_venue(reviews)

@@ -9,8 +9,8 @@ import numpy as np
 
 from modeling.errors import InputError, SchemeUnavailableError
 from modeling.items.base import ItemContext, ItemScheme, ItemScores, VenueItems
+from modeling.progress import Progress
 from modeling.ranking import try_each
-from modeling.schemes.base import Progress
 
 
 class RankedItem(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from modeling.arrays import Ints, offsets_of
+from modeling.batches import text_batches
 from modeling.words import WORD
 
 # What lies between a word and the one before it.
@@ -30,12 +31,8 @@ class Tokens:
 
 def token_batches(texts: Sequence[str]) -> Iterator[Tokens]:
     """Whole texts, a few at a time, which bounds the memory used."""
-    first = size = 0
-    for after, text in enumerate(texts, 1):
-        size += len(text) + 1
-        if size >= _CHARACTERS_AT_ONCE or after == len(texts):
-            yield _tokenise(texts[first:after], first)
-            first, size = after, 0
+    for batch in text_batches(texts, _CHARACTERS_AT_ONCE, overhead=1):
+        yield _tokenise(texts[batch.start : batch.stop], batch.start)
 
 
 def _tokenise(texts: Sequence[str], first: int) -> Tokens:

@@ -12,13 +12,11 @@ from modeling.corpus import Corpus
 from modeling.errors import SchemeUnavailableError
 from modeling.explanations import Explanations
 from modeling.phrasing import counted
+from modeling.progress import Progress, ignore_progress
 from modeling.settings import RankSettings
 
 if TYPE_CHECKING:
     from modeling.samr.model import SamrModel
-
-# Told what is being done and the share of it that is done. It may raise to stop the work.
-Progress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Context:
 
     corpus: Corpus
     settings: RankSettings
-    on_progress: Progress = lambda message, share: None
+    on_progress: Progress = ignore_progress
 
     @cached_property
     def samr(self) -> "SamrModel":

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints
-from modeling.encoders.base import Progress, ignore_progress
+from modeling.progress import Progress, ignore_progress
 
 _TYPICAL = 0.3  # the likeness of a review and its nearest neighbours
 _MOST_COMPARED = 2000

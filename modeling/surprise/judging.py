@@ -3,15 +3,16 @@
 A quick pass reads every review. The encoder then reads the most promising ones closely.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit
 
 from modeling.arrays import Floats, Ints
+from modeling.batches import text_batches
 from modeling.encoders import encode
-from modeling.encoders.base import Progress, ignore_progress
 from modeling.explanations import Explanations
+from modeling.progress import Progress, ignore_progress
 from modeling.surprise.echo import echoes
 from modeling.surprise.explaining import explain
 from modeling.surprise.features import embedding_features
@@ -22,6 +23,7 @@ from modeling.surprise.weights import GRADE, Weights
 WORDLESS_SCORE = -1.0
 
 _CHARACTERS_A_BATCH = 300_000
+_CHARACTERS_A_ROW = 20  # even an empty text takes a row
 
 
 def judge(
@@ -57,16 +59,7 @@ def expected_gain(answers: Floats) -> Floats:
 
 def _read_all(texts: Sequence[str], weights: Weights, on_progress: Progress) -> Readings:
     parts = []
-    for start, end in _batches(texts):
-        on_progress("Reading reviews", start / len(texts))
-        parts.append(read(texts[start:end], weights))
+    for batch in text_batches(texts, _CHARACTERS_A_BATCH, overhead=_CHARACTERS_A_ROW):
+        on_progress("Reading reviews", batch.start / len(texts))
+        parts.append(read(texts[batch.start : batch.stop], weights))
     return joined(parts)
-
-
-def _batches(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    start = characters = 0
-    for end, text in enumerate(texts, 1):
-        characters += len(text) + 20  # even an empty text takes a row
-        if characters >= _CHARACTERS_A_BATCH or end == len(texts):
-            yield start, end
-            start, characters = end, 0

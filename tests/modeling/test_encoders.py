@@ -15,10 +15,10 @@ import numpy as np
 import pytest
 
 from modeling.encoders import encode, minilm
-from modeling.encoders.base import ignore_progress
 from modeling.encoders.cache import EmbeddingCache, cache_file
 from modeling.encoders.files import REVISION, model_files
 from modeling.errors import SchemeUnavailableError
+from modeling.progress import ignore_progress
 
 TEXTS = ["The soup was cold.", "My broth arrived lukewarm.", "Parking is free on Sundays."]
 ENCODE_AND_REPORT = """

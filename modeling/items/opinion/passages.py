@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
+from modeling.batches import text_batches
 from modeling.items.base import VenueItems
 from modeling.items.opinion.clauses import Clause, Span, clauses_about, masked
 
@@ -20,20 +19,10 @@ class Passage(NamedTuple):
 class Passages:
     def __init__(self, venue: VenueItems) -> None:
         self.venue = venue
-        mentions = venue.mentions
-        self._named: list[list[tuple[int, Span]]] = [[] for _ in venue.reviews]
-        table = np.column_stack((mentions.review, mentions.item, mentions.start, mentions.end))
-        for review, item, start, end in table[mentions.end > mentions.start].tolist():
-            self._named[review].append((item, (start, end)))
+        self._named = venue.named_items()
 
     def batches(self) -> Iterator[range]:
-        """Runs of reviews with little enough text to hold as arrays."""
-        first = characters = 0
-        for stop, review in enumerate(self.venue.reviews, start=1):
-            characters += len(review.text)
-            if characters >= _BATCH_CHARACTERS or stop == len(self.venue.reviews):
-                yield range(first, stop)
-                first, characters = stop, 0
+        return text_batches([review.text for review in self.venue.reviews], _BATCH_CHARACTERS)
 
     def names_in(self, review: int) -> list[Span]:
         return [span for _, span in self._named[review]]

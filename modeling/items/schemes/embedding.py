@@ -1,7 +1,5 @@
 """The second paper's method: an item scores by how near its vector lies to words of praise."""
 
-from zlib import crc32
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -38,8 +36,7 @@ def score(context: ItemContext) -> list[ItemScores]:
     # Imported late: numba is slow to load, and web processes never train.
     from modeling.items.line import embed
 
-    # Seeded by id, so that a venue's result does not depend on which others are in the file.
-    seeds = [(settings.seed, crc32(context.venues[i].venue_id.encode())) for i in usable]
+    seeds = [context.seed_of(context.venues[i]) for i in usable]
     trained = embed([networks[i] for i in usable], seeds, settings, report)
     scores = [np.zeros(network.item_count) for network in networks]
     for i, vectors in zip(usable, trained, strict=True):
