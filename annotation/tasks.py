@@ -3,36 +3,37 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 from celery import shared_task, signals
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from annotation.models import Job
-from annotation.services import claims, datasets, evaluations, item_runs, jobs, studies, training
+from annotation.services import claims, datasets, jobs
 
 logger = logging.getLogger(__name__)
 
 _HOUSEKEEPING_SECONDS = 5
+_WORK = {
+    Job.Task.IMPORT: "imports.run_import",
+    Job.Task.TRAIN: "training.train",
+    Job.Task.CHOOSE_PAIRS: "pairing.choose_study_pairs",
+    Job.Task.RUN_TRIAL: "evaluations.run_trial",
+    Job.Task.RANK_ITEMS: "item_runs.rank_dataset_items",
+    Job.Task.LEARN: "learning.learn_scheme",
+}
 
 
-@shared_task(name=Job.Task.TRAIN.value)
-def train(job_id: int) -> None:
-    claims.perform_job(job_id, training.train)
+def _task(name: str, work: str) -> Callable[[int], None]:
+    @shared_task(name=name)
+    def perform(job_id: int) -> None:
+        claims.perform_job(job_id, import_string(f"annotation.services.{work}"))
+
+    return perform
 
 
-@shared_task(name=Job.Task.CHOOSE_PAIRS.value)
-def choose_pairs(job_id: int) -> None:
-    claims.perform_job(job_id, studies.choose_study_pairs)
-
-
-@shared_task(name=Job.Task.RUN_TRIAL.value)
-def run_trial(job_id: int) -> None:
-    claims.perform_job(job_id, evaluations.run_trial)
-
-
-@shared_task(name=Job.Task.RANK_ITEMS.value)
-def rank_items(job_id: int) -> None:
-    claims.perform_job(job_id, item_runs.rank_dataset_items)
+TASKS = {task.value: _task(task.value, work) for task, work in _WORK.items()}
 
 
 def _keep_house() -> None:

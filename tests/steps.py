@@ -4,15 +4,11 @@ from annotation import tasks
 from annotation.models import Job
 from annotation.services.voting import cast_vote, join_study, next_ballot
 
-_TASKS = {
-    task.name: task for task in (tasks.train, tasks.choose_pairs, tasks.run_trial, tasks.rank_items)
-}
-
 
 def work():
     """Do the queued jobs in this process. tests/processes uses a real worker."""
     for job in Job.objects.filter(status=Job.Status.QUEUED):
-        _TASKS[job.task](job.pk)
+        tasks.TASKS[job.task](job.pk)
 
 
 def vote_for(study, sides, name=""):

@@ -9,6 +9,8 @@ class Job(models.Model):
         CHOOSE_PAIRS = "samr.choose_pairs"
         RUN_TRIAL = "samr.run_trial"
         RANK_ITEMS = "samr.rank_items"
+        IMPORT = "samr.import"
+        LEARN = "samr.learn"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

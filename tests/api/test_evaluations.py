@@ -37,7 +37,7 @@ def status_of(api, created):
 def test_each_dataset_is_a_task_and_in_any_order_they_give_the_commands_report(api, dataset, capfd):
     created = evaluate(api, dataset, datasets=3, pseudo_venues=2)
     last, *others = Job.objects.order_by("-pk")
-    tasks.run_trial(last.pk)
+    tasks.TASKS["samr.run_trial"](last.pk)
     midway = status_of(api, created)
     assert (len(others), midway["status"], midway["report"]) == (2, "queued", None)
     assert midway["progress"] == pytest.approx(1 / 3)

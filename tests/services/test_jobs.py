@@ -51,7 +51,7 @@ def test_progress_rises_and_names_each_round(queued_run, monkeypatch):
 
 
 def test_a_second_delivery_does_nothing(run):
-    tasks.train(run.job_id)
+    tasks.TASKS["samr.train"](run.job_id)
 
     assert Job.objects.get().attempts == 1
     assert RankedReview.objects.count() == 170 * 6

@@ -1,0 +1,16 @@
+from django.urls import path
+
+from annotation.views import datasets, outside_scores, owners, reading
+
+urlpatterns = [
+    path("", datasets.dataset_list, name="datasets"),
+    path("datasets/<int:pk>/", datasets.dataset_detail, name="dataset"),
+    path("datasets/<int:pk>/delete/", datasets.dataset_delete, name="dataset-delete"),
+    path("datasets/<int:pk>/scores/", outside_scores.outside_scores, name="outside-scores"),
+    path("datasets/<int:pk>/read/", reading.read_first, name="read-first"),
+    path("venues/<int:pk>/", reading.read_venue, name="read-venue"),
+    path("venues/<int:pk>/links/", reading.owner_link_create, name="owner-link-create"),
+    path("owner-links/<int:pk>/revoke/", reading.owner_link_revoke, name="owner-link-revoke"),
+    path("owner/<slug:token>/", owners.owner_page, name="owner"),
+    path("owner/<slug:token>/reviews.csv", owners.owner_download, name="owner-download"),
+]

@@ -1,0 +1,22 @@
+from django.urls import path
+
+from annotation.views import evaluations, items, runs, venues
+
+urlpatterns = [
+    path("datasets/<int:pk>/evaluations/", evaluations.evaluation_list, name="evaluations"),
+    path("evaluations/<int:pk>/", evaluations.evaluation_detail, name="evaluation"),
+    path("evaluations/<int:pk>/job/", evaluations.evaluation_progress, name="evaluation-job"),
+    path("evaluations/<int:pk>/cancel/", evaluations.evaluation_cancel, name="evaluation-cancel"),
+    path("datasets/<int:pk>/items/", items.item_home, name="items"),
+    path("item-runs/<int:pk>/", items.item_run_detail, name="item-run"),
+    path("item-runs/<int:pk>/cancel/", items.item_run_cancel, name="item-run-cancel"),
+    path("item-runs/<int:pk>/venues/<int:venue_pk>/", items.venue_items, name="venue-items"),
+    path("jobs/<int:pk>/", runs.job_progress, name="job"),
+    path("runs/<int:pk>/", runs.run_detail, name="run"),
+    path("runs/<int:pk>/cancel/", runs.run_cancel, name="run-cancel"),
+    path("runs/<int:pk>/again/", runs.run_again, name="run-again"),
+    path("runs/<int:pk>/topics/", runs.topic_list, name="topics"),
+    path("runs/<int:pk>/topics/<int:number>/", runs.topic_rename, name="topic-rename"),
+    path("runs/<int:pk>/venues/", venues.venue_list, name="venues"),
+    path("runs/<int:pk>/venues/<int:venue_pk>/", venues.venue_detail, name="venue"),
+]
