@@ -4,6 +4,7 @@ from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
 from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
+from annotation.models.learning import LearnedScheme, SurpriseWeights
 from annotation.models.owners import OwnerLink
 from annotation.models.runs import RankedReview, Ranking, Run, Topic
 from annotation.models.studies import Pair, Study
@@ -19,6 +20,7 @@ __all__ = [
     "Import",
     "ItemRun",
     "Job",
+    "LearnedScheme",
     "Menu",
     "OutsideScores",
     "OwnerLink",
@@ -30,6 +32,7 @@ __all__ = [
     "Run",
     "StoredFile",
     "Study",
+    "SurpriseWeights",
     "Topic",
     "Trial",
     "Venue",
