@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo install test lint
+.PHONY: demo install test test-postgres lint
 
 demo: install
 	@exec $(BIN)/samr demo $(if $(PORT),--port $(PORT))
@@ -9,7 +10,10 @@ demo: install
 install: .venv/.installed
 
 test: .venv/.installed-test
-	$(BIN)/pytest
+	$(PYTEST)
+
+test-postgres: .venv/.installed-test
+	TEST_POSTGRES=1 $(PYTEST)
 
 # mypy loads Django's settings, which would otherwise create a workspace in the user's data folder.
 lint: .venv/.installed-lint

@@ -1,19 +1,28 @@
-"""The product's settings, in a throwaway workspace and on a database file."""
+"""The product's settings, in a throwaway workspace, on a database file or on real servers."""
 
 import atexit
 import os
 import shutil
 import tempfile
 
+from tests.processes.product import free_port
+from tests.servers import ON_SERVERS
+
 _home = tempfile.mkdtemp(prefix="samr-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("DATABASE_URL", "REDIS_URL", "SAMR_DEMO", "SAMR_ADDRESS"):
-    os.environ.pop(_name, None)
+for _name in list(os.environ):
+    if _name.startswith("SAMR_") and _name != "SAMR_MODEL_DIR":
+        del os.environ[_name]
 os.environ["SAMR_HOME"] = _home
 os.environ["SAMR_CACHE_DIR"] = f"{_home}/cache"
+# tests/engines.py starts the servers.
+os.environ["DATABASE_URL"] = "postgres://samr@127.0.0.1:1/postgres" if ON_SERVERS else ""
+os.environ["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0" if ON_SERVERS else ""
 
 from samr_platform.settings import *  # noqa: E402, F403
 from samr_platform.settings import DATABASES  # noqa: E402
 
-DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+del os.environ["DATABASE_URL"], os.environ["REDIS_URL"]  # processes that tests start get their own
+if not ON_SERVERS:
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

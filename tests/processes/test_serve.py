@@ -36,6 +36,7 @@ def outcome(api, run):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.once
 def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
     product.start("serve")
     children = product.children()
@@ -75,6 +76,7 @@ def test_a_run_interrupted_by_a_stop_finishes_after_the_next_start(product):
     assert api("GET", f"{run}rankings/")["count"] == 3000 * 6
 
 
+@pytest.mark.once
 def test_the_same_tasks_run_on_redis(redis_url, product):
     product.environment["REDIS_URL"] = redis_url
     product.start("serve")
@@ -87,6 +89,7 @@ def test_the_same_tasks_run_on_redis(redis_url, product):
     assert not (product.home / "broker.sqlite3").exists()
 
 
+@pytest.mark.once
 def test_a_study_and_an_evaluation_work_on_postgresql(postgres_url, product):
     product.environment["DATABASE_URL"] = postgres_url
     product.start("serve")
@@ -106,6 +109,7 @@ def test_a_study_and_an_evaluation_work_on_postgresql(postgres_url, product):
     assert not (product.home / "samr.sqlite3").exists()
 
 
+@pytest.mark.once
 def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product):
     public = "http://votes.example.org"
     links = product.start("serve", "--public-url", public)
@@ -127,6 +131,7 @@ def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product
     assert product.start("serve") == {}  # the admin has a password now
 
 
+@pytest.mark.once
 def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
     with socket.create_server(("127.0.0.1", product.port)):
         busy = product.run("serve", "--port", product.port)
@@ -138,6 +143,7 @@ def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
     assert "Cannot reach the task broker" in no_redis.stderr
 
 
+@pytest.mark.once
 def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     first = product.start("demo")
     product.stop()
@@ -158,6 +164,7 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     assert product.client()("GET", "datasets/")["count"] == 0
 
 
+@pytest.mark.once
 def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_path):
     site = tmp_path / "site"
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
@@ -187,6 +194,7 @@ def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
     assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
 
 
+@pytest.mark.once
 def test_with_no_network_the_demo_runs_and_the_default_scheme_says_what_to_do(product, tmp_path):
     nowhere = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty"), "SAMR_MODEL_DIR": ""}
     product.environment |= nowhere
