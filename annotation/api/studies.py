@@ -1,6 +1,5 @@
 """Studies and their results."""
 
-from dataclasses import asdict
 from typing import Any
 
 import django_filters as filters
@@ -11,12 +10,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.results import ResultActions
 from annotation.api.strict import StrictSerializer, reference, take
 from annotation.models import Job, Run, Study
-from annotation.services.results import votes_of
 from annotation.services.studies import create_study, discard_study, set_study_status
 from modeling.settings import PairSettings
-from modeling.stats.summary import summarise
 
 
 class StudySerializer(StrictSerializer):
@@ -44,33 +42,6 @@ class StudySerializer(StrictSerializer):
         )
 
 
-def _by_scheme(help_text: str) -> serializers.DictField:
-    return serializers.DictField(child=serializers.FloatField(allow_null=True), help_text=help_text)
-
-
-class TallySerializer(serializers.Serializer[Any]):
-    votes = serializers.DictField(child=serializers.IntegerField())
-    undecided = serializers.IntegerField()
-    share = _by_scheme("Of the decided votes, 0 to 1.")
-
-
-class ResultsSerializer(serializers.Serializer[Any]):
-    """What `samr agreement --json` prints. Null stands for an undefined figure."""
-
-    schemes = serializers.ListField(child=serializers.CharField())
-    vote_count = serializers.IntegerField()
-    mean_share = _by_scheme("Every annotator weighs the same.")
-    pooled_share = _by_scheme("Every decided vote weighs the same.")
-    mean_bangdiwala_b = serializers.FloatField(allow_null=True)
-    total = TallySerializer()
-    annotators = serializers.DictField(child=TallySerializer(), help_text="By annotator number.")
-    bangdiwala_b = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField(allow_null=True)),
-        help_text="Rows and columns are in the order of `annotators`.",
-    )
-    simulated = serializers.BooleanField()
-
-
 class StudyFilter(filters.FilterSet):
     run = filters.ModelChoiceFilter(queryset=Run.visible())
     simulated = filters.BooleanFilter()
@@ -87,7 +58,10 @@ class StudyFilter(filters.FilterSet):
 
 
 class StudyViewSet(
-    mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Study]
+    ResultActions,
+    mixins.CreateModelMixin,
+    mixins.DestroyModelMixin,
+    viewsets.ReadOnlyModelViewSet[Study],
 ):
     """A blind comparison of two schemes. Only a study that was never opened can be deleted."""
 
@@ -120,11 +94,3 @@ class StudyViewSet(
     def close(self, request: Request, pk: str) -> Response:
         """Stop voting for good."""
         return self._set_status(Study.Status.CLOSED)
-
-    @extend_schema(responses=ResultsSerializer)
-    @action(detail=True)
-    def results(self, request: Request, pk: str) -> Response:
-        """Vote shares and Bangdiwala's B."""
-        study = self.get_object()
-        summary = asdict(summarise(votes_of(study), study.schemes))
-        return Response(ResultsSerializer(summary | {"simulated": study.simulated}).data)

@@ -1,9 +1,36 @@
-"""A study's votes, as the statistics take them."""
+"""A study's votes, as the statistics take them, and what they come to."""
 
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.db import connection
 from django.db.models import QuerySet
 
-from annotation.models import Pair, Study, Vote
-from modeling.stats import votes as stats
+from annotation.models import Pair, Study
+from modeling.arrays import Ints
+from modeling.stats.summary import Summary, summarise
+from modeling.stats.verdict import verdict_of
+from modeling.stats.votes import NONE, Design, Votes, longer_of
+
+# Small columns ride in the low digits of an id, because each column costs a pass over the rows.
+_VOTES = (
+    "pair_id",
+    "annotator_id * 6 + CASE WHEN a_first THEN 3 ELSE 0 END"
+    " + CASE answer WHEN 'first' THEN 0 WHEN 'second' THEN 1 ELSE 2 END",
+)
+_SCHEME_PLACES = 100
+_NEW = hasattr(Pair, "scheme_a")
+_PAIRS = (
+    "id",
+    f"((venue_id * {_SCHEME_PLACES} + scheme_a) * {_SCHEME_PLACES} + scheme_b) * 3"
+    " + CASE WHEN length_a < length_b THEN 0 WHEN length_a = length_b THEN 1 ELSE 2 END"
+    if _NEW
+    else f"(venue_id * {_SCHEME_PLACES**2} + 1) * 3 + 1",
+)
+_ANNOTATORS = ("id", f"number * 2 + CASE WHEN {'excluded' if _NEW else 'false'} THEN 1 ELSE 0 END")
+_OF_STUDY = "study_id = %(study)s"
+_OF_VOTERS = f"annotator_id IN (SELECT id FROM annotation_annotator WHERE {_OF_STUDY})"
 
 
 def published_pairs(study: Study) -> QuerySet[Pair]:
@@ -11,8 +38,101 @@ def published_pairs(study: Study) -> QuerySet[Pair]:
     return pairs if study.pair_count else pairs.none()
 
 
-def votes_of(study: Study) -> list[stats.Vote]:
-    """Annotators and pairs go by their numbers, as in the exports."""
-    columns = "annotator__number", "pair__number", "choice"
-    rows = Vote.unblinded(study.pk, study.schemes).values_list(*columns)
-    return [stats.Vote(str(annotator), str(pair), choice) for annotator, pair, choice in rows]
+def design_of(study: Study) -> Design:
+    given: Any = study
+    if not _NEW:
+        return Design()
+    return Design(given.sampling, given.stop_early, given.complete_at if given.stop_early else 1)
+
+
+def has_verdict(study: Study) -> bool:
+    """Whether the dashboard shows a settled verdict of the kind that allows stopping."""
+    design = design_of(study)
+    return design.stop_early and verdict_of(_votes_by_venue_id(study), design).settled
+
+
+def results_of(study: Study) -> Summary:
+    return summarise(votes_of(study), design_of(study))
+
+
+def votes_of(study: Study) -> Votes:
+    """Annotators go by their numbers and venues by their keys, as in the exports."""
+    votes = _votes_by_venue_id(study)
+    ids = np.unique(votes.venue)
+    with connection.cursor() as cursor:
+        listed = ",".join(map(str, [0, *ids.tolist()]))
+        cursor.execute(
+            f'SELECT "key", category FROM annotation_venue WHERE id IN ({listed}) ORDER BY id'
+        )
+        venues = cursor.fetchall()
+    categories = sorted({category for _, category in venues if category})
+    places = {category: place for place, category in enumerate(categories)}
+    category = np.array([places.get(category, NONE) for _, category in venues], np.int64)
+    venue = np.searchsorted(ids, votes.venue)
+    return replace(
+        votes,
+        venues=[key for key, _ in venues],
+        categories=categories,
+        venue=venue,
+        category=category[venue],
+    )
+
+
+def _votes_by_venue_id(study: Study) -> Votes:
+    """With database ids for venues, and no categories."""
+    # Votes come first, so the pairs and annotators that they name are sure to be found.
+    pair_id, packed = _columns(study, "vote", _VOTES, _OF_STUDY if _NEW else _OF_VOTERS)
+    annotator_id, shown = np.divmod(packed, 6)
+
+    ids, packed = _columns(study, "annotator", _ANNOTATORS, _OF_STUDY)
+    by_number = np.argsort(packed)
+    numbers, excluded = np.divmod(packed[by_number], 2)
+    annotator = _places(annotator_id, ids[by_number])
+
+    voted = f"id IN (SELECT pair_id FROM annotation_vote WHERE {_OF_STUDY})"
+    few = _NEW and len(pair_id) < study.pair_count / 2
+    ids, packed = _columns(study, "pair", _PAIRS, voted if few else _OF_STUDY)
+    by_id = np.argsort(ids)
+    pair = _places(pair_id, ids[by_id])
+
+    order = np.argsort(annotator * len(ids) + pair)
+    annotator, pair, shown = annotator[order], pair[order], shown[order]
+    rest, gap = np.divmod(packed[by_id], 3)
+    rest, b = np.divmod(rest, _SCHEME_PLACES)
+    venue, a = np.divmod(rest, _SCHEME_PLACES)
+    a_first, answer = np.divmod(shown, 3)
+    left, right = np.where(a_first, a[pair], b[pair]), np.where(a_first, b[pair], a[pair])
+    return Votes(
+        list(study.schemes),
+        list(map(str, numbers.tolist())),
+        venues=[],
+        categories=[],
+        annotator=annotator,
+        pair=pair,
+        choice=np.select([answer == 0, answer == 1], [left, right], NONE),
+        left=left,
+        right=right,
+        longer=longer_of(a, b, gap - 1)[pair],
+        venue=venue[pair],
+        category=np.full(len(pair), NONE),
+        excluded=excluded[annotator] == 1,
+    )
+
+
+def _columns(study: Study, table: str, expressions: tuple[str, ...], where: str) -> list[Ints]:
+    """Each column comes as one string, several times faster than a Python object for each row."""
+    join = (
+        "string_agg(({})::text, ',')" if connection.vendor == "postgresql" else "group_concat({})"
+    )
+    joined = ", ".join(map(join.format, expressions))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT {joined} FROM annotation_{table} WHERE {where}", {"study": study.pk}
+        )
+        return [np.fromstring(text or "", np.int64, sep=",") for text in cursor.fetchone()]
+
+
+def _places(wanted: Ints, ids: Ints) -> Ints:
+    """Where each wanted id stands in `ids`."""
+    order = np.argsort(ids)
+    return order[np.searchsorted(ids[order], wanted)]

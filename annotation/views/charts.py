@@ -6,6 +6,8 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from modeling.arrays import Ints
+from modeling.stats.bradley_terry import Strength
+from modeling.stats.intervals import Interval
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,23 @@ def agreement_boxes(table: Ints) -> list[tuple[Box, Box]]:
         boxes.append((Box(x, y - height, width, height), Box(inner_x, inner_y - side, side, side)))
         x, y = x + width, y - height
     return boxes
+
+
+class Whisker(NamedTuple):
+    """An estimate and its interval, as shares of the plot's width."""
+
+    low: float
+    point: float
+    high: float
+
+
+def whisker(point: float | None, interval: Interval | None) -> Whisker | None:
+    return None if point is None or not interval else Whisker(interval[0], point, interval[1])
+
+
+def strength_whisker(strength: Strength) -> Whisker | None:
+    """As the chance of beating a scheme of average strength, which keeps it within the plot."""
+    if strength.score is None or not strength.interval:
+        return None
+    low, high = strength.interval
+    return Whisker(*(score / (1 + score) for score in (low, strength.score, high)))

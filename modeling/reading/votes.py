@@ -1,59 +1,164 @@
-"""A file to a list of votes."""
+"""A file to columns of votes, which are the same in any order of its rows."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
+import numpy as np
+
+from modeling.arrays import Ints
 from modeling.errors import InputError
-from modeling.reading.table import read_table
-from modeling.stats.votes import UNDECIDED, Vote
+from modeling.reading.numbers import numbers_in
+from modeling.reading.table import Table, read_table
+from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
 
+MAX_SCHEMES = 200
+_REQUIRED = ("annotator", "pair", "choice")
+_OPTIONAL = (
+    *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
+    *("simulated", "sampling", "stop_early", "complete_at"),
+)
+_SAMPLINGS = ("extreme", "random")
+_LARGEST = 10**9
 _FLAGS = dict.fromkeys(["", "0", "false", "no"], False) | dict.fromkeys(["1", "true", "yes"], True)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class VoteFile:
-    votes: list[Vote]
-    schemes: list[str]  # also those that were on offer and got no vote
-    excluded: int
+    votes: Votes  # its schemes include those that were on offer and got no vote
+    design: Design
     simulated: bool
 
 
-def read_votes(content: bytes) -> VoteFile:
-    optional = ["left", "right", "excluded", "simulated"]
-    table = read_table(content, required=Vote._fields, optional=optional)
-    rows = zip(table.lines, *map(table.labels, [*Vote._fields, *optional]), strict=True)
-    votes: dict[tuple[str, str], Vote] = {}
-    schemes: dict[str, None] = {}
-    kinds: set[bool] = set()
-    excluded_count = 0
-    for line, annotator, pair, choice, left, right, excluded, simulated in rows:
-        if _flag(excluded, "excluded", line):
-            excluded_count += 1
-            continue
-        vote = Vote(annotator, pair, UNDECIDED if choice.lower() == UNDECIDED else choice)
-        _check_vote(vote, left, right, line)
-        if votes.setdefault((annotator, pair), vote) != vote:
-            raise InputError(
-                f"Line {line}: annotator '{annotator}' already voted otherwise on pair '{pair}'."
-            )
-        schemes.update(dict.fromkeys([vote.choice, left, right]))
-        kinds.add(_flag(simulated, "simulated", line))
+class _Row(NamedTuple):
+    annotator: str
+    pair: str
+    choice: str
+    left: str
+    right: str
+    venue_id: str
+    category: str
+    excluded: bool
+    length_gap: float
 
+
+def read_votes(content: bytes) -> VoteFile:
+    table = read_table(content, required=_REQUIRED, optional=_OPTIONAL)
+    rows: dict[tuple[str, str, bool], _Row] = {}
+    for line, row in zip(table.lines, _rows(table), strict=True):
+        if not row.excluded:
+            _check_vote(row, line)
+        earlier = rows.setdefault((row.annotator, row.pair, row.excluded), row)
+        if earlier.choice != row.choice and not row.excluded:
+            raise InputError(
+                f"Line {line}: annotator '{row.annotator}' already voted otherwise on pair "
+                f"'{row.pair}'."
+            )
+    flags = zip(_flags(table, "simulated"), _flags(table, "excluded"), strict=True)
+    kinds = {simulated for simulated, excluded in flags if not excluded}
     if len(kinds) > 1:
         raise InputError("The file mixes simulated and real votes. Split it by 'simulated'.")
-    names = sorted(schemes.keys() - {"", UNDECIDED})
-    return VoteFile(list(votes.values()), names, excluded_count, simulated=True in kinds)
+    return VoteFile(_columns(list(rows.values())), _design(table), simulated=True in kinds)
 
 
-def _flag(cell: str, column: str, line: int) -> bool:
-    if cell.lower() not in _FLAGS:
-        raise InputError(f"Line {line}: '{column}' must be true or false, not '{cell}'.")
-    return _FLAGS[cell.lower()]
+def _rows(table: Table) -> Iterable[_Row]:
+    annotator, pair, choice, *labels = map(table.labels, _Row._fields[:-2])
+    choice = [UNDECIDED if cell.lower() == UNDECIDED else cell for cell in choice]
+    left, right = (
+        np.array(numbers_in(table, f"{side}_length", 0, _LARGEST), float)
+        for side in ("left", "right")
+    )
+    gaps = (left - right).tolist()
+    return map(_Row, annotator, pair, choice, *labels, _flags(table, "excluded"), gaps)
 
 
-def _check_vote(vote: Vote, left: str, right: str, line: int) -> None:
-    if not all(vote):
-        raise InputError(f"Line {line} has no {Vote._fields[vote.index('')]}.")
-    if left and right and vote.choice not in (left, right, UNDECIDED):
+def _flags(table: Table, column: str) -> list[bool]:
+    cells = table.labels(column)
+    for line, cell in zip(table.lines, cells, strict=True):
+        if cell.lower() not in _FLAGS:
+            raise InputError(f"Line {line}: '{column}' must be true or false, not '{cell}'.")
+    return [_FLAGS[cell.lower()] for cell in cells]
+
+
+def _check_vote(row: _Row, line: int) -> None:
+    if "" in row[: len(_REQUIRED)]:
+        raise InputError(f"Line {line} has no {_REQUIRED[row.index('')]}.")
+    if row.left and row.right and row.choice not in (row.left, row.right, UNDECIDED):
         raise InputError(
-            f"Line {line}: the choice '{vote.choice}' is not '{left}', '{right}' or '{UNDECIDED}'."
+            f"Line {line}: the choice '{row.choice}' is not '{row.left}', '{row.right}' or "
+            f"'{UNDECIDED}'."
         )
+
+
+def _design(table: Table) -> Design:
+    sampling = _only("sampling", (cell.lower() or None for cell in table.labels("sampling")))
+    if sampling not in (None, *_SAMPLINGS):
+        raise InputError(f"'sampling' must be {' or '.join(_SAMPLINGS)}, not '{sampling}'.")
+    if not _only("stop_early", _flags(table, "stop_early")):
+        return Design(sampling)
+    complete_at = _only("complete_at", numbers_in(table, "complete_at", 1, _LARGEST))
+    if complete_at is None or complete_at % 1:
+        raise InputError(
+            "With 'stop_early', 'complete_at' must be the number of votes that completes a pair."
+        )
+    return Design(sampling, stop_early=True, complete_at=int(complete_at))
+
+
+def _only(column: str, cells: Iterable[T]) -> T | None:
+    found = set(cells)
+    if len(found) > 1:
+        raise InputError(f"The rows differ in '{column}'. Give each study a file of its own.")
+    return next(iter(found), None)
+
+
+def _columns(rows: list[_Row]) -> Votes:
+    def column(name: str) -> list[str]:
+        return [getattr(row, name) for row in rows]
+
+    named = {name for row in rows if not row.excluded for name in (row.choice, row.left, row.right)}
+    schemes = sorted(named - {"", UNDECIDED})
+    if len(schemes) > MAX_SCHEMES:
+        raise InputError(
+            f"{len(schemes):,} different choices is past the limit of {MAX_SCHEMES}. "
+            "'choice' must hold a scheme's name."
+        )
+    annotators, pairs, venues, categories = (
+        _in_order(column(name)) for name in ("annotator", "pair", "venue_id", "category")
+    )
+    rows = [rows[one] for one in _canonical_order(rows, annotators, pairs)]
+    left, right = _places(column("left"), schemes), _places(column("right"), schemes)
+    sided = (left != NONE) & (right != NONE) & (left != right)
+    left, right = np.where(sided, left, NONE), np.where(sided, right, NONE)
+    return Votes(
+        schemes,
+        annotators,
+        venues=[name for name in venues if name],
+        categories=[name for name in categories if name],
+        annotator=_places(column("annotator"), annotators),
+        pair=_places(column("pair"), pairs),
+        choice=_places(column("choice"), schemes),
+        left=left,
+        right=right,
+        longer=longer_of(left, right, np.array([row.length_gap for row in rows])),
+        venue=_places(column("venue_id"), filter(None, venues)),
+        category=_places(column("category"), filter(None, categories)),
+        excluded=np.array([row.excluded for row in rows], bool),
+    )
+
+
+def _canonical_order(rows: list[_Row], annotators: list[str], pairs: list[str]) -> list[int]:
+    annotator = _places([row.annotator for row in rows], annotators)
+    order: list[int] = np.lexsort((_places([row.pair for row in rows], pairs), annotator)).tolist()
+    return order
+
+
+def _in_order(cells: list[str]) -> list[str]:
+    """Whole numbers by size, then other labels."""
+    return sorted(set(cells), key=lambda cell: (len(cell) if cell.isdigit() else _LARGEST, cell))
+
+
+def _places(cells: Sequence[str], labels: Iterable[str]) -> Ints:
+    place = {label: number for number, label in enumerate(labels)}
+    return np.array([place.get(cell, NONE) for cell in cells], np.int64)

@@ -1,37 +1,171 @@
-"""Bangdiwala's B between annotators (the paper's eq. 17 and Table 8)."""
+"""Agreement on decided votes: Bangdiwala's B (the paper's eq. 17), Cohen's κ, Krippendorff's α."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from modeling.arrays import Floats, Ints
-from modeling.stats.votes import UNDECIDED, Vote
+from modeling.stats.shares import mean_of_defined
+from modeling.stats.votes import NONE, Mask, Votes
+
+# Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
+MAX_ANNOTATORS_TIMES_SCHEMES = 8000
+_DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
+_MOST_SHUFFLES, _SHUFFLED_VOTES = 10, 20_000
 
 
-def agreement_tables(
-    votes: Sequence[Vote], annotators: Sequence[str], schemes: Sequence[str]
-) -> Ints:
-    """tables[a, b, i, j]: on how many pairs annotator a chose scheme i and annotator b scheme j."""
-    people = {name: number for number, name in enumerate(annotators)}
-    options = {name: number for number, name in enumerate(schemes)}
-    decided = [vote for vote in votes if vote.choice != UNDECIDED and vote.annotator in people]
-    pairs: dict[str, int] = {}
-    rows = [people[vote.annotator] * len(options) + options[vote.choice] for vote in decided]
-    columns = [pairs.setdefault(vote.pair, len(pairs)) for vote in decided]
-    chose = sparse.csr_array(
-        (np.ones(len(rows), np.int64), (rows, columns)),
-        shape=(len(people) * len(options), len(pairs)),
-    )
-    both: Ints = (chose @ chose.T).toarray()
-    return both.reshape(len(people), len(options), len(people), len(options)).swapaxes(1, 2)
+class Levels(NamedTuple):
+    """B and κ are means over every two annotators. None is undefined."""
+
+    b: float | None
+    kappa: float | None
+    alpha: float | None
 
 
-def bangdiwala_b(tables: Ints) -> Floats:
-    """B of the square tables in the last two axes: Σ diagonal² / Σ row total · column total.
+@dataclass(frozen=True)
+class Couples:
+    """Every two annotators who decided a pair in common. NaN is undefined."""
 
-    NaN where no choice was made by both annotators, which leaves the denominator at zero.
+    first: Ints
+    second: Ints
+    common: Floats
+    b: Floats
+    chance_b: Floats
+    kappa: Floats
+
+    def matrix(self, people: Ints, annotators: int) -> Floats:
+        """B between these of all the annotators."""
+        # Everyone else lands in a last row and column, which are cut off.
+        place = np.full(annotators, len(people))
+        place[people] = np.arange(len(people))
+        matrix = np.full((len(people) + 1, len(people) + 1), np.nan)
+        rows, columns = place[self.first], place[self.second]
+        matrix[rows, columns] = matrix[columns, rows] = self.b
+        return matrix[:-1, :-1]
+
+
+def most_compared(schemes: int) -> int:
+    return MAX_ANNOTATORS_TIMES_SCHEMES // max(schemes, 1)
+
+
+def busiest(annotator: Ints, most: int) -> Ints:
+    """The annotators with the most votes, in their own order."""
+    counts = np.bincount(annotator)
+    ranked = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
+    return np.sort(ranked)
+
+
+def agreement_table(votes: Votes, first: int, second: int) -> Ints:
+    """table[i, j]: on how many pairs the first annotator chose scheme i and the second scheme j."""
+    one, other = (votes.where(votes.annotator == person).decided for person in (first, second))
+    _, here, there = np.intersect1d(one.pair, other.pair, return_indices=True)
+    table = np.zeros((len(votes.schemes),) * 2, np.int64)
+    np.add.at(table, (one.choice[here], other.choice[there]), 1)
+    return table
+
+
+def agreement(votes: Votes) -> tuple[Couples, Levels, Levels]:
+    """What was seen, and what annotators who voted independently would reach."""
+    decided = votes.decided
+    shared = decided.where(np.bincount(decided.pair)[decided.pair] > 1)
+    couples = _couples(shared)
+    seen = _levels(shared, couples)
+    if len(votes.schemes) > 2 and len(shared.pair) and (shared.matchup != NONE).all():
+        return couples, seen, _shuffled_levels(shared)
+    kappa, alpha = (None if level is None else 0.0 for level in (seen.kappa, seen.alpha))
+    return couples, seen, Levels(_mean(couples.chance_b), kappa, alpha)
+
+
+def _levels(votes: Votes, couples: Couples) -> Levels:
+    return Levels(_mean(couples.b), _mean(couples.kappa), _krippendorff_alpha(votes))
+
+
+def _mean(values: Floats) -> float | None:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else None
+
+
+def _shuffled_levels(votes: Votes) -> Levels:
+    """A pair offers only two of the schemes, so even random votes agree more than κ and α expect.
+
+    This shuffles the choices among the votes that offered the same two.
     """
-    agreed = (np.diagonal(tables, axis1=-2, axis2=-1) ** 2).sum(axis=-1)
-    possible = (tables.sum(axis=-1) * tables.sum(axis=-2)).sum(axis=-1)
-    return np.divide(agreed, possible, out=np.full(np.shape(agreed), np.nan), where=possible > 0)
+    random = np.random.default_rng(0)
+    places = np.argsort(votes.matchup.astype(np.uint16), kind="stable")
+    found = []
+    for _ in range(np.clip(_SHUFFLED_VOTES // len(places), 1, _MOST_SHUFFLES)):
+        order = random.permutation(len(places))
+        order = order[np.argsort(votes.matchup[order].astype(np.uint16), kind="stable")]
+        choice = np.empty_like(votes.choice)
+        choice[places] = votes.choice[order]
+        shuffled = replace(votes, choice=choice)
+        found.append(_levels(shuffled, _couples(shuffled)))
+    return Levels(*map(mean_of_defined, zip(*found, strict=True)))
+
+
+def _couples(votes: Votes) -> Couples:
+    people = busiest(votes.annotator, most_compared(len(votes.schemes)))
+    votes = votes.where(np.isin(votes.annotator, people))
+    row, column = _renumbered(votes.annotator), _renumbered(votes.pair)
+    shape = len(people), column.max(initial=NONE) + 1
+    dense = len(row) >= _DENSE_FROM * shape[0] * shape[1]
+
+    def marks(which: Mask) -> Any:
+        ones = np.ones(which.sum(), np.float32)
+        cells = sparse.coo_array((ones, (row[which], column[which])), shape=shape)
+        return cells.toarray() if dense else cells.tocsr()
+
+    def overlap(left: Any, right: Any) -> Any:
+        return left @ right.T if dense else (left @ right.T).toarray()
+
+    voted = marks(votes.choice != NONE)
+    together = overlap(voted, voted)
+    cells = np.flatnonzero(np.triu(together > 0, 1))
+    first, second = np.divmod(cells, max(len(people), 1))
+    common = together.take(cells).astype(float)
+    mirrored = second * len(people) + first
+
+    # These add up over the choices, so no couple's whole table is ever made.
+    agreed, squares, possible, chance = np.zeros((4, len(cells)))
+    for scheme in np.flatnonzero(np.bincount(votes.choice)):
+        chose = marks(votes.choice == scheme)
+        both = overlap(chose, chose).take(cells).astype(float)
+        totals = overlap(chose, voted)
+        one, other = totals.take(cells).astype(float), totals.take(mirrored).astype(float)
+        box = one * other
+        agreed += both
+        squares += both**2
+        possible += box
+        # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
+        chance += box * (box + (common - one) * (common - other) / np.maximum(common - 1, 1))
+    return Couples(
+        people[first],
+        people[second],
+        common,
+        b=_ratio(squares, possible),
+        chance_b=_ratio(chance, possible * common**2),
+        kappa=_ratio(agreed * common - possible, common**2 - possible),
+    )
+
+
+def _renumbered(numbers: Ints) -> Ints:
+    places: Ints = np.cumsum(np.bincount(numbers) > 0) - 1
+    return places[numbers]
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+
+
+def _krippendorff_alpha(votes: Votes) -> float | None:
+    """Nominal α, of decided votes on pairs that have two or more."""
+    count = len(votes.choice)
+    expected = count**2 - (np.bincount(votes.choice) ** 2).sum()
+    if not expected:
+        return None
+    sizes = np.bincount(votes.pair)[votes.pair]
+    cell = votes.pair * len(votes.schemes) + votes.choice
+    observed = ((sizes - np.bincount(cell)[cell]) / (sizes - 1)).sum()
+    return float(1 - (count - 1) * observed / expected)

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from modeling.stats.votes import UNDECIDED
+import numpy as np
+
+from modeling.arrays import Ints
+from modeling.stats.votes import NONE, UNDECIDED, Votes
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,29 @@ class Tally:
 
 def tally(choices: Iterable[str], schemes: Sequence[str]) -> Tally:
     counts = Counter(choices)
-    votes = {scheme: counts[scheme] for scheme in schemes}
-    decided = sum(votes.values())
+    return _tally([counts[UNDECIDED], *(counts[scheme] for scheme in schemes)], schemes)
+
+
+def choice_counts(votes: Votes, group: Ints, groups: int) -> Ints:
+    """A row for each group: its undecided votes, then its votes for each scheme."""
+    width = len(votes.schemes) + 1
+    cells = np.bincount(group * width + votes.choice - NONE, minlength=groups * width)
+    return cells.reshape(groups, width)
+
+
+def tallies(votes: Votes) -> tuple[Tally, dict[str, Tally]]:
+    """Of all the votes, and of each annotator who has any."""
+    counts = choice_counts(votes, votes.annotator, len(votes.annotators))
+    rows = zip(votes.annotators, counts.tolist(), strict=True)
+    each = {name: _tally(row, votes.schemes) for name, row in rows if any(row)}
+    return _tally(counts.sum(axis=0).tolist(), votes.schemes), each
+
+
+def _tally(counts: list[int], schemes: Sequence[str]) -> Tally:
+    undecided, *chosen = counts
+    votes, decided = dict(zip(schemes, chosen, strict=True)), sum(chosen)
     share = {scheme: count / decided if decided else None for scheme, count in votes.items()}
-    return Tally(votes, counts[UNDECIDED], share)
+    return Tally(votes, undecided, share)
 
 
 def mean_of_defined(values: Iterable[float | None]) -> float | None:

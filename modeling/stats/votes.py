@@ -1,11 +1,89 @@
-"""A vote, as the statistics see it."""
+"""Votes, as the statistics see them."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Floats, Ints
 
 UNDECIDED = "undecided"
+NONE = -1
+
+Mask = NDArray[np.bool_]
 
 
-class Vote(NamedTuple):
-    annotator: str
-    pair: str
-    choice: str  # the scheme that ranks the chosen review higher, or UNDECIDED
+@dataclass(frozen=True)
+class Design:
+    """How the votes were collected."""
+
+    sampling: str | None = None  # "extreme" or "random", where known
+    stop_early: bool = False
+    complete_at: int = 1  # the votes, excluded ones included, that complete a pair
+
+
+@dataclass(frozen=True)
+class Votes:
+    """Columns with one entry a vote. Labels go by their places in the lists, or are NONE."""
+
+    schemes: list[str]
+    annotators: list[str]
+    venues: list[str]
+    categories: list[str]
+
+    annotator: Ints
+    pair: Ints
+    choice: Ints  # the scheme that ranks the chosen review higher; NONE is undecided
+    left: Ints  # the scheme whose review was shown first
+    right: Ints
+    longer: Ints  # the scheme whose review is longer
+    venue: Ints
+    category: Ints
+    excluded: Mask
+
+    def where(self, keep: Mask) -> "Votes":
+        if keep.all():
+            return self
+        kept = np.flatnonzero(keep)
+        columns = ((field.name, getattr(self, field.name)) for field in fields(self))
+        return replace(self, **{n: c[kept] for n, c in columns if not isinstance(c, list)})
+
+    def in_order_of_names(self) -> "Votes":
+        """As a file gives them, so that sums over schemes come out the same to the last digit."""
+        names = sorted(self.schemes)
+        if names == self.schemes:
+            return self
+        place = np.array([*map(names.index, self.schemes), NONE])
+        columns = {n: place[getattr(self, n)] for n in ("choice", "left", "right", "longer")}
+        return replace(self, schemes=names, **columns)
+
+    @property
+    def decided(self) -> "Votes":
+        return self._decided if NONE in self.choice else self
+
+    @cached_property
+    def _decided(self) -> "Votes":
+        return self.where(self.choice != NONE)
+
+    @cached_property
+    def offered(self) -> tuple[Ints, Ints]:
+        """Each vote's two schemes, the earlier first. With only two, no sides are needed."""
+        if len(self.schemes) <= 2:
+            return np.zeros_like(self.choice), np.ones_like(self.choice)
+        return np.minimum(self.left, self.right), np.maximum(self.left, self.right)
+
+    @cached_property
+    def matchup(self) -> Ints:
+        """One number for the two schemes on offer, or NONE."""
+        first, second = self.offered
+        return np.where(first == NONE, NONE, first * len(self.schemes) + second)
+
+
+def distinct(column: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(column)))
+
+
+def longer_of(first: Ints, second: Ints, gap: Ints | Floats) -> Ints:
+    """`gap` is the first review's length less the second's, or NaN."""
+    return np.select([gap > 0, gap < 0], [first, second], NONE)

@@ -121,6 +121,6 @@ def test_agreement_prints_tables_or_json(tmp_path, capfd):
 
     assert "z 0 (undefined) 0 (undefined) 1" in table
     assert "Mean share 75.0% 25.0%" in table
-    assert table.endswith("Mean Bangdiwala's B: 0.500")
+    assert "Mean Bangdiwala's B 0.500" in table
     assert figures["mean_share"] == figures["pooled_share"] == {"a": 0.75, "b": 0.25}
     assert figures["mean_bangdiwala_b"] == 0.5

@@ -9,7 +9,6 @@ from modeling.errors import InputError
 from modeling.reading import files, table
 from modeling.reading.reviews import Review, Venue, read_reviews, venues_of
 from modeling.reading.votes import read_votes
-from modeling.stats.votes import Vote
 from modeling.writing import WRITERS
 from tests.samples import csv_bytes, csv_rows
 
@@ -139,8 +138,9 @@ def test_votes_leave_out_excluded_rows_and_know_schemes_that_got_none():
         b"1,1,a,a,b,\n1,1,a,a,b,\n1,2,Undecided,b,a,false\n2,1,b,a,b,TRUE\n"
     )
 
-    assert parsed.votes == [Vote("1", "1", "a"), Vote("1", "2", "undecided")]
-    assert (parsed.schemes, parsed.excluded) == (["a", "b"], 1)
+    assert parsed.votes.schemes == ["a", "b"]
+    assert parsed.votes.choice.tolist() == [0, -1, 1]
+    assert parsed.votes.excluded.tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize(

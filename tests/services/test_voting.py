@@ -17,10 +17,7 @@ def test_a_vote_counts_for_the_scheme_of_the_chosen_text_on_either_side(study):
     for _ in range(2):
         vote_for(study, "aab-abba")
 
-    names = {"a": "samr-vt", "b": "chi2", "-": "undecided"}
-    expected = {str(number): names[side] for number, side in enumerate("aab-abba", start=1)}
-    for annotator in "12":
-        assert {v.pair: v.choice for v in votes_of(study) if v.annotator == annotator} == expected
+    assert votes_of(study).choice.tolist() == ["-ab".index(side) - 1 for side in "aab-abba"] * 2
 
 
 def test_orders_differ_and_sides_balance_for_each_annotator_and_each_pair(study):

@@ -1,22 +1,27 @@
-import json
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+import numpy as np
 
 from annotation.management.base import SamrCommand
 from annotation.management.files import read_file, write_output
 from annotation.management.tables import aligned
 from modeling.phrasing import counted, decimal, percent
 from modeling.reading.votes import read_votes
+from modeling.stats import tables
+from modeling.stats.intervals import defined
 from modeling.stats.shares import Tally
 from modeling.stats.summary import Summary, summarise
+from modeling.stats.wording import bias_findings, strength_notes
 
 _WIDEST_MATRIX = 15
+_MOST_SCHEME_COLUMNS = 8
+_MOST_GROUP_ROWS = 60
 
 
 class Command(SamrCommand):
-    help = "Report each scheme's share of the votes, and Bangdiwala's B between annotators."
+    help = "Report the verdict of a file of votes, with shares, intervals, agreement and biases."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("votes", help="CSV or JSON Lines with annotator, pair and choice.")
@@ -24,23 +29,50 @@ class Command(SamrCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         file = read_votes(read_file(options["votes"]))
-        if file.excluded:
-            self.note(f"Left out {counted(file.excluded, 'excluded vote')}.")
-        summary = summarise(file.votes, file.schemes)
+        summary = summarise(file.votes, file.design)
+        if summary.excluded_votes:
+            self.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")
         if options["json"]:
-            lines = [json.dumps(asdict(summary) | {"simulated": file.simulated}, indent=2)]
+            parts = [summary.to_json(simulated=file.simulated, indent=True).decode()]
         else:
-            lines = ["These votes are simulated.", ""] if file.simulated else []
-            lines += _report(summary)
-        write_output(None, (f"{line}\n" for line in lines))
+            parts = ["These votes are simulated."] if file.simulated else []
+            parts += filter(None, map("\n".join, _report(summary)))
+        write_output(None, ["\n\n".join(parts), "\n"])
 
 
-def _report(summary: Summary) -> Iterator[str]:
+def _report(summary: Summary) -> Iterator[Iterable[str]]:
+    words = summary.words
+    yield [f"{words.headline}.", *words.findings, *words.caveats]
+    yield _written(tables.shares_table(summary))
+    yield _written(tables.strengths_table(summary))
+    yield strength_notes(summary.bradley_terry or [])
+    narrow = len(summary.schemes) <= _MOST_SCHEME_COLUMNS
+    if narrow:
+        yield _written(tables.matchups_table(summary)) if len(summary.schemes) > 2 else []
+        yield _by_annotator(summary)
+    yield _matrix(summary)
+    yield _written(tables.agreement_levels_table(summary))
+    yield bias_findings(summary.side_bias, summary.length_bias)
+    long = [] if narrow else ["annotator"]
+    for name, groups in (("category", summary.by_category), ("venue", summary.by_venue)):
+        if len(groups) * len(summary.schemes) > _MOST_GROUP_ROWS:
+            long.append(name)
+        else:
+            yield _written(tables.groups_table(name, groups))
+    if long:
+        yield [f"Add --json for the results by {' and by '.join(long)}."]
+
+
+def _written(table: tables.Table) -> Iterable[str]:
+    return aligned(table.written()) if table.rows else []
+
+
+def _by_annotator(summary: Summary) -> Iterable[str]:
     def tally_row(name: str, tally: Tally) -> list[str]:
         cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
         return [name, *cells, str(tally.undecided)]
 
-    yield from aligned(
+    return aligned(
         [
             ["Annotator", *summary.schemes, "Undecided"],
             *(tally_row(name, tally) for name, tally in summary.annotators.items()),
@@ -48,19 +80,15 @@ def _report(summary: Summary) -> Iterator[str]:
             ["Mean share", *map(percent, summary.mean_share.values()), ""],
         ]
     )
-    yield ""
+
+
+def _matrix(summary: Summary) -> Iterable[str]:
     names = list(summary.annotators)
-    if 1 < len(names) <= _WIDEST_MATRIX:
-        rows = [
-            [
-                name,
-                *(
-                    "-" if other == name else decimal(b)
-                    for other, b in zip(names, row, strict=True)
-                ),
-            ]
-            for name, row in zip(names, summary.bangdiwala_b, strict=True)
-        ]
-        yield from aligned([["Bangdiwala's B", *names], *rows])
-        yield ""
-    yield f"Mean Bangdiwala's B: {decimal(summary.mean_bangdiwala_b)}"
+    if not 1 < len(names) <= _WIDEST_MATRIX:
+        return []
+    matrix = summary.between(np.unique(summary.votes.annotator))
+    rows = [[decimal(defined(b)) for b in row] for row in matrix]
+    for place, row in enumerate(rows):
+        row[place] = "-"
+    named = ([name, *row] for name, row in zip(names, rows, strict=True))
+    return aligned([["Bangdiwala's B", *names], *named])

@@ -7,7 +7,7 @@ urlpatterns = [
     path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
     path("studies/", studies.study_list, name="studies"),
     path("studies/<int:pk>/", studies.study_detail, name="study"),
-    path("studies/<int:pk>/results/", dashboard.results, name="results"),
+    *dashboard.urlpatterns,
     path("studies/<int:pk>/pairs/", studies.pair_list, name="pairs"),
     path("studies/<int:pk>/invite/", studies.invitation, name="invite"),
     path("studies/<int:pk>/discard/", studies.study_discard, name="study-discard"),

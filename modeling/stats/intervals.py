@@ -1,0 +1,114 @@
+"""Intervals that allow for votes that share a pair or an annotator.
+
+The variance is clustered both ways (Cameron, Gelbach and Miller, 2011). Few clusters are met by
+a leverage correction and by Student's t with Satterthwaite's degrees of freedom.
+"""
+
+from dataclasses import dataclass
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import stdtrit
+
+from modeling.arrays import Floats, Ints
+from modeling.stats.votes import Mask, Votes
+
+ALPHA = 0.05
+_NO_VARIANCE = 1e-18
+
+Interval = tuple[float, float]
+
+
+class Spread(NamedTuple):
+    """Variances of an estimate, with one entry for each group of votes."""
+
+    variance: Floats  # allowing for shared pairs and shared annotators
+    by_pair: Floats
+    independent: Floats
+    freedom: Floats  # degrees of freedom of `variance`
+    pairs: Floats  # how many pairs of equal weight the votes are worth
+
+
+def spread_of(influence: Floats, votes: Votes, group: Ints, groups: int) -> Spread:
+    """`influence` is each vote's part in the error of its group's estimate."""
+    sizes = np.bincount(group, minlength=groups).astype(float)
+    by_pair, pairs = _clustered(influence, group, votes.pair, sizes)
+    by_annotator, annotators = _clustered(influence, group, votes.annotator, sizes)
+    independent = np.bincount(group, influence**2, groups) * sizes / np.maximum(sizes - 1, 1)
+    # Sharing never adds information, so a part that comes out negative is noise.
+    of_pairs = np.maximum(by_pair, independent)
+    of_annotators = np.maximum(by_annotator - independent, 0)
+    variance = of_pairs + of_annotators
+    noise = of_pairs**2 / np.maximum(pairs - 1, 1)
+    noise += (of_annotators > _NO_VARIANCE) * by_annotator**2 / np.maximum(annotators - 1, 1)
+    freedom = np.divide(variance**2, noise, out=pairs - 1, where=variance > _NO_VARIANCE)
+    freedom = np.maximum(np.minimum(freedom, pairs - 1), 1)
+    return Spread(variance, by_pair, independent, freedom, pairs)
+
+
+def _clustered(
+    influence: Floats, group: Ints, cluster: Ints, sizes: Floats
+) -> tuple[Floats, Floats]:
+    """Each group's variance clustered one way, and its effective number of clusters."""
+    # One pass sums both: a cell's real part is its influence, and its imaginary part its votes.
+    shape = len(sizes), cluster.max(initial=0) + 1
+    cells = sparse.csr_array((influence + 1j, (group, cluster)), shape=shape)
+    owner = np.repeat(np.arange(len(sizes)), np.diff(cells.indptr))
+    weight = cells.data.imag / sizes[owner]
+    squares = np.divide(cells.data.real**2, 1 - weight, out=np.zeros(len(owner)), where=weight < 1)
+    concentration = np.bincount(owner, weight**2, len(sizes))
+    variance = np.bincount(owner, squares, len(sizes)).astype(float)
+    return variance, 1 / np.where(sizes > 0, concentration, 1)
+
+
+def quantile(freedom: Floats, tail: float) -> Floats:
+    """Student's t. Freedom is rounded, so that thousands of groups share a few slow look-ups."""
+    distinct, place = np.unique(np.round(np.log(freedom), 2), return_inverse=True)
+    values: Floats = stdtrit(np.exp(distinct), 1 - tail)[place]
+    return values
+
+
+@dataclass(frozen=True)
+class Rates:
+    """How often something happened, in each group of votes. NaN where a group has none."""
+
+    hits: Ints
+    counts: Ints
+    share: Floats
+    spread: Spread
+
+    def worth(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> Floats:
+        """The effective number of votes over t², which sets the width of the interval."""
+        # Unanimous votes show no variance. Assume the worst: each pair is worth a single vote.
+        size = np.divide(
+            self.share * (1 - self.share),
+            self.spread.variance,
+            out=self.spread.pairs.copy(),
+            where=(self.spread.variance > _NO_VARIANCE) & (self.spread.pairs > 1),
+        )
+        return size / quantile(np.maximum(self.spread.freedom, least_freedom), tail) ** 2
+
+    def intervals(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> list[Interval | None]:
+        """Wilson's interval at the effective number of votes, missing by `tail` on each side."""
+        worth = self.worth(tail, least_freedom)
+        centre = (self.share * worth + 0.5) / (worth + 1)
+        reach = np.sqrt(self.share * (1 - self.share) * worth + 0.25) / (worth + 1)
+        low = np.where(self.hits == 0, 0, centre - reach).tolist()
+        high = np.where(self.hits == self.counts, 1, centre + reach).tolist()
+        ends = zip(low, high, strict=True)
+        return [end if n else None for end, n in zip(ends, self.counts.tolist(), strict=True)]
+
+
+def defined(value: float) -> float | None:
+    return None if isnan(value) else float(value)
+
+
+def rates(hit: Mask, votes: Votes, group: Ints | None = None, groups: int = 1) -> Rates:
+    group = np.zeros(len(hit), np.int64) if group is None else group
+    counts = np.bincount(group, minlength=groups)
+    hits = np.bincount(group, hit, groups).astype(np.int64)
+    share = np.divide(hits, counts, out=np.full(groups, np.nan), where=counts > 0)
+    influence = (hit - share[group]) / counts[group]
+    return Rates(hits, counts, share, spread_of(influence, votes, group, groups))

@@ -1,0 +1,68 @@
+"""Evidence that stays valid however often it is looked at: testing by betting.
+
+Each completed pair gives one number, a scheme's share of its decided votes. A gambler stakes a
+fixed part of their wealth on each number being above some mean. If it is not, the chance that
+the wealth ever grows 1/α-fold is at most α (Ville's inequality; Waudby-Smith and Ramdas, 2024).
+Wealth is averaged over many stakes, and is the same in any order of the pairs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+
+from modeling.arrays import Floats, Ints
+from modeling.stats.intervals import Interval
+from modeling.stats.votes import Design, Mask, Votes
+
+# Where everyone votes on every pair, pairs are served in blocks of this many, so they complete.
+BLOCK_PAIRS = 3
+
+_STAKES = np.sin(np.linspace(0, np.pi / 2, 65)[1::2]) ** 2
+_EDGE = 1e-9
+_MOST_GROWTH = 1e6
+
+
+def completed(votes: Votes, design: Design) -> Votes:
+    """The votes that count, on the pairs that are complete."""
+    complete = np.bincount(votes.pair)[votes.pair] >= design.complete_at
+    return votes.where(complete & ~votes.excluded)
+
+
+@dataclass(frozen=True)
+class Bets:
+    shares: Floats  # the different shares that pairs gave
+    pairs: Ints  # how many pairs gave each
+
+    @classmethod
+    def on(cls, won: Mask, pair: Ints) -> "Bets":
+        counts = np.bincount(pair)
+        shares = np.bincount(pair, won)[counts > 0] / counts[counts > 0]
+        return cls(*np.unique(shares, return_counts=True))
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.shares, weights=self.pairs))
+
+    def log_wealth(self, mean: float = 0.5, growth: float = 1) -> float:
+        """From bets that the true mean is above `mean`, on `growth` times as many such pairs."""
+        logs = growth * np.log1p(np.outer(_STAKES, self.shares / mean - 1)) @ self.pairs
+        return float(np.logaddexp.reduce(logs) - np.log(len(_STAKES)))
+
+    def interval(self, tail: float) -> Interval:
+        """The means that neither side's bets have refuted: a confidence sequence."""
+        return self._floor(tail), 1 - Bets(1 - self.shares, self.pairs)._floor(tail)
+
+    def _floor(self, tail: float) -> float:
+        def excess(mean: float) -> float:
+            return self.log_wealth(mean) + float(np.log(tail))
+
+        return float(brentq(excess, _EDGE, 1)) if excess(_EDGE) > 0 else 0.0
+
+    def growth_needed(self, tail: float) -> float:
+        """How many times as many such pairs would show a mean above one half."""
+
+        def excess(growth: float) -> float:
+            return self.log_wealth(growth=growth) + float(np.log(tail))
+
+        return float(brentq(excess, 0, _MOST_GROWTH)) if excess(_MOST_GROWTH) > 0 else np.inf

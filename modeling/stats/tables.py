@@ -1,0 +1,142 @@
+"""A summary as flat tables, for the terminal and for CSV."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any
+
+import numpy as np
+
+from modeling.phrasing import decimal, percent
+from modeling.stats.agreement import busiest
+from modeling.stats.breakdowns import Group
+from modeling.stats.intervals import Interval, defined
+from modeling.stats.summary import Summary
+from modeling.stats.votes import UNDECIDED
+
+MOST_IN_COUPLES = 300
+_SHARES = dict.fromkeys(["share", "low", "high"], percent)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: dict[str, Callable[[Any], str]]  # with how to write each for people
+    rows: list[Sequence[object]]
+
+    def written(self) -> list[list[str]]:
+        header = [name.replace("_", " ").capitalize() for name in self.columns]
+        writers = self.columns.values()
+        rows = ([write(cell) for write, cell in zip(writers, r, strict=True)] for r in self.rows)
+        return [header, *rows]
+
+
+def _ends(interval: Interval | None) -> tuple[float | None, float | None]:
+    return interval or (None, None)
+
+
+def shares_table(summary: Summary) -> Table:
+    return Table(
+        "shares",
+        {
+            **dict.fromkeys(["scheme", "votes"], str),
+            **dict.fromkeys(["mean_share", "pooled_share", "low", "high"], percent),
+        },
+        [
+            (
+                *(name, summary.total.votes[name]),
+                *(summary.mean_share[name], summary.pooled_share[name]),
+                *_ends(summary.share_interval[name]),
+            )
+            for name in summary.schemes
+        ],
+    )
+
+
+def strengths_table(summary: Summary) -> Table:
+    return Table(
+        "bradley_terry",
+        {"scheme": str, "group": str}
+        | dict.fromkeys(["score", "low", "high"], decimal)
+        | dict.fromkeys(["wins", "losses", "undecided"], str),
+        [
+            (s.scheme, s.group, s.score, *_ends(s.interval), s.wins, s.losses, s.undecided)
+            for s in summary.bradley_terry or []
+        ],
+    )
+
+
+def matchups_table(summary: Summary) -> Table:
+    return Table(
+        "head_to_head",
+        {"scheme": str, "rival": str, "wins": str, "losses": str, **_SHARES},
+        [(m.scheme, m.rival, m.wins, m.losses, m.share, *m.interval) for m in summary.head_to_head],
+    )
+
+
+def agreement_levels_table(summary: Summary) -> Table:
+    return Table(
+        "agreement",
+        {"agreement": str, "observed": decimal, "chance": decimal},
+        [
+            ("Mean Bangdiwala's B", summary.mean_bangdiwala_b, summary.chance_bangdiwala_b),
+            ("Mean Cohen's κ", summary.mean_cohen_kappa, summary.chance_cohen_kappa),
+            ("Krippendorff's α", summary.krippendorff_alpha, summary.chance_krippendorff_alpha),
+        ],
+    )
+
+
+def groups_table(name: str, groups: dict[str, Group]) -> Table:
+    return Table(
+        f"by_{name}",
+        {name: str, "scheme": str, "votes": str, **_SHARES},
+        [
+            (label, scheme, votes, group.share[scheme], *_ends(group.share_interval[scheme]))
+            for label, group in groups.items()
+            for scheme, votes in group.votes.items()
+        ],
+    )
+
+
+def _couples_table(summary: Summary) -> Table:
+    names, couples = summary.votes.annotators, summary.couples
+    people = busiest(summary.votes.annotator, MOST_IN_COUPLES)
+    listed = np.isin(couples.first, people) & np.isin(couples.second, people)
+    columns = (column[listed].tolist() for column in astuple(couples))
+    return Table(
+        "between_annotators",
+        dict.fromkeys(["annotator", "other", "common_pairs"], str)
+        | dict.fromkeys(["bangdiwala_b", "chance_b", "cohen_kappa"], decimal),
+        [
+            (names[first], names[second], int(common), *map(defined, levels))
+            for first, second, common, *levels in zip(*columns, strict=True)
+        ],
+    )
+
+
+def every_table(summary: Summary) -> Iterator[Table]:
+    """Those that have rows."""
+    biases = {"shown first": summary.side_bias, "longer": summary.length_bias}
+    tables = (
+        shares_table(summary),
+        strengths_table(summary),
+        matchups_table(summary),
+        agreement_levels_table(summary),
+        groups_table("category", summary.by_category),
+        groups_table("venue_id", summary.by_venue),
+        Table(
+            "biases",
+            {"review": str, "votes": str, **_SHARES},
+            [(name, one.votes, one.share, *one.interval) for name, one in biases.items() if one],
+        ),
+        Table(
+            "by_annotator",
+            {"annotator": str, "choice": str, "votes": str, "share": percent},
+            [
+                (name, choice, votes, tally.share.get(choice))
+                for name, tally in summary.annotators.items()
+                for choice, votes in (tally.votes | {UNDECIDED: tally.undecided}).items()
+            ],
+        ),
+        _couples_table(summary),
+    )
+    return (table for table in tables if table.rows)
