@@ -35,7 +35,7 @@ HELP: Mapping[str, str] = {
     "min_count": "Words seen fewer times than this are ignored.",
     "seed": "The same reviews, settings and seed always give the same ranking.",
     "aggregate": "A review's score is the mean or the maximum of its words' scores.",
-    "venues": "How many venues to take, lowest Spearman ρ first.",
+    "venues": "How many venues to take for each two schemes.",
     "pairs_per_venue": "How many pairs to take from each venue.",
     "min_reviews": "Venues with fewer reviews than this are left out.",
     "datasets": "How many times the mixing is repeated. The paper uses 10.",

@@ -48,7 +48,7 @@ def run(queued_run):
 @pytest.fixture
 def draft(run):
     settings = PairSettings(venues=4, pairs_per_venue=2)
-    study = create_study(run, scheme_a="samr-vt", scheme_b="chi2", settings=settings)
+    study = create_study(run, schemes=["samr-vt", "chi2"], settings=settings)
     work()
     return Study.visible().get(pk=study.pk)
 

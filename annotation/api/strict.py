@@ -22,3 +22,8 @@ def reference(queryset: QuerySet[Any], **options: Any) -> serializers.PrimaryKey
 def take(data: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
     """Remove and return those of the named settings that were given."""
     return {name: data.pop(name) for name in names if name in data}
+
+
+def validated(serializer: serializers.Serializer[Any]) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)

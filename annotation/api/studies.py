@@ -3,7 +3,7 @@
 from typing import Any
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -11,17 +11,21 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.results import ResultActions
-from annotation.api.strict import StrictSerializer, reference, take
-from annotation.models import Job, Run, Study
-from annotation.services.studies import create_study, discard_study, set_study_status
+from annotation.api.strict import StrictSerializer, reference, take, validated
+from annotation.models import Invitation, Job, Run, Study
+from annotation.services.studies import change_study, create_study, discard_study, set_study_status
 from modeling.settings import PairSettings
+
+_CHANGEABLE = (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
 
 
 class StudySerializer(StrictSerializer):
     run = reference(Run.visible())
-    schemes = serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2)
+    schemes = serializers.ListField(child=serializers.CharField(), min_length=2)
     status = serializers.CharField(
-        source="state", read_only=True, help_text="choosing, failed, draft, open, paused, closed"
+        source="state",
+        read_only=True,
+        help_text="choosing, failed, " + ", ".join(Study.Status.values),
     )
     message = serializers.CharField(source="job.message", read_only=True)
     annotator_link = serializers.URLField(read_only=True, allow_null=True)
@@ -30,16 +34,19 @@ class StudySerializer(StrictSerializer):
         model = Study
         read_only_fields = ["pair_count", "mean_spearman", "shortfall", "created_at"]
         fields = [
-            *("id", "run", "name", "schemes", "simulated", "status", "message", "annotator_link"),
-            *(*Study.SETTINGS, *read_only_fields),
+            *("id", "run", "schemes", "simulated", "status", "message", "annotator_link"),
+            *("sampling", "seed", *Study.SETTINGS, *_CHANGEABLE, *read_only_fields),
         ]
 
     def create(self, validated_data: dict[str, Any]) -> Study:
-        given = take(validated_data, Study.SETTINGS)
-        a, b = validated_data.pop("schemes")
-        return create_study(
-            scheme_a=a, scheme_b=b, settings=PairSettings(**given), **validated_data
-        )
+        settings = PairSettings(**take(validated_data, Study.SETTINGS))
+        return create_study(settings=settings, **validated_data)
+
+
+class StudyChangeSerializer(StrictSerializer):
+    class Meta:
+        model = Study
+        fields = _CHANGEABLE
 
 
 class StudyFilter(filters.FilterSet):
@@ -63,18 +70,28 @@ class StudyViewSet(
     mixins.DestroyModelMixin,
     viewsets.ReadOnlyModelViewSet[Study],
 ):
-    """A blind comparison of two schemes. Only a study that was never opened can be deleted."""
+    """A blind comparison of schemes. Only a study that was never opened can be deleted."""
 
-    queryset = Study.visible()
+    queryset = Study.visible().prefetch_related(
+        Prefetch("invitations", Invitation.objects.filter(personal=False))
+    )
     serializer_class = StudySerializer
     filterset_class = StudyFilter
 
     def perform_destroy(self, instance: Study) -> None:
         discard_study(instance)
 
+    @extend_schema(request=StudyChangeSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change its wording or hand-off, or a draft's design."""
+        study = self.get_object()
+        changes = validated(StudyChangeSerializer(data=request.data, partial=True))
+        change_study(study, by=request.user.get_username(), **changes)
+        return Response(self.get_serializer(study).data)
+
     def _set_status(self, status: Study.Status) -> Response:
         study = self.get_object()
-        set_study_status(study, status)
+        set_study_status(study, status, by=self.request.user.get_username())
         return Response(self.get_serializer(study).data)
 
     @extend_schema(request=None)

@@ -3,9 +3,10 @@
 from typing import Any
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, Value, When
 from rest_framework import generics, serializers
 
+from annotation.api.pseudonyms import PSEUDONYMOUS, Pseudonymous
 from annotation.api.streaming import Export
 from annotation.models import Pair, Study, Vote
 from annotation.services.errors import ConflictError
@@ -19,10 +20,10 @@ class PairSerializer(serializers.Serializer[Pair]):
     category = serializers.CharField(source="venue.category")
     spearman = serializers.FloatField()
     rank_gap = serializers.FloatField(help_text="The sum of the two schemes' gaps in rank.")
-    scheme_a = serializers.CharField(source="study.ranking_a.scheme")
+    scheme_a = serializers.CharField(source="name_a")
     review_a = serializers.CharField(source="review_a.key", help_text="scheme_a ranks it higher.")
     text_a = serializers.CharField(source="review_a.text")
-    scheme_b = serializers.CharField(source="study.ranking_b.scheme")
+    scheme_b = serializers.CharField(source="name_b")
     review_b = serializers.CharField(source="review_b.key", help_text="scheme_b ranks it higher.")
     text_b = serializers.CharField(source="review_b.text")
     invented = serializers.BooleanField(source="study.run.dataset.invented")
@@ -42,11 +43,14 @@ class _Pairs(generics.GenericAPIView[Pair]):
         study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
         if not study.job.finished:
             raise ConflictError(f"The study has no pairs. {study.job.message}")
-        return super().filter_queryset(published_pairs(study))
+        pairs = published_pairs(study).annotate(
+            name_a=study.scheme_named_by("scheme_a"), name_b=study.scheme_named_by("scheme_b")
+        )
+        return super().filter_queryset(pairs)
 
 
 class PairList(_Pairs, generics.ListAPIView[Pair]):
-    """The pairs, from the venue with the lowest Spearman ρ on."""
+    """The pairs of each two schemes, from the venue with the lowest Spearman ρ on."""
 
 
 class PairExport(_Pairs, Export):
@@ -55,7 +59,9 @@ class PairExport(_Pairs, Export):
     file_name = "study-{id}-pairs"
 
 
-class VoteSerializer(serializers.Serializer[Vote]):
+class VoteSerializer(Pseudonymous):
+    identifying = ("annotator_name", "voted_at", "comment")
+
     annotator = serializers.IntegerField(source="annotator.number")
     annotator_name = serializers.CharField(source="annotator.name")
     pair = serializers.IntegerField(source="pair.number")
@@ -66,14 +72,24 @@ class VoteSerializer(serializers.Serializer[Vote]):
     venue_id = serializers.CharField(source="pair.venue.key")
     category = serializers.CharField(source="pair.venue.category")
     voted_at = serializers.DateTimeField(source="created_at")
-    simulated = serializers.BooleanField(source="annotator.study.simulated")
+    simulated = serializers.BooleanField(source="study.simulated")
     invented = serializers.BooleanField(source="pair.venue.dataset.invented")
+    excluded = serializers.BooleanField(source="annotator.excluded")
+    left_length = serializers.IntegerField(help_text="In characters.")
+    right_length = serializers.IntegerField()
+    seconds = serializers.FloatField(allow_null=True)
+    reason = serializers.CharField()
+    comment = serializers.CharField()
+    sampling = serializers.CharField(source="study.sampling")
+    stop_early = serializers.BooleanField(source="study.stop_early")
+    complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
 
 
 class VoteFilter(filters.FilterSet):
     annotator = filters.NumberFilter("annotator__number")
     pair = filters.NumberFilter("pair__number")
     choice = filters.CharFilter()
+    excluded = filters.BooleanFilter("annotator__excluded")
     venue_id = filters.CharFilter("pair__venue__key")
 
 
@@ -84,15 +100,21 @@ class _Votes(generics.GenericAPIView[Vote]):
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
-        votes = Vote.unblinded(study.pk, study.schemes)
-        related = "annotator__study", "pair__venue__dataset"
+        votes = Vote.unblinded(study).annotate(
+            left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
+            right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
+            complete_at=Value(study.complete_at),
+        )
+        related = "annotator", "study", "pair__venue__dataset"
         return super().filter_queryset(votes.select_related(*related))
 
 
+@PSEUDONYMOUS
 class VoteList(_Votes, generics.ListAPIView[Vote]):
     """The votes, by annotator and in the order that they were made."""
 
 
+@PSEUDONYMOUS
 class VoteExport(_Votes, Export):
     """All of a study's votes, streamed. `samr agreement` reads either format."""
 

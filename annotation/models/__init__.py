@@ -1,4 +1,5 @@
 from annotation.models.access import AdminLink, ApiToken
+from annotation.models.checks import Check, CheckAnswer
 from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Venue
 from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
@@ -6,18 +7,23 @@ from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
 from annotation.models.learning import LearnedScheme, SurpriseWeights
 from annotation.models.owners import OwnerLink
+from annotation.models.people import Annotator, Invitation
 from annotation.models.runs import RankedReview, Ranking, Run, Topic
-from annotation.models.studies import Pair, Study
-from annotation.models.votes import Annotator, Vote
+from annotation.models.studies import Pair, Study, StudyEvent
+from annotation.models.votes import Hold, Vote
 
 __all__ = [
     "AdminLink",
     "Annotator",
     "ApiToken",
+    "Check",
+    "CheckAnswer",
     "Dataset",
     "Evaluation",
     "FileChunk",
+    "Hold",
     "Import",
+    "Invitation",
     "ItemRun",
     "Job",
     "LearnedScheme",
@@ -32,6 +38,7 @@ __all__ = [
     "Run",
     "StoredFile",
     "Study",
+    "StudyEvent",
     "SurpriseWeights",
     "Topic",
     "Trial",

@@ -1,33 +1,8 @@
-from django.conf import settings
 from django.db import models
 from django.db.models import Case, F, Q, Value, When
-from django.urls import reverse
 
-from annotation.models.fields import new_seed, new_token
+from annotation.models.studies import Study
 from modeling.stats.votes import UNDECIDED
-
-
-class Annotator(models.Model):
-    study = models.ForeignKey("Study", models.CASCADE, related_name="annotators", db_index=False)
-    number = models.PositiveIntegerField()  # from 1, in order of joining
-    name = models.CharField(max_length=60, blank=True)
-    token = models.CharField(max_length=32, unique=True, default=new_token)
-    seed = models.IntegerField(default=new_seed)  # of their order of pairs
-    vote_count = models.PositiveIntegerField(default=0)
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        ordering = ["study_id", "number"]
-        constraints = [models.UniqueConstraint(fields=["study", "number"], name="unique_annotator")]
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.number})" if self.name else f"Annotator {self.number}"
-
-    @property
-    def personal_link(self) -> str | None:
-        if self.study.simulated:
-            return None
-        return settings.SAMR_ADDRESS.link(reverse("resume", args=[self.study.token, self.token]))
 
 
 class Vote(models.Model):
@@ -36,11 +11,18 @@ class Vote(models.Model):
         SECOND = "second"
         UNDECIDED = "undecided"
 
-    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="votes", db_index=False)
+    MOST_COMMENT = 1000  # characters
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="votes")
+    annotator = models.ForeignKey("Annotator", models.CASCADE, related_name="votes", db_index=False)
     pair = models.ForeignKey("Pair", models.CASCADE, related_name="votes")
-    position = models.PositiveIntegerField()  # in the annotator's order, from 1
+    position = models.PositiveIntegerField()  # among all that the annotator was shown, from 1
     a_first = models.BooleanField()  # as it was shown
     answer = models.CharField(max_length=10, choices=Answer)
+    seconds = models.FloatField(null=True)
+    rushed = models.BooleanField(default=False)  # too quick to have read the pair
+    reason = models.TextField(blank=True)
+    comment = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -53,11 +35,15 @@ class Vote(models.Model):
     def __str__(self) -> str:
         return self.answer
 
+    @property
+    def chose_a(self) -> bool:
+        return self.answer == (self.Answer.FIRST if self.a_first else self.Answer.SECOND)
+
     @classmethod
-    def unblinded(cls, study_id: int, schemes: list[str]) -> "models.QuerySet[Vote]":
+    def unblinded(cls, study: Study) -> "models.QuerySet[Vote]":
         """A study's votes with the schemes shown `left` and `right`, and the one of `choice`."""
-        a, b = map(Value, schemes)
-        return cls.objects.filter(annotator__study=study_id).annotate(
+        a, b = study.scheme_named_by("pair__scheme_a"), study.scheme_named_by("pair__scheme_b")
+        return cls.objects.filter(annotator__study=study).annotate(
             left=Case(When(a_first=True, then=a), default=b),
             right=Case(When(a_first=True, then=b), default=a),
             choice=Case(
@@ -66,3 +52,14 @@ class Vote(models.Model):
                 default=Value(UNDECIDED),
             ),
         )
+
+
+class Hold(models.Model):
+    """One of a pair's limited votes, kept for the annotator who has it on screen."""
+
+    annotator = models.ForeignKey("Annotator", models.CASCADE, related_name="holds")
+    pair = models.ForeignKey("Pair", models.CASCADE, related_name="+")
+    until = models.FloatField()  # Unix time
+
+    def __str__(self) -> str:
+        return f"Hold {self.pk}"

@@ -9,6 +9,7 @@ from django.db import transaction
 
 from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
 from annotation.services.datasets import import_dataset
+from annotation.services.invitations import invite
 from annotation.services.item_runs import start_item_run
 from annotation.services.menus import import_menus
 from annotation.services.owners import create_owner_link, latest_rankings
@@ -54,6 +55,8 @@ def seed_demo(*, wait_until: Wait) -> Study:
     study = _study(run, "Your votes: SAMR(vt) against χ²", wait_until, simulated=False)
     if study.status == Study.Status.DRAFT:
         set_study_status(study, Study.Status.OPEN)
+    if not study.annotator_path:  # revoked on an earlier visit
+        invite(study, [""], personal=False)
     return study
 
 
@@ -90,8 +93,7 @@ def _study(run: Run, name: str, wait_until: Wait, *, simulated: bool) -> Study:
     usable = run.studies.filter(name=name).exclude(job__status=Job.Status.FAILED)
     study = usable.last() or create_study(
         run,
-        scheme_a="samr-vt",
-        scheme_b="chi2",
+        schemes=["samr-vt", "chi2"],
         settings=_PAIR_SETTINGS,
         name=name,
         simulated=simulated,

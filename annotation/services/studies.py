@@ -1,68 +1,111 @@
-"""Creating a study, choosing its pairs, and opening, pausing and closing it."""
+"""Creating a study, changing its settings, and opening, pausing and closing it."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from math import comb
+from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Job, Ranking, Run, Study
+from annotation.models import Job, Run, Study, StudyEvent
 from annotation.services.bulk import delete_rows
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import queue_job
+from annotation.services.voting.sql import study_locked
 from modeling.errors import InputError
+from modeling.schemes import label_of
 from modeling.settings import PairSettings
 
+MOST_PAIRS = 500_000
+
 Status = Study.Status
-# Closing is final, so that results which were reported stay as they were.
+# Closing is final, so that no vote joins results that were reported.
 _MAY_FOLLOW = {
-    Status.OPEN: (Status.DRAFT, Status.PAUSED),
+    Status.OPEN: (Status.DRAFT, Status.PAUSED, Status.STOPPED),
     Status.PAUSED: (Status.OPEN,),
-    Status.CLOSED: (Status.OPEN, Status.PAUSED),
+    Status.CLOSED: (Status.OPEN, Status.PAUSED, Status.STOPPED),
 }
 
 
 @transaction.atomic
 def create_study(
-    run: Run,
-    *,
-    scheme_a: str,
-    scheme_b: str,
-    settings: PairSettings,
-    name: str = "",
-    simulated: bool = False,
+    run: Run, *, schemes: Sequence[str], settings: PairSettings, name: str = "", **options: Any
 ) -> Study:
+    """`options` are other fields of Study."""
     if not run.job.finished:
         raise ConflictError(f"{run} has not finished, so it has no rankings to compare.")
-    if scheme_a == scheme_b:
-        raise InputError("Choose two different schemes.")
-    a, b = _ranking(run, scheme_a), _ranking(run, scheme_b)
-    return Study.objects.create(
+    _check_schemes(run, schemes)
+    asked = comb(len(schemes), 2) * settings.venues * settings.pairs_per_venue
+    if asked > MOST_PAIRS:
+        raise InputError(f"That asks for {asked:,} pairs, past the limit of {MOST_PAIRS:,}.")
+    study = Study(
         run=run,
-        name=name or f"{a} against {b}",
-        ranking_a=a,
-        ranking_b=b,
-        simulated=simulated,
-        job=queue_job(Job.Task.CHOOSE_PAIRS),
+        name=name or " against ".join(map(label_of, schemes))[:200],
+        schemes=list(schemes),
         **asdict(settings),
+        **options,
     )
+    _check_design(study)
+    study.job = queue_job(Job.Task.CHOOSE_PAIRS)
+    study.save()
+    study.invitations.create()
+    return study
 
 
-def _ranking(run: Run, scheme: str) -> Ranking:
-    rankings = {ranking.scheme: ranking for ranking in run.published_rankings}
-    if scheme not in rankings:
-        raise InputError(f"{run} has no '{scheme}' ranking. It has {', '.join(rankings)}.")
-    return rankings[scheme]
+def _check_schemes(run: Run, schemes: Sequence[str]) -> None:
+    if len(set(schemes)) < max(len(schemes), 2):
+        raise InputError("Choose at least two different schemes, each once.")
+    if len(schemes) > Study.MOST_SCHEMES:
+        raise InputError(f"A study compares at most {Study.MOST_SCHEMES} schemes.")
+    ranked = [ranking.scheme for ranking in run.published_rankings]
+    for scheme in schemes:
+        if scheme not in ranked:
+            raise InputError(f"{run} has no '{scheme}' ranking. It has {', '.join(ranked)}.")
 
 
-def set_study_status(study: Study, status: Status) -> None:
-    Study.objects.filter(pk=study.pk, pair_count__gt=0, status__in=_MAY_FOLLOW[status]).update(
-        status=status
-    )
-    study.refresh_from_db()
-    if not study.pair_count:
-        raise ConflictError("The study has no pairs yet.")
-    if study.status != status:
-        verb = "opened" if status == Status.OPEN else status
-        raise ConflictError(f"The study is {study.status}, so it cannot be {verb}.")
+def _check_design(study: Study) -> None:
+    if study.stop_early and study.votes_per_person and not study.votes_per_pair:
+        raise InputError(
+            "To stop early with a limit for each person, set the votes for each pair too. "
+            "Otherwise everyone would get the same first pairs."
+        )
+
+
+def change_study(study: Study, *, by: str = "", **given: Any) -> None:
+    """Set any of Study's DESIGN, WORDING and RUNNING fields."""
+    with study_locked(study.pk, revising=True):
+        study.refresh_from_db()
+        changed = {name: value for name, value in given.items() if getattr(study, name) != value}
+        if not changed.get("name", True):
+            del changed["name"]
+        opened = study.status != Status.DRAFT
+        if opened and (fixed := [name for name in Study.DESIGN if name in changed]):
+            raise ConflictError(f"{', '.join(fixed)} cannot change once the study has opened.")
+        reworded = [name for name in Study.WORDING if name in changed]
+        if reworded and study.status == Status.CLOSED:
+            raise ConflictError("The study is closed, so its wording cannot change.")
+        if reworded and opened:
+            before = "\n".join(f"{name} was: {getattr(study, name)}" for name in reworded)
+            study.events.create(action=StudyEvent.Action.REWORDED, note=before, by=by)
+        for name, value in changed.items():
+            setattr(study, name, value)
+        _check_design(study)
+        study.save(update_fields=changed)
+
+
+def set_study_status(study: Study, status: Status, *, by: str = "") -> None:
+    with study_locked(study.pk, revising=True):
+        study.refresh_from_db()
+        if not study.pair_count:
+            raise ConflictError("The study has no pairs yet.")
+        if study.status == status:
+            return
+        if study.status not in _MAY_FOLLOW[status]:
+            verb = "opened" if status == Status.OPEN else status
+            raise ConflictError(f"The study is {study.status}, so it cannot be {verb}.")
+        study.status = status
+        study.save(update_fields=["status"])
+        study.events.create(action=status, by=by)
 
 
 def discard_study(study: Study) -> None:

@@ -3,10 +3,10 @@ from typing import Any
 
 from django import forms
 
-from annotation.models import Dataset, Run, Study, Vote
+from annotation.models import Dataset, Run
 from annotation.services.schemes import schemes_of
 from modeling.schemes import SLOW_SCHEMES
-from modeling.settings import LIMITS, PairSettings, RankSettings
+from modeling.settings import LIMITS, RankSettings
 from modeling.words import ENGLISH_STOP_WORDS, word_list
 
 
@@ -60,44 +60,5 @@ class RunForm(SettingsForm):
         return RankSettings(**{name: self.cleaned_data[name] for name in Run.SETTINGS})
 
 
-class StudyForm(SettingsForm):
-    scheme_a = forms.ChoiceField(label="First scheme")
-    scheme_b = forms.ChoiceField(label="Second scheme")
-
-    class Meta:
-        model = Study
-        fields = ["name", *Study.SETTINGS]
-        labels = {"name": "Name (optional)"}
-
-    def __init__(self, data: Any, *, run: Run) -> None:
-        choices = {ranking.scheme: str(ranking) for ranking in run.published_rankings}
-        first, *others = choices
-        # The rival that matters most: the paper's best scheme, or the one that the paper beat.
-        second = next((name for name in ("samr-vt", "chi2", *others) if name in others), first)
-        super().__init__(data, initial={"scheme_a": first, "scheme_b": second})
-        for name in ("scheme_a", "scheme_b"):
-            self.fields[name].choices = choices  # type: ignore[attr-defined]
-
-    def settings(self) -> PairSettings:
-        return PairSettings(**{name: self.cleaned_data[name] for name in Study.SETTINGS})
-
-
 class NameForm(forms.Form):
     name = forms.CharField(max_length=100, required=False)
-
-
-class JoinForm(forms.Form):
-    name = forms.CharField(
-        label="Your name (optional)",
-        max_length=60,
-        required=False,
-        help_text="Only the organiser sees it.",
-        widget=forms.TextInput({"autocomplete": "name"}),
-    )
-
-
-class AnswerForm(forms.Form):
-    UNDO = "undo"
-
-    position = forms.IntegerField(min_value=1, max_value=2**31 - 1)
-    answer = forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo")])

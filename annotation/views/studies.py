@@ -3,24 +3,20 @@
 from collections import defaultdict
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.models import Job, Run, Study, Vote
+from annotation.models import Job, Pair, Run, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.results import published_pairs
 from annotation.services.studies import create_study, discard_study, set_study_status
-from annotation.views.forms import StudyForm
 from annotation.views.paging import page_of
 from annotation.views.runs import finished_run
+from annotation.views.study_forms import StudyForm
 from modeling.errors import InputError
-from modeling.stats.shares import tally
-from modeling.stats.votes import UNDECIDED
 
 
 def with_vote_counts(studies: QuerySet[Study]) -> QuerySet[Any]:
@@ -39,9 +35,8 @@ def study_create(request: HttpRequest, pk: int) -> HttpResponse:
     run = finished_run(pk)
     form = StudyForm(request.POST or None, run=run)
     if form.is_valid():
-        chosen = {name: form.cleaned_data[name] for name in ("scheme_a", "scheme_b", "name")}
         try:
-            return redirect(create_study(run, settings=form.settings(), **chosen))
+            return redirect(create_study(run, **form.options()))
         except InputError as error:
             form.add_error(None, str(error))
     context = {"run": run, "form": form}
@@ -56,44 +51,46 @@ def study_detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    page = page_of(request, published_pairs(study), 30)
-    votes = Vote.unblinded(study.pk, study.schemes).filter(pair__in=[pair.pk for pair in page])
-    voters: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for vote in votes.select_related("annotator"):
-        voters[vote.pair_id][vote.choice].append(str(vote.annotator))  # type: ignore[attr-defined]
-    rows = []
-    for pair in page:
-        by_choice = voters[pair.pk]
-        counts = tally((c for c, names in by_choice.items() for _ in names), study.schemes)
-        sides = zip(study.schemes, (pair.review_a, pair.review_b), strict=True)
-        rows.append(
-            {
-                "pair": pair,
-                "sides": [(s, review, by_choice[s], counts.share[s]) for s, review in sides],
-                "undecided": by_choice[UNDECIDED],
-            }
-        )
-    venue_count = published_pairs(study).order_by().values("venue").distinct().count()
-    context = {"study": study, "page": page, "rows": rows, "venue_count": venue_count}
+    pairs = published_pairs(study)
+    # Numbers have no gaps, so a late page of many pairs is as quick as the first.
+    page = page_of(request, range(1, study.pair_count + 1), 30)
+    shown = list(pairs.filter(number__in=list(page)))
+    votes = defaultdict(list)
+    counted = Vote.objects.filter(pair__in=shown, annotator__excluded=False)
+    for vote in counted.select_related("annotator"):
+        votes[vote.pair_id].append(vote)
+    context = {
+        "study": study,
+        "page": page,
+        "rows": [_pair_row(study, pair, votes[pair.pk]) for pair in shown],
+        "venue_count": pairs.order_by().values("venue").distinct().count(),
+    }
     return render(request, "studies/pairs.html", context)
 
 
-@never_cache
-def invitation(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(Study.visible(), pk=pk)
-    context = {
-        "study": study,
-        "address": settings.SAMR_ADDRESS,
-        "page": page_of(request, study.annotators.all(), 100),
+def _pair_row(study: Study, pair: Pair, votes: list[Vote]) -> dict[str, Any]:
+    decided = [vote for vote in votes if vote.answer != Vote.Answer.UNDECIDED]
+    sides = []
+    for scheme, review, is_a in (
+        (pair.scheme_a, pair.review_a, True),
+        (pair.scheme_b, pair.review_b, False),
+    ):
+        voters = [vote.annotator for vote in decided if vote.chose_a == is_a]
+        share = len(voters) / len(decided) if decided else None
+        sides.append((study.schemes[scheme], review, voters, share))
+    return {
+        "pair": pair,
+        "sides": sides,
+        "undecided": [vote.annotator for vote in votes if vote not in decided],
+        "remarks": [vote for vote in votes if vote.reason or vote.comment],
     }
-    return render(request, "studies/invite.html", context)
 
 
 @require_POST
 def study_status(request: HttpRequest, pk: int, status: Study.Status) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
     try:
-        set_study_status(study, status)
+        set_study_status(study, status, by=request.user.get_username())
     except ConflictError as error:
         messages.error(request, str(error))
     return redirect("invite", pk) if study.status == Study.Status.OPEN else redirect(study)

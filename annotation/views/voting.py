@@ -3,54 +3,69 @@
 Templates here get plain values and no model, so none can reach a scheme, score or study name.
 """
 
+from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Study
+from annotation.models import Annotator, Invitation
 from annotation.services.errors import ConflictError
-from annotation.services.voting import cast_vote, join_study, next_ballot, undo_vote
-from annotation.views.forms import AnswerForm, JoinForm
+from annotation.services.voting import cast_vote, join_by_invitation, next_screen, undo_vote
+from annotation.services.voting.joining import HandOff, returning_annotator
+from annotation.services.voting.screens import Screen
+from annotation.services.voting.seats import Seat, find_seat
+from annotation.views.voting_forms import UNDO, HandOffForm, JoinForm, read_answer
+from modeling.conduct import minutes_for
 
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
 
 
-def _study(token: str) -> Study:
-    studies = Study.objects.select_related("run__dataset").defer("run__stop_words")
-    return get_object_or_404(studies, token=token, simulated=False, run__dataset__published=True)
+def _seat(request: HttpRequest, token: str) -> Seat | None:
+    seat = find_seat(request.COOKIES.get(_COOKIE, ""))
+    return seat if seat and seat.invitation_token == token and not seat.simulated else None
 
 
-def _annotator(request: HttpRequest, study: Study) -> Annotator | None:
-    token = request.COOKIES.get(_COOKIE, "")
-    return study.annotators.filter(token=token).first() if token.isalnum() else None
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def _context(study: Study, annotator: Annotator | None) -> dict[str, Any]:
-    context: dict[str, Any] = {
-        "token": study.token,
-        "status": study.status,
-        "pair_count": study.pair_count,
-        "invented": study.run.dataset.invented,
+def _screen_context(screen: Screen, notice: str) -> dict[str, Any]:
+    seat = screen.seat
+    return {
+        "state": screen.state.value,
+        "ballot": screen.ballot,
+        "feedback": screen.feedback,
+        "seat": seat,
+        "notice": notice,
+        "reasons": _lines(seat.reasons),
+        "done": f"{seat.answer_count:,}",
+        # When pairs are shared out with no limit for each person, nobody knows their total.
+        "total": f"{seat.total:,}" if seat.votes_per_person or not seat.votes_per_pair else "",
     }
-    if annotator is None:
-        return context
-    return context | {
-        "ballot": next_ballot(annotator),
-        "vote_count": annotator.vote_count,
-        "position": annotator.vote_count + 1,
-        "personal_link": annotator.personal_link,
+
+
+def _booth(request: HttpRequest, screen: Screen, notice: str = "") -> HttpResponse:
+    seat = screen.seat
+    resume_path = reverse("resume", args=[seat.invitation_token, seat.token])
+    context = _screen_context(screen, notice) | {
+        "question": seat.question,
+        "instructions": _lines(seat.instructions),
+        "personal_link": settings.SAMR_ADDRESS.link(resume_path),
     }
+    return render(request, "voting/vote.html", context)
 
 
 def _remembered(annotator: Annotator) -> HttpResponse:
-    path = annotator.study.annotator_path
+    path = annotator.invitation.path
     response = redirect(path)
     response.set_cookie(
         _COOKIE,
@@ -64,53 +79,94 @@ def _remembered(annotator: Annotator) -> HttpResponse:
     return response
 
 
+def _invitation(token: str) -> Invitation:
+    return get_object_or_404(
+        Invitation.objects.select_related("study__run__dataset").defer("study__run__stop_words"),
+        token=token,
+        study__simulated=False,
+        study__run__dataset__published=True,
+    )
+
+
 @login_not_required
 @never_cache
 def vote(request: HttpRequest, token: str) -> HttpResponse:
-    study = _study(token)
-    annotator = _annotator(request, study)
-    if annotator and request.method == "POST":
-        return redirect(study.annotator_path)  # a second press of Start
-    if annotator:
-        return render(request, "voting/vote.html", _context(study, annotator))
-    form = JoinForm(request.POST if request.method == "POST" else None)
+    # A participant id outranks the cookie, as two participants may share a computer.
+    seat = None if request.GET.get("PROLIFIC_PID") else _seat(request, token)
+    if seat and request.method == "POST":
+        return redirect("vote", token)  # a second press of Start
+    if seat:
+        return _booth(request, next_screen(seat))
+    invitation, ids = _invitation(token), HandOffForm(request.GET)
+    if not ids.is_valid():
+        return render(request, "voting/broken_link.html", status=400)
+    if annotator := returning_annotator(invitation, ids.hand_off()):
+        return _remembered(annotator)
+    return _start(request, invitation, ids.hand_off())
+
+
+def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> HttpResponse:
+    study = invitation.study
+    form = JoinForm(
+        request.POST if request.method == "POST" else None,
+        ask_name=not (invitation.personal or any(asdict(hand_off).values())),
+        ask_consent=bool(study.consent),
+    )
     if form.is_valid():
         try:
-            return _remembered(join_study(study, name=form.cleaned_data["name"]))
+            return _remembered(join_by_invitation(invitation, hand_off, **form.cleaned_data))
         except ConflictError:
-            return redirect(study.annotator_path)  # which says that voting is not open
-    return render(request, "voting/start.html", _context(study, None) | {"form": form})
+            return redirect(request.get_full_path())  # which says why not
+    total = study.quota + study.practice_count + study.attention_count
+    context = {
+        "form": form,
+        "status": study.status,
+        "revoked": invitation.revoked,
+        "full": invitation.full,
+        "question": study.question,
+        "instructions": _lines(study.instructions),
+        "consent": study.consent,
+        "total": total,
+        "practice_count": study.practice_count,
+        "at_most": bool(study.votes_per_pair or study.stop_early),
+        "minutes": minutes_for(total, study.mean_length),
+        "invented": study.run.dataset.invented,
+    }
+    return render(request, "voting/start.html", context)
 
 
 @login_not_required
 @never_cache
 @require_safe
 def resume(request: HttpRequest, token: str, personal_token: str) -> HttpResponse:
-    return _remembered(get_object_or_404(_study(token).annotators, token=personal_token))
+    annotator = _invitation(token).annotators.filter(token=personal_token).first()
+    if annotator is None:
+        raise Http404
+    return _remembered(annotator)
 
 
 @login_not_required
 @never_cache
 @require_POST
 def answer(request: HttpRequest, token: str) -> HttpResponse:
-    study = _study(token)
-    annotator = _annotator(request, study)
-    if annotator is None:
-        return redirect(study.annotator_path)
-    form = AnswerForm(request.POST)
-    if not form.is_valid():
-        return HttpResponseBadRequest("Send a position and an answer.", "text/plain")
-    position, notice = form.cleaned_data["position"], ""
+    seat = _seat(request, token)
+    if seat is None:
+        return redirect(_invitation(token).path)
     try:
-        if form.cleaned_data["answer"] == form.UNDO:
-            undo_vote(annotator, position=position - 1)  # the vote before the pair on show
+        given = read_answer(request.POST)
+    except ValidationError as error:
+        return HttpResponseBadRequest(error.messages[0], "text/plain")
+    notice = ""
+    try:
+        if given["answer"] == UNDO:
+            screen = undo_vote(seat, position=given["position"] - 1)  # the one before this pair
         else:
-            cast_vote(annotator, position=position, answer=form.cleaned_data["answer"])
+            screen = cast_vote(seat, **given)
     except ConflictError as error:
-        notice = str(error)
+        screen, notice = next_screen(seat), str(error)
 
-    partial = request.headers.get("X-Partial")
-    if not partial and not notice:
-        return redirect(study.annotator_path)
-    template = "voting/_ballot.html" if partial else "voting/vote.html"
-    return render(request, template, _context(study, annotator) | {"notice": notice})
+    if request.headers.get("X-Partial"):
+        return render(None, "voting/_screen.html", _screen_context(screen, notice))
+    if notice or screen.feedback:
+        return _booth(request, screen, notice)
+    return redirect("vote", token)

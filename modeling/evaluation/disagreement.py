@@ -1,7 +1,10 @@
-"""The venues and review pairs on which two schemes disagree most (the paper's section 5.1)."""
+"""Venues and review pairs on which two schemes disagree: most (the paper's section 5.1), or any."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean
 
 import numpy as np
@@ -9,6 +12,7 @@ import numpy as np
 from modeling.arrays import Floats, Ints, offsets_of
 from modeling.errors import InputError
 from modeling.evaluation.correlation import average_ranks, spearman
+from modeling.evaluation.opposed import VenueRanks, overtaken, random_pairs, widest_pairs
 from modeling.phrasing import counted
 from modeling.settings import PairSettings
 
@@ -37,11 +41,15 @@ def choose_pairs(
     second_scores: Floats,
     texts_of: Callable[[list[int]], Sequence[str]],
     settings: PairSettings,
+    *,
+    sample_by: np.random.Generator | None = None,
+    avoid: Iterable[frozenset[int]] = (),
 ) -> Selection:
     """Reviews come by venue, each venue's in the first scheme's rank order, which settles ties.
 
     Reviews are named by their place in these arrays. `texts_of` is asked once, and only about
-    reviews of the chosen venues.
+    reviews of the chosen venues. `sample_by` draws venues and pairs at random, in place of the
+    extremes. `avoid` holds pairs not to give, each as its two `wording_key`s.
     """
     sizes = np.bincount(venue)
     scored = np.flatnonzero(~np.isnan(first_scores) & ~np.isnan(second_scores))
@@ -52,59 +60,50 @@ def choose_pairs(
 
     large = sizes >= settings.min_reviews
     eligible = np.flatnonzero(large & ~np.isnan(rho))
-    chosen = eligible[np.argsort(rho[eligible], kind="stable")][: settings.venues]
+    offsets = offsets_of(np.bincount(group, minlength=len(sizes)))
+
+    def members(number: int) -> slice:
+        return slice(offsets[number], offsets[number + 1])
+
+    if sample_by is None:
+        chosen = eligible[np.argsort(rho[eligible], kind="stable")][: settings.venues].tolist()
+    else:
+        shuffled = sample_by.permutation(eligible).tolist()
+        split = (n for n in shuffled if overtaken(first[members(n)], second[members(n)]).any())
+        chosen = sorted(islice(split, settings.venues), key=lambda number: rho[number])
 
     wording = np.zeros(len(scored), np.int64)
     in_chosen = np.isin(group, chosen)
-    wording[in_chosen] = _wording_numbers(texts_of(scored[in_chosen].tolist()))
+    wording[in_chosen] = list(map(wording_key, texts_of(scored[in_chosen].tolist())))
+    spent: dict[int, set[int]] = defaultdict(set)
+    for keys in avoid:
+        for key in keys:
+            spent[key] |= keys
 
-    offsets = offsets_of(np.bincount(group, minlength=len(sizes)))
-    pairs = []
-    for number in chosen.tolist():
-        members = slice(offsets[number], offsets[number + 1])
-        found = _greedy_pairs(
-            first[members], second[members], wording[members], settings.pairs_per_venue
-        )
-        reviews = scored[members].tolist()
+    pairs, wanted = [], settings.pairs_per_venue
+    for number in chosen:
+        own = members(number)
+        ranks = VenueRanks(first[own], second[own], wording[own])
+        if sample_by is None:
+            found = widest_pairs(ranks, wanted, spent)
+        else:
+            found = random_pairs(ranks, wanted, spent, sample_by)
+        reviews = scored[own].tolist()
         pairs += [Pair(number, float(rho[number]), reviews[a], reviews[b], g) for a, b, g in found]
 
-    shortfall = _shortfall(settings, int(large.sum()), len(chosen), len(pairs))
+    shortfall = _shortfall(settings, int(large.sum()), len(eligible), len(pairs))
     if not pairs:
         raise InputError(shortfall)
     return Selection(pairs, fmean({p.venue: p.spearman for p in pairs}.values()), shortfall)
 
 
-def _wording_numbers(texts: Sequence[str]) -> list[int]:
-    """Equal numbers for texts that differ only in case or spacing."""
-    numbers: dict[str, int] = {}
-    return [numbers.setdefault(" ".join(text.casefold().split()), len(numbers)) for text in texts]
+def wording_key(text: str) -> int:
+    """A 63-bit hash, equal for texts that differ only in case or spacing. It is stored."""
+    folded = " ".join(text.casefold().split()).encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(folded, digest_size=8).digest()) >> 1
 
 
-def _greedy_pairs(
-    first: Floats, second: Floats, wording: Ints, wanted: int
-) -> list[tuple[int, int, float]]:
-    # The two gaps of an oppositely ordered pair add up to lean[a] - lean[b].
-    lean = second - first
-    by_lean = np.argsort(-lean, kind="stable")
-    free = np.ones(len(lean), bool)
-    pairs: list[tuple[int, int, float]] = []
-    while len(pairs) < wanted and free.any():
-        best, lowest = (0, 0, 0.0), lean[free].min()
-        for a in by_lean[free[by_lean]].tolist():
-            if lean[a] - lowest <= best[2]:
-                break  # no later review can do better
-            opposed = free & (first > first[a]) & (second < second[a]) & (wording != wording[a])
-            gaps = np.where(opposed, lean[a] - lean, 0.0)
-            if gaps[b := int(gaps.argmax())] > best[2]:
-                best = (a, b, float(gaps[b]))
-        if not best[2]:
-            break
-        pairs.append(best)
-        free[list(best[:2])] = False
-    return pairs
-
-
-def _shortfall(settings: PairSettings, large: int, chosen: int, found: int) -> str:
+def _shortfall(settings: PairSettings, large: int, eligible: int, found: int) -> str:
     asked = settings.venues * settings.pairs_per_venue
     if found == asked:
         return ""
@@ -113,6 +112,7 @@ def _shortfall(settings: PairSettings, large: int, chosen: int, found: int) -> s
         venues = f"Only {counted(large, 'venue')}" if large else "No venue"
         verb = "have" if large > 1 else "has"
         reasons.append(f"{venues} {verb} {settings.min_reviews} reviews or more.")
+    chosen = min(eligible, settings.venues)
     if chosen < min(large, settings.venues):
         reasons.append(
             f"ρ is undefined in {counted(large - chosen, 'venue')}, where a scheme gives every "

@@ -9,12 +9,13 @@ from tests.steps import work
 
 
 def create(run, a="samr-vt", b="chi2", **settings):
-    return create_study(run, scheme_a=a, scheme_b=b, settings=PairSettings(**settings))
+    return create_study(run, schemes=[a, b], settings=PairSettings(**settings))
 
 
 def test_each_scheme_ranks_its_own_review_of_a_pair_higher(draft):
     by_a, by_b = (
-        dict(r.rows.values_list("review", "rank")) for r in (draft.ranking_a, draft.ranking_b)
+        dict(draft.run.rankings.get(scheme=scheme).rows.values_list("review", "rank"))
+        for scheme in draft.schemes
     )
     pairs = list(draft.pairs.values_list("review_a", "review_b"))
 

@@ -34,7 +34,10 @@ def routes(resolver=None, prefix=""):
 def test_strangers_and_annotators_reach_no_admin_page_and_no_api_route(study, admin):
     vote_for(study, "abababab")
     admin.post(reverse("api-access"), {"name": "mine"})
-    annotator, forger = Client(), Client(HTTP_AUTHORIZATION=f"Bearer {study.token}")
+    annotator, forger = (
+        Client(),
+        Client(HTTP_AUTHORIZATION=f"Bearer {study.invitations.get().token}"),
+    )
     annotator.post(study.annotator_path)
     private = [
         reverse(name, kwargs={key: "csv" if key == "extension" else 1 for key in arguments})

@@ -121,7 +121,8 @@ def test_venues_can_be_searched(admin, run):
 
 
 def test_the_preview_shows_each_rho_their_mean_and_a_shortfall(admin, run):
-    form = {"scheme_a": "tfidf", "scheme_b": "random", "venues": 30, "pairs_per_venue": 3}
+    form = {"schemes": ["tfidf", "random"], "sampling": "extreme", "panel_size": 6}
+    form |= {"venues": 30, "pairs_per_venue": 3}
     admin.post(reverse("study-create", args=[run.pk]), form | {"min_reviews": 15})
     study = Study.objects.get()
     assert "Choosing the pairs" in words_on(admin, "pairs", study.pk)
@@ -166,7 +167,7 @@ def test_the_invitation_says_when_its_link_is_local(admin, study, settings):
     settings.SAMR_ADDRESS = Address("0.0.0.0", 8000, "https://votes.example.org")
 
     page = admin.get(reverse("invite", args=[study.pk])).text
-    assert f"https://votes.example.org/vote/{study.token}/" in page
+    assert f"https://votes.example.org{study.annotator_path}" in page
     assert "this machine" not in page
 
 

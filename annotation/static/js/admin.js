@@ -30,6 +30,14 @@ each("form[data-confirm]", (form) => {
   });
 });
 
+each("form[data-ask]", (form) => {
+  form.addEventListener("submit", (event) => {
+    const note = prompt(form.dataset.ask, form.elements.note.value);
+    if (note === null) event.preventDefault();
+    else form.elements.note.value = note;
+  });
+});
+
 each("form[data-busy]", (form) => {
   const button = form.querySelector("button");
   const label = button.textContent;

@@ -1,18 +1,47 @@
-// Sends answers without a page load. The form also works with scripts off.
+// Sends answers without a page load, and keeps each until the server has it.
+// The form also works with scripts off.
 "use strict";
 
 // Longer than a double tap, and shorter than reading two reviews.
 const SETTLE_MILLISECONDS = 500;
 const GIVE_UP_MILLISECONDS = 15000;
+const FIRST_PAUSE_MILLISECONDS = 500;
+const LONGEST_PAUSE_MILLISECONDS = 8000;
+
+// The answer not yet confirmed. It outlives the tab where the browser allows storage.
+function outboxFor(voter) {
+  const key = `unsent ${voter}`;
+  const attempt = (action) => {
+    try {
+      return action();
+    } catch {
+      return null;
+    }
+  };
+  return {
+    read: () => attempt(() => JSON.parse(localStorage.getItem(key))),
+    keep: (fields) => attempt(() => localStorage.setItem(key, JSON.stringify(fields))),
+    clear: () => attempt(() => localStorage.removeItem(key)),
+  };
+}
+
+function pauseOrReconnect(milliseconds) {
+  return new Promise((resolve) => {
+    setTimeout(resolve, milliseconds);
+    addEventListener("online", resolve, { once: true });
+  });
+}
 
 function startBooth(form) {
   const ballot = document.getElementById("ballot");
   const trouble = document.getElementById("trouble");
   const shortcuts = document.getElementById("shortcuts");
+  const outbox = outboxFor(form.dataset.voter);
   let sending = false;
   let shownAt = performance.now();
   let lastAnswer = "";
   let pointer = "mouse";
+  let following;
 
   function report(message) {
     trouble.className = message ? "notice error" : "";
@@ -25,37 +54,58 @@ function startBooth(form) {
     return !sending && (correcting || performance.now() - shownAt >= SETTLE_MILLISECONDS);
   }
 
-  async function send(answer) {
-    const body = new URLSearchParams(new FormData(form));
-    body.set("answer", answer);
-    const response = await fetch(form.action, {
-      method: "POST",
-      body,
-      headers: { "X-Partial": "1" },
-      signal: AbortSignal.timeout?.(GIVE_UP_MILLISECONDS),
-    });
-    if (response.redirected) return location.assign(response.url);
-    if (!response.ok) return report("That was not saved. Reload the page and try again.");
-    ballot.innerHTML = await response.text();
+  function followSoon() {
+    const link = ballot.querySelector("a[data-follow]");
+    if (link) following = setTimeout(() => link.click(), 1000 * link.dataset.follow);
+  }
+
+  // Null when it is worth trying again. A repeat cannot count twice.
+  async function post(fields) {
+    const csrfmiddlewaretoken = form.elements.csrfmiddlewaretoken.value;
+    try {
+      const response = await fetch(form.action, {
+        method: "POST",
+        body: new URLSearchParams({ ...fields, csrfmiddlewaretoken }),
+        headers: { "X-Partial": "1" },
+        signal: AbortSignal.timeout?.(GIVE_UP_MILLISECONDS),
+      });
+      if (response.status >= 500 || response.status === 429) return null;
+      return { response, html: await response.text() };
+    } catch {
+      return null;
+    }
+  }
+
+  async function deliver(fields) {
+    sending = true;
+    clearTimeout(following);
+    outbox.keep(fields);
+    let reply;
+    for (let pause = FIRST_PAUSE_MILLISECONDS; !(reply = await post(fields)); pause *= 2) {
+      report("No connection. Your answer is kept, and will be sent as soon as it can be.");
+      await pauseOrReconnect(Math.min(pause, LONGEST_PAUSE_MILLISECONDS));
+    }
+    sending = false;
+    // A reload cures a stale CSRF token, and then sends the answer again.
+    if (reply.response.status !== 403) outbox.clear();
+    if (reply.response.redirected) return location.assign(reply.response.url);
+    if (!reply.response.ok) return report("That was not saved. Reload the page and try again.");
+    ballot.innerHTML = reply.html;
     shownAt = performance.now();
     report("");
     scrollTo(0, 0);
     ballot.querySelector("h1").focus({ preventScroll: true });
+    followSoon();
   }
 
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
     const answer = event.submitter?.value;
     if (!answer || !accepts(answer)) return;
-    sending = true;
     lastAnswer = answer;
-    try {
-      await send(answer);
-    } catch {
-      report("No connection, so that may not be saved. Try again; it cannot count twice.");
-    } finally {
-      sending = false;
-    }
+    const seconds = ((performance.now() - shownAt) / 1000).toFixed(3);
+    const { csrfmiddlewaretoken, ...fields } = Object.fromEntries(new FormData(form));
+    deliver({ ...fields, answer, seconds });
   });
 
   ballot.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
@@ -63,19 +113,26 @@ function startBooth(form) {
     const answer = event.target.closest("[data-answer]")?.dataset.answer;
     // Selecting words is no vote. With a mouse, a click on them may be the start of that.
     const selecting = !getSelection().isCollapsed || (pointer === "mouse" && event.target.matches(".text"));
-    if (answer && !selecting) ballot.querySelector(`[value=${answer}]`).click();
+    if (answer && !selecting) ballot.querySelector(`button[value=${answer}]`).click();
   });
 
   document.addEventListener("keydown", (event) => {
+    // Enter on a reason would press the form's first button, which is Undo.
+    if (event.key === "Enter" && event.target.matches("[type=radio]")) event.preventDefault();
     const modified = event.altKey || event.ctrlKey || event.metaKey;
-    const typing = event.target.matches("input:not([type=checkbox])");
-    if (event.repeat || modified || typing || !shortcuts.checked) return;
+    const choosing = event.target.matches("[type=radio]") && event.key.startsWith("Arrow");
+    const typing = event.target.matches("textarea, input:not([type=checkbox], [type=radio])");
+    if (event.repeat || modified || choosing || typing || !shortcuts.checked) return;
     const buttons = [...ballot.querySelectorAll("button[data-keys]:enabled")];
     const button = buttons.find((one) => one.dataset.keys.split(" ").includes(event.key));
     if (!button) return;
     event.preventDefault();
     button.click();
   });
+
+  const unsent = outbox.read();
+  if (unsent) deliver(unsent);
+  else followSoon();
 }
 
 const booth = document.getElementById("booth");

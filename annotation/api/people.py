@@ -1,0 +1,95 @@
+"""Who took part in a study and how, and the study's log."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import django_filters as filters
+from django.db.models import QuerySet
+from rest_framework import generics, serializers, viewsets
+
+from annotation.api.pseudonyms import PSEUDONYMOUS, Pseudonymous
+from annotation.api.streaming import Export
+from annotation.models import Annotator, Study, StudyEvent
+from annotation.services.people import with_conduct
+from modeling.writing import Row
+
+
+class PersonSerializer(Pseudonymous):
+    identifying = (
+        *("annotator_name", "participant_id", "platform_study_id", "session_id", "invitation"),
+        *("joined_at", "finished_at"),
+    )
+
+    annotator = serializers.IntegerField(source="number")
+    annotator_name = serializers.CharField(source="name")
+    participant_id = serializers.CharField(help_text="PROLIFIC_PID")
+    platform_study_id = serializers.CharField(help_text="STUDY_ID")
+    session_id = serializers.CharField(help_text="SESSION_ID")
+    invitation = serializers.CharField()
+    consented = serializers.BooleanField()
+    joined_at = serializers.DateTimeField(source="created_at")
+    finished = serializers.BooleanField(source="finished_at", help_text="Reached the last page.")
+    finished_at = serializers.DateTimeField(allow_null=True)
+    votes = serializers.IntegerField(source="vote_count")
+    mean_seconds = serializers.FloatField(source="conduct.mean_seconds", allow_null=True)
+    rushed_votes = serializers.IntegerField(source="conduct.rushed_votes")
+    checks = serializers.IntegerField(source="conduct.checks")
+    failed_checks = serializers.IntegerField(source="conduct.failed_checks")
+    flags = serializers.CharField(
+        source="conduct.flag_names", help_text="Any of rushing, one_side, undecided, checks."
+    )
+    excluded = serializers.BooleanField()
+    simulated = serializers.BooleanField(source="study.simulated")
+
+
+class PersonFilter(filters.FilterSet):
+    finished = filters.BooleanFilter("finished_at", "isnull", exclude=True)
+    excluded = filters.BooleanFilter()
+
+
+class _People(generics.GenericAPIView[Annotator]):
+    queryset = Annotator.objects.none()  # for the schema
+    serializer_class = PersonSerializer
+    filterset_class = PersonFilter
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        return super().filter_queryset(study.annotators.select_related("invitation"))
+
+
+@PSEUDONYMOUS
+class PersonList(_People, generics.ListAPIView[Annotator]):
+    """Everyone who started, with their pace and flags."""
+
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
+        return list(with_conduct(super().paginate_queryset(queryset) or []))
+
+
+@PSEUDONYMOUS
+class PersonExport(_People, Export):
+    """Everyone who started. `finished=true` gives those to pay."""
+
+    file_name = "study-{id}-people"
+
+    def _rows(self, fields: list[Any]) -> Iterator[Row]:
+        people, serializer = self.filter_queryset(self.get_queryset()), self.get_serializer()
+        rows = map(serializer.to_representation, with_conduct(people.iterator()))
+        return ([*row.values()] for row in rows)
+
+
+class EventSerializer(serializers.ModelSerializer[StudyEvent]):
+    annotator = serializers.IntegerField(source="annotator.number", allow_null=True)
+
+    class Meta:
+        model = StudyEvent
+        fields = ["id", "study", "action", "annotator", "note", "by", "created_at"]
+
+
+class EventViewSet(viewsets.ReadOnlyModelViewSet[StudyEvent]):
+    """Each study's log: its status, changes of wording, and exclusions."""
+
+    queryset = StudyEvent.objects.filter(study__run__dataset__published=True).select_related(
+        "annotator"
+    )
+    serializer_class = EventSerializer
+    filterset_fields = ["study", "action"]

@@ -1,0 +1,55 @@
+"""How each annotator behaves, and leaving someone out of the results."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from django.db.models import Avg, Count, Q
+from django.db.models.functions import Least
+
+from annotation.models import Annotator, Check, CheckAnswer, Hold, StudyEvent, Vote
+from annotation.services.voting.sql import study_locked
+from modeling.conduct import LONGEST_COUNTED_SECONDS, Conduct
+
+_PEOPLE_A_QUERY = 1000
+
+
+def with_conduct(annotators: Iterable[Annotator]) -> Iterator[Annotator]:
+    """Each with `conduct` set."""
+    remaining = iter(annotators)
+    while some := list(islice(remaining, _PEOPLE_A_QUERY)):
+        figures: dict[int, dict[str, Any]] = defaultdict(dict)
+        for row in _counts(some):
+            figures[row.pop("annotator")].update(row)
+        for annotator in some:
+            annotator.conduct = Conduct(**figures[annotator.pk])
+            yield annotator
+
+
+def _counts(annotators: list[Annotator]) -> Iterator[Any]:
+    votes = Vote.objects.filter(annotator__in=annotators).order_by().values("annotator")
+    yield from votes.annotate(
+        votes=Count("*"),
+        first=Count("pk", filter=Q(answer=Vote.Answer.FIRST)),
+        second=Count("pk", filter=Q(answer=Vote.Answer.SECOND)),
+        rushed_votes=Count("pk", filter=Q(rushed=True)),
+        mean_seconds=Avg(Least("seconds", LONGEST_COUNTED_SECONDS), filter=~Q(seconds=None)),
+    )
+    checks = CheckAnswer.objects.filter(annotator__in=annotators, asked__kind=Check.Kind.ATTENTION)
+    yield from checks.values("annotator").annotate(
+        checks=Count("*"), failed_checks=Count("pk", filter=Q(passed=False))
+    )
+
+
+def set_excluded(annotator: Annotator, excluded: bool, *, note: str = "", by: str = "") -> None:
+    """Their votes stay, but leave the statistics. While excluded they get no more pairs."""
+    with study_locked(annotator.study_id, revising=True):
+        annotator.excluded = excluded
+        if Annotator.objects.filter(pk=annotator.pk, excluded=not excluded).update(
+            excluded=excluded
+        ):
+            action = StudyEvent.Action.EXCLUDED if excluded else StudyEvent.Action.REINSTATED
+            annotator.events.create(study_id=annotator.study_id, action=action, note=note, by=by)
+            if excluded:
+                Hold.objects.filter(annotator=annotator).update(until=0)

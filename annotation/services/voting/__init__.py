@@ -1,0 +1,18 @@
+"""What an annotator sees and does.
+
+A vote is the one request that must be as quick as the disk allows, and building a query in the
+ORM costs five times as much as running it. So the statements of a vote are written in SQL.
+"""
+
+from annotation.services.voting.answers import cast_vote, undo_vote
+from annotation.services.voting.joining import join_by_invitation, join_study
+from annotation.services.voting.screens import next_ballot, next_screen
+
+__all__ = [
+    "cast_vote",
+    "join_by_invitation",
+    "join_study",
+    "next_ballot",
+    "next_screen",
+    "undo_vote",
+]

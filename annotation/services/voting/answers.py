@@ -1,0 +1,166 @@
+"""Storing an answer, and taking it back. A repeat changes nothing, so a client may retry."""
+
+import time
+
+from django.db import connection
+from django.utils import timezone
+
+from annotation.models import CheckAnswer, Study, StudyEvent, Vote
+from annotation.services.errors import ConflictError
+from annotation.services.results import has_verdict
+from annotation.services.voting import pool
+from annotation.services.voting.screens import (
+    Feedback,
+    Question,
+    Screen,
+    State,
+    question_at,
+    screen_of,
+)
+from annotation.services.voting.seats import Seat, Voter, seat_of
+from annotation.services.voting.sql import execute, first_row, study_locked
+from modeling.conduct import is_rushed
+
+# Looking for a verdict reads every vote, so a large study looks after only some of its pairs.
+_VOTES_FOR_EACH_LOOK_SKIPPED = 500
+
+_INSERT = """
+    INSERT INTO annotation_vote (study_id, annotator_id, pair_id, position, a_first, answer,
+        seconds, rushed, reason, comment, created_at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+
+
+def cast_vote(
+    voter: Voter,
+    *,
+    position: int,
+    answer: str,
+    ticket: str = "",
+    seconds: float | None = None,
+    reason: str = "",
+    comment: str = "",
+) -> Screen:
+    """Store the answer to the pair at this position, and give what follows it."""
+    with study_locked(voter.study_id, revising=True):
+        seat = seat_of(voter)
+        if position == seat.position <= seat.total:
+            _require_open(seat)
+            question = question_at(seat, position, taking=False)
+            if question is None or ticket not in ("", question.ballot.ticket):
+                raise ConflictError(
+                    "That pair waited too long and went to someone else, so it was not saved."
+                )
+            if question.check:
+                _store_check(seat, question, answer)
+                seat = _moved(seat, answers=1, votes=0)
+            else:
+                _store_vote(seat, question, answer, _time_taken(seat, seconds), reason, comment)
+                seat = _stop_if_decided(_moved(seat, answers=1, votes=1), question)
+        else:
+            _require_repeat(seat, position, answer)
+        if position <= seat.practice_count:
+            return _feedback(seat, position, answer)
+        return screen_of(seat)
+
+
+def undo_vote(voter: Voter, *, position: int) -> Screen:
+    """Take back the answer at this position, which must be their latest."""
+    with study_locked(voter.study_id, revising=True):
+        seat = seat_of(voter)
+        if position == seat.position:  # already undone
+            return screen_of(seat)
+        _require_open(seat)
+        if position != seat.answer_count or position <= seat.practice_count:
+            raise ConflictError("Only your latest vote can be undone.")
+        CheckAnswer.objects.filter(annotator=seat.pk, position=position).delete()
+        if vote := Vote.objects.filter(annotator=seat.pk, position=position).first():
+            vote.delete()
+            if seat.votes_per_pair:
+                pool.hold(seat, vote.pair_id)
+        return screen_of(_moved(seat, answers=-1, votes=-1 if vote else 0))
+
+
+def _require_open(seat: Seat) -> None:
+    if seat.status != Study.Status.OPEN or seat.dismissed:
+        raise ConflictError("Voting is not open, so that was not saved.")
+
+
+def _require_repeat(seat: Seat, position: int, answer: str) -> None:
+    if not 1 <= position <= seat.answer_count:
+        raise ConflictError("That was not your next pair, so it was not saved.")
+    same = {"annotator": seat.pk, "position": position, "answer": answer}
+    if not (Vote.objects.filter(**same).exists() or CheckAnswer.objects.filter(**same).exists()):
+        raise ConflictError("You had already voted on that pair. Your earlier vote stands.")
+
+
+def _time_taken(seat: Seat, claimed: float | None) -> float | None:
+    """The browser's figure leaves out the network, but cannot exceed the time that has passed."""
+    passed = None if seat.active_at is None else max(time.time() - seat.active_at, 0)
+    known = [seconds for seconds in (claimed, passed) if seconds is not None]
+    return round(min(known), 3) if known else None
+
+
+def _store_check(seat: Seat, question: Question, answer: str) -> None:
+    CheckAnswer.objects.create(
+        annotator_id=seat.pk,
+        asked=question.check,  # type: ignore[misc]
+        position=seat.position,
+        answer=answer,
+        passed=answer == _side_of_a(question),
+    )
+
+
+def _side_of_a(question: Question) -> str:
+    return Vote.Answer.FIRST if question.a_first else Vote.Answer.SECOND
+
+
+def _store_vote(
+    seat: Seat, question: Question, answer: str, seconds: float | None, reason: str, comment: str
+) -> None:
+    rushed = is_rushed(seconds, len(question.ballot.first) + len(question.ballot.second))
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    execute(
+        _INSERT,
+        *(seat.study_id, seat.pk, question.pair_id, seat.position, question.a_first, str(answer)),
+        *(seconds, rushed, reason, comment, now),
+    )
+    if seat.votes_per_pair and question.pair_id:
+        pool.drop_hold(seat, question.pair_id)
+
+
+def _moved(seat: Seat, *, answers: int, votes: int) -> Seat:
+    seat = seat._replace(
+        answer_count=seat.answer_count + answers, vote_count=seat.vote_count + votes
+    )
+    execute(
+        "UPDATE annotation_annotator SET answer_count = %s, vote_count = %s, active_at = %s "
+        "WHERE id = %s",
+        *(seat.answer_count, seat.vote_count, time.time(), seat.pk),
+    )
+    return seat
+
+
+def _stop_if_decided(seat: Seat, question: Question) -> Seat:
+    pair_id = question.pair_id or 0
+    if not seat.stop_early or pair_id % (1 + seat.revision // _VOTES_FOR_EACH_LOOK_SKIPPED):
+        return seat
+    (votes,) = first_row("SELECT COUNT(*) FROM annotation_vote WHERE pair_id = %s", pair_id)
+    if votes < (seat.votes_per_pair or seat.panel_size):
+        return seat
+    study = Study.objects.get(pk=seat.study_id)
+    if not has_verdict(study):
+        return seat
+    study.status = Study.Status.STOPPED
+    study.save(update_fields=["status"])
+    study.events.create(action=StudyEvent.Action.STOPPED)
+    return seat._replace(status=study.status)
+
+
+def _feedback(seat: Seat, position: int, answer: str) -> Screen:
+    question = question_at(seat, position, taking=False)
+    if question is None or question.check is None:
+        raise ConflictError("There is no such pair.")
+    expected = _side_of_a(question)
+    feedback = Feedback(answer == expected, expected, question.check.feedback)
+    return Screen(State.FEEDBACK, seat, question.ballot, feedback)

@@ -1,0 +1,76 @@
+"""Shares out pairs when each may have only so many votes. Call these with the study locked.
+
+Taking a pair uses up one of its places, as a hold and then as a vote. A place is never given
+back: a lapsed hold passes straight to whoever finds the pool empty. So the limit is exact, and a
+late vote counts unless someone had to be given its place.
+"""
+
+import time
+
+from django.db.models import QuerySet
+
+from annotation.models import Hold, Vote
+from annotation.services.voting.seats import Seat
+from annotation.services.voting.sql import execute, first_row
+
+
+def _until(seat: Seat) -> float:
+    return time.time() + 60 * seat.lease_minutes
+
+
+def held_pair(seat: Seat) -> int | None:
+    """The newest hold, as after an undo they have two."""
+    statement = "SELECT pair_id FROM annotation_hold WHERE annotator_id = %s ORDER BY id DESC"
+    row = first_row(statement, seat.pk)
+    return row[0] if row else None
+
+
+def hold(seat: Seat, pair_id: int) -> None:
+    statement = "INSERT INTO annotation_hold (annotator_id, pair_id, until) VALUES (%s, %s, %s)"
+    execute(statement, seat.pk, pair_id, _until(seat))
+
+
+def drop_hold(seat: Seat, pair_id: int) -> None:
+    """For when a vote takes over its place."""
+    statement = "DELETE FROM annotation_hold WHERE annotator_id = %s AND pair_id = %s"
+    execute(statement, seat.pk, pair_id)
+
+
+def take_pair(seat: Seat) -> int | None:
+    if pair_id := held_pair(seat):
+        statement = "UPDATE annotation_hold SET until = %s WHERE annotator_id = %s AND pair_id = %s"
+        execute(statement, _until(seat), seat.pk, pair_id)
+    elif pair_id := _take_fresh(seat) or _take_lapsed(seat):
+        hold(seat, pair_id)
+    return pair_id
+
+
+def _take_fresh(seat: Seat) -> int | None:
+    row = first_row(
+        "SELECT id, turn FROM annotation_pair WHERE study_id = %s AND filled = FALSE "
+        "AND turn >= %s ORDER BY turn LIMIT 1",
+        *(seat.study_id, seat.next_turn),
+    )
+    if row is None:
+        return None
+    pair_id, turn = row
+    statement = (
+        "UPDATE annotation_pair SET taken = taken + 1, filled = taken + 1 >= %s WHERE id = %s"
+    )
+    execute(statement, seat.votes_per_pair, pair_id)
+    execute("UPDATE annotation_annotator SET next_turn = %s WHERE id = %s", turn + 1, seat.pk)
+    return int(pair_id)
+
+
+def _take_lapsed(seat: Seat) -> int | None:
+    lapsed = others_holds(seat).filter(until__lte=time.time()).order_by("until").first()
+    if lapsed is None:
+        return None
+    lapsed.delete()
+    return lapsed.pair_id
+
+
+def others_holds(seat: Seat) -> QuerySet[Hold]:
+    """Those that could still pass to this annotator, who has none."""
+    voted = Vote.objects.filter(annotator=seat.pk).values("pair")
+    return Hold.objects.filter(annotator__study=seat.study_id).exclude(pair__in=voted)

@@ -1,0 +1,85 @@
+"""An annotator's place in a study, read in one statement."""
+
+from typing import NamedTuple
+
+from annotation.models import Annotator
+from annotation.services.errors import ConflictError
+from annotation.services.voting.sql import first_row
+
+
+class Seat(NamedTuple):
+    """It names no scheme, so pages may show any of it."""
+
+    pk: int
+    study_id: int
+    token: str
+    number: int
+    seed: int
+    vote_count: int
+    answer_count: int
+    next_turn: int
+    active_at: float | None
+    has_finished: bool
+    dismissed: bool  # excluded, or their personal link was revoked
+    invitation_token: str
+    invented: bool
+    study_seed: int
+    revision: int
+    simulated: bool
+    status: str
+    pair_count: int
+    practice_count: int
+    attention_count: int
+    votes_per_pair: int | None
+    votes_per_person: int | None
+    stop_early: bool
+    panel_size: int
+    lease_minutes: int
+    question: str
+    instructions: str
+    reasons: str
+    ask_comment: bool
+    completion_code: str
+    completion_url: str
+
+    @property
+    def quota(self) -> int:
+        return min(self.votes_per_person or self.pair_count, self.pair_count)
+
+    @property
+    def total(self) -> int:
+        """The most pairs that they will be shown, with practice and checks."""
+        return self.practice_count + self.attention_count + self.quota
+
+    @property
+    def position(self) -> int:
+        return self.answer_count + 1
+
+
+Voter = Annotator | Seat
+
+_STUDY_FIELDS = Seat._fields[Seat._fields.index("revision") :]
+_SELECT = f"""
+    SELECT a.id, a.study_id, a.token, a.number, a.seed, a.vote_count, a.answer_count, a.next_turn,
+        a.active_at, a.finished_at IS NOT NULL, a.excluded OR (i.personal AND i.revoked), i.token,
+        d.invented, s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
+    FROM annotation_annotator a
+    JOIN annotation_invitation i ON i.id = a.invitation_id
+    JOIN annotation_study s ON s.id = a.study_id
+    JOIN annotation_run r ON r.id = s.run_id
+    JOIN annotation_dataset d ON d.id = r.dataset_id
+    WHERE a.token = %s AND d.published
+"""
+
+
+def find_seat(token: str) -> Seat | None:
+    row = first_row(_SELECT, token) if token.isalnum() else None
+    return Seat._make(row) if row else None
+
+
+def seat_of(voter: Voter) -> Seat:
+    """As it stands now."""
+    seat = find_seat(voter.token)
+    if seat is None:
+        raise ConflictError("The study has been deleted.")
+    return seat
