@@ -5,6 +5,7 @@ from rest_framework.test import APIClient
 
 from annotation.models import Study
 from annotation.services.access import admin_user, issue_token
+from annotation.services.checks import add_check
 from annotation.services.datasets import import_dataset
 from annotation.services.runs import start_run
 from annotation.services.studies import create_study, set_study_status
@@ -46,11 +47,34 @@ def run(queued_run):
 
 
 @pytest.fixture
-def draft(run):
-    settings = PairSettings(venues=4, pairs_per_venue=2)
-    study = create_study(run, schemes=["samr-vt", "chi2"], settings=settings)
-    work()
-    return Study.visible().get(pk=study.pk)
+def new_study(run):
+    """Makes a draft of eight pairs for each two schemes, unless told otherwise."""
+
+    def make(schemes=("samr-vt", "chi2"), venues=4, pairs_per_venue=2, **options):
+        settings = PairSettings(venues=venues, pairs_per_venue=pairs_per_venue)
+        study = create_study(run, schemes=schemes, settings=settings, **options)
+        work()
+        return Study.visible().get(pk=study.pk)
+
+    return make
+
+
+@pytest.fixture
+def open_study(new_study):
+    def make(*checks, **options):
+        study = new_study(**options)
+        for number, kind in enumerate(checks):
+            texts = {"expected": f"Right {number}", "other": f"Wrong {number}"}
+            add_check(study, kind=kind, venue_name="Forno Blu", feedback="Because.", **texts)
+        set_study_status(study, Study.Status.OPEN)
+        return study
+
+    return make
+
+
+@pytest.fixture
+def draft(new_study):
+    return new_study()
 
 
 @pytest.fixture

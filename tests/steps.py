@@ -2,7 +2,7 @@
 
 from annotation import tasks
 from annotation.models import Job
-from annotation.services.voting import cast_vote, join_study, next_ballot
+from annotation.services.voting import cast_vote, join_study, next_ballot, next_screen
 
 
 def work():
@@ -23,6 +23,19 @@ def vote_for(study, sides, name=""):
         answer = "first" if review and review.text == ballot.first else "second"
         cast_vote(annotator, position=ballot.position, answer=answer if review else "undecided")
     return annotator
+
+
+def answer_all(annotator):
+    """Choose the first review until there is no ballot. Gives the screen that then shows."""
+    while (screen := next_screen(annotator)).ballot:
+        cast_vote(annotator, position=screen.ballot.position, answer="first")
+    return screen
+
+
+def side_of_a(study, ballot):
+    """The answer that favours the first scheme of the ballot's pair."""
+    texts = {"review_a__text": ballot.first, "review_b__text": ballot.second}
+    return "first" if study.pairs.filter(**texts).exists() else "second"
 
 
 def streamed(response):

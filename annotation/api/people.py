@@ -28,7 +28,7 @@ class PersonSerializer(Pseudonymous):
     invitation = serializers.CharField()
     consented = serializers.BooleanField()
     joined_at = serializers.DateTimeField(source="created_at")
-    finished = serializers.BooleanField(source="finished_at", help_text="Reached the last page.")
+    finished = serializers.BooleanField(help_text="They reached the last page.")
     finished_at = serializers.DateTimeField(allow_null=True)
     votes = serializers.IntegerField(source="vote_count")
     mean_seconds = serializers.FloatField(source="conduct.mean_seconds", allow_null=True)

@@ -93,6 +93,10 @@ class Annotator(models.Model):
         return f"{self.name} ({self.number})" if self.name else f"Annotator {self.number}"
 
     @property
+    def finished(self) -> bool:
+        return self.finished_at is not None
+
+    @property
     def personal_link(self) -> str | None:
         if self.study.simulated:
             return None

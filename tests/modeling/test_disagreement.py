@@ -1,4 +1,5 @@
 import warnings
+from collections import Counter
 from itertools import permutations
 
 import numpy as np
@@ -9,20 +10,24 @@ from scipy.stats import rankdata, spearmanr
 
 from modeling.errors import InputError
 from modeling.evaluation.correlation import average_ranks, spearman
-from modeling.evaluation.disagreement import choose_pairs
+from modeling.evaluation.disagreement import choose_pairs, wording_key
 from modeling.settings import PairSettings
 
 NAN = float("nan")
 score = st.integers(0, 6).map(float)
 
 
-def choose(scores, texts=None, **settings):
+def choose(scores, texts=None, seed=None, avoid=(), **settings):
     """`scores` holds a list of (first score, second score) for each venue."""
     venue = np.repeat(np.arange(len(scores)), list(map(len, scores)))
     first, second = np.array([both for reviews in scores for both in reviews], float).T
     texts = texts or [f"text {place}" for place in range(len(venue))]
     chosen = PairSettings(**{"min_reviews": 2} | settings)
-    return choose_pairs(venue, first, second, lambda places: [texts[p] for p in places], chosen)
+    return choose_pairs(
+        *(venue, first, second, lambda places: [texts[p] for p in places], chosen),
+        sample_by=None if seed is None else np.random.default_rng(seed),
+        avoid=[frozenset(map(wording_key, pair)) for pair in avoid],
+    )
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), score, score), min_size=1, max_size=40))
@@ -95,3 +100,34 @@ def test_a_shortfall_gives_its_reasons():
     assert shortfall.startswith("Found 1 of the 90 pairs asked for. Only 2 venues have 2 reviews")
     assert "undefined in 1 venue" in shortfall
     assert "too few reviews in opposite orders" in shortfall
+
+
+def test_a_sample_draws_every_opposed_pair_equally_often_and_no_other():
+    scores = [[(4, 1), (3, 3), (2, 2), (1, 4)], [(2, 2), (1, 1)]]
+
+    samples = [choose(scores, seed=seed, venues=1, pairs_per_venue=1) for seed in range(1000)]
+
+    drawn = Counter((one.pairs[0].review_a, one.pairs[0].review_b) for one in samples)
+    assert drawn.keys() == {(0, 1), (0, 2), (0, 3), (1, 3), (2, 3)}
+    assert all(160 < count < 240 for count in drawn.values())
+
+
+def test_a_sample_of_a_large_venue_is_typical_where_the_extremes_are_not():
+    scores = [np.random.default_rng(0).random((2000, 2)).tolist()]
+
+    sample, extremes = (choose(scores, seed=seed, pairs_per_venue=50).pairs for seed in (1, None))
+
+    assert len({(pair.review_a, pair.review_b) for pair in sample}) == 50
+    # Two random ranks of n lie n / 3 apart.
+    assert np.mean([pair.rank_gap for pair in sample]) == pytest.approx(2 * 2000 / 3, rel=0.2)
+    assert min(pair.rank_gap for pair in extremes) > 3000
+
+
+@pytest.mark.parametrize("seed", [None, 0])
+def test_a_pair_to_avoid_is_not_given_however_it_is_spaced(seed):
+    scores, texts = [[(3, 1), (2, 2), (1, 3)]], ["Cold soup", "Fine", "Lovely"]
+    avoid = [("lovely", " cold  SOUP"), ("Fine", "Lovely")]
+
+    pairs = choose(scores, texts, seed=seed, avoid=avoid).pairs
+
+    assert [(pair.review_a, pair.review_b) for pair in pairs] == [(0, 1)]

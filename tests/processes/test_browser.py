@@ -166,21 +166,46 @@ def test_tap_undo_and_resume_on_a_phone(phone, demo_link):
 def test_a_screen_reader_is_taken_to_each_new_pair(phone):
     phone.keyboard.press("ArrowLeft")
 
-    heading = phone.get_by_role("heading", name="Pair 2 of 12")
+    heading = phone.get_by_role("heading", name="Pair 2:")
     expect(heading).to_be_focused()
     described = heading.get_attribute("aria-describedby").split()
     assert phone.inner_text("#second p") in " ".join(phone.inner_text(f"#{id}") for id in described)
 
 
-def test_a_vote_with_no_connection_says_so_and_can_be_made_again(phone):
+def test_a_vote_with_no_connection_is_sent_when_it_returns(phone):
     phone.context.set_offline(True)
     phone.keyboard.press("1")
     expect(phone.get_by_role("alert")).to_contain_text("No connection")
 
     phone.context.set_offline(False)
-    phone.keyboard.press("1")
 
     expect(phone.locator(".status")).to_contain_text("1 of")
+
+
+def test_a_vote_whose_reply_was_lost_counts_once(phone):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    phone.route("**/answer/", lose_the_reply, times=2)
+    phone.keyboard.press("1")
+    expect(phone.locator(".status")).to_contain_text("1 of", timeout=20_000)
+
+    phone.reload()
+
+    expect(phone.locator(".status")).to_contain_text("1 of")
+
+
+def test_an_unsent_vote_outlives_its_tab(phone, demo_link):
+    phone.route("**/answer/", lambda route: route.abort())
+    phone.keyboard.press("1")
+    expect(phone.get_by_role("alert")).to_contain_text("No connection")
+    later = phone.context.new_page()
+    phone.close()
+
+    later.goto(demo_link)
+
+    expect(later.locator(".status")).to_contain_text("1 of")
 
 
 def test_selecting_a_word_with_the_mouse_is_no_vote(browser, demo_link):
