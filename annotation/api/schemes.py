@@ -1,4 +1,4 @@
-"""The built-in schemes, and those made from an outside ranker's scores."""
+"""The built-in and learned schemes, and those made from an outside ranker's scores."""
 
 from typing import Any
 
@@ -7,9 +7,8 @@ from rest_framework.parsers import MultiPartParser
 
 from annotation.api.strict import reference
 from annotation.models import Dataset, OutsideScores
-from annotation.services.schemes import add_outside_scores
+from annotation.services.schemes import add_outside_scores, shared_schemes
 from modeling.reading.files import read_limited
-from modeling.schemes import SCHEMES
 
 
 class SchemeSerializer(serializers.Serializer[Any]):
@@ -19,13 +18,13 @@ class SchemeSerializer(serializers.Serializer[Any]):
 
 
 class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
-    """The built-in ways to rank reviews. A dataset may have more under `outside-scores/`."""
+    """The built-in and learned schemes. A dataset may have more under `outside-scores/`."""
 
     serializer_class = SchemeSerializer
     filter_backends = []
 
     def get_queryset(self) -> Any:
-        return list(SCHEMES.values())
+        return list(shared_schemes().values())
 
 
 class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores]):

@@ -1,6 +1,7 @@
 """Schemes learned from votes. They refer to no dataset or study, and so outlive both."""
 
 from django.db import models
+from django.urls import reverse
 
 from modeling.schemes.learned_names import LearnedName
 
@@ -37,6 +38,13 @@ class LearnedScheme(models.Model):
 
     def __str__(self) -> str:
         return self.naming.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("learned-scheme", args=[self.pk])
+
+    @classmethod
+    def visible(cls) -> "models.QuerySet[LearnedScheme]":
+        return cls.objects.select_related("job").defer("taste", "pairs")
 
     @property
     def naming(self) -> LearnedName:

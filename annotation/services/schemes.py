@@ -1,16 +1,18 @@
-"""The schemes that can rank a dataset: the built-in ones, and scores uploaded for it."""
+"""The schemes that can rank a dataset: built in, learned from votes, or uploaded for it."""
 
 from collections.abc import Iterable
 from functools import partial
 
 from django.db import IntegrityError, transaction
 
-from annotation.models import Dataset, OutsideScores, Review, StoredFile
+from annotation.models import Dataset, Job, LearnedScheme, OutsideScores, Review, StoredFile
 from annotation.services.files import delete_files, read_stored, store_file
 from modeling.errors import InputError
+from modeling.learning.taste import Taste
 from modeling.reading.numbers import read_scores
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
+from modeling.schemes.learned import learned_scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme
 
 
@@ -18,8 +20,20 @@ def _stored_scores(upload: OutsideScores) -> dict[str, float]:
     return read_scores(read_stored(upload.file))
 
 
+def _stored_learning(pk: int) -> tuple[bytes, Taste | None]:
+    start, taste = LearnedScheme.objects.values_list("start__content", "taste").get(pk=pk)
+    return bytes(start), Taste(**taste) if taste else None
+
+
+def shared_schemes() -> dict[str, Scheme]:
+    """Those that can rank any dataset."""
+    finished = LearnedScheme.visible().filter(job__status=Job.Status.FINISHED).order_by("pk")
+    learned = (learned_scheme(one.naming, partial(_stored_learning, one.pk)) for one in finished)
+    return dict(SCHEMES) | {scheme.name: scheme for scheme in learned}
+
+
 def schemes_of(dataset: Dataset) -> dict[str, Scheme]:
-    return dict(SCHEMES) | {
+    return shared_schemes() | {
         upload.name: outside_scheme(upload.name, partial(_stored_scores, upload))
         for upload in dataset.outside_scores.all()
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from modeling.errors import InputError
 from modeling.schemes import chi2, outlier, samr_v, samr_vt, shuffle, surprise, tfidf, yates
 from modeling.schemes.base import AnyScheme, Scheme
+from modeling.schemes.learned_names import learned_name
 
 SCHEMES: Mapping[str, Scheme] = {
     module.SCHEME.name: module.SCHEME
@@ -27,4 +28,5 @@ def schemes_named(names: Iterable[str], known: Mapping[str, AnyScheme]) -> list[
 
 def label_of(name: str) -> str:
     """An outside ranker goes by the name that it was given."""
-    return SCHEMES[name].label if name in SCHEMES else name
+    known = SCHEMES.get(name) or learned_name(name)
+    return known.label if known else name

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints
 from modeling.evaluation.correlation import average_ranks
+from modeling.explanations import Explanations
 from modeling.schemes.base import Context, Scheme, Scores
 
 _FEWEST_ALLOWED, _REVIEWS_FOR_EACH_ALLOWED = 10, 10
@@ -19,8 +20,12 @@ def score(context: Context) -> Scores:
 
     texts = [review.text for review in context.corpus.reviews]
     scores, explanations = judge(texts, context.corpus.venue, load_weights(), context.on_progress)
-    notable = explanations.notable & _among_the_first(scores, context.corpus.venue)
-    return Scores(scores, explanations=replace(explanations, notable=notable))
+    return Scores(scores, explanations=shortlisted(scores, explanations, context.corpus.venue))
+
+
+def shortlisted(scores: Floats, explanations: Explanations, venue: Ints) -> Explanations:
+    notable = explanations.notable & _among_the_first(scores, venue)
+    return replace(explanations, notable=notable)
 
 
 def _among_the_first(scores: Floats, venue: Ints) -> NDArray[np.bool_]:

@@ -30,10 +30,15 @@ def judge(
     texts: Sequence[str], venue: Ints, weights: Weights, on_progress: Progress = ignore_progress
 ) -> tuple[Floats, Explanations]:
     """Each review's expected gain, from 0 to 3, and why. `venue` is sorted."""
+    return judge_readings(read_all(texts, weights, on_progress), venue, weights, on_progress)
+
+
+def judge_readings(
+    readings: Readings, venue: Ints, weights: Weights, on_progress: Progress
+) -> tuple[Floats, Explanations]:
     heads = weights.heads
-    readings = _read_all(texts, weights, on_progress)
     worded = np.flatnonzero(readings.has_words)
-    echo = np.zeros((len(texts), 1))
+    echo = np.zeros((len(venue), 1))
     echo[worded, 0] = echoes(readings.meaning[worded], venue[worded], on_progress)
     discount = np.zeros_like(readings.quick)
     discount[:, GRADE] = readings.discount[:, None]
@@ -57,7 +62,7 @@ def expected_gain(answers: Floats) -> Floats:
     return at_least_one + 2 * two
 
 
-def _read_all(texts: Sequence[str], weights: Weights, on_progress: Progress) -> Readings:
+def read_all(texts: Sequence[str], weights: Weights, on_progress: Progress) -> Readings:
     parts = []
     for batch in text_batches(texts, _CHARACTERS_A_BATCH, overhead=_CHARACTERS_A_ROW):
         on_progress("Reading reviews", batch.start / len(texts))

@@ -41,6 +41,9 @@ class Readings:
     sentiment: Floats
     reason_anywhere: Floats  # the highest of any sentence, in the passage or not
     meaning: NDArray[np.int8]
+    # Only schemes learned from votes use these two.
+    style: Floats
+    families: NDArray[np.bool_]
 
 
 class _Choice(NamedTuple):
@@ -76,6 +79,8 @@ def read(texts: Sequence[str], weights: Weights) -> Readings:
         sentiment=sentiment,
         reason_anywhere=np.maximum.reduceat(alone @ heads.quick[:-1, REASON], offsets[:-1]),
         meaning=rounded(features.meaning),
+        style=features.style,
+        families=features.families > 0,
     )
 
 

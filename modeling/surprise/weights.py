@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,11 @@ def save_weights(weights: Weights, path: Path = WEIGHTS_FILE) -> None:
 
 @cache
 def load_weights(path: Path = WEIGHTS_FILE) -> Weights:
-    with np.load(path) as file:
+    return read_weights(path.read_bytes())
+
+
+def read_weights(content: bytes) -> Weights:
+    with np.load(BytesIO(content), allow_pickle=False) as file:
         arrays = {
             name: array.astype(np.float64) if array.dtype.kind == "f" else array
             for name, array in file.items()

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotation.views import learning
+
+urlpatterns = [
+    path("learning/", learning.learning_home, name="learning"),
+    path("learning/<int:pk>/", learning.scheme_detail, name="learned-scheme"),
+    path("learning/<int:pk>/cancel/", learning.scheme_cancel, name="learning-cancel"),
+    path("learning/<int:pk>/rank/", learning.scheme_rank, name="learning-rank"),
+]

@@ -1,0 +1,1 @@
+"""Fitting `surprise` to votes. See docs/learning.md."""

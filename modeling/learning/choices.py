@@ -1,0 +1,39 @@
+"""Votes as the fit sees them."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Floats, Ints
+from modeling.learning.traits import Reading
+
+
+@dataclass(frozen=True)
+class Choices:
+    """One row for each pair. `base` and `traits` are the first review's less the second's."""
+
+    base: Floats
+    traits: Floats
+    votes: Ints  # for the first review, and for the second
+    venue: Ints
+    family_count: int
+
+    def where(self, kept: NDArray[np.bool_]) -> "Choices":
+        return replace(self, **{name: getattr(self, name)[kept] for name in _ROWS})
+
+
+_ROWS = [field.name for field in fields(Choices) if field.name != "family_count"]
+
+
+def choices_of(reading: Reading, pairs: Ints, votes: Ints, venue: Ints) -> Choices:
+    """`pairs` has two places in the corpus for each pair."""
+    first, second = pairs.T
+    base = reading.base(first) - reading.base(second)
+    traits = reading.traits(first) - reading.traits(second)
+    return Choices(base, traits, votes, venue, reading.family_count)
+
+
+def joined(parts: list[Choices]) -> Choices:
+    rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ROWS}
+    return replace(parts[0], **rows)  # type: ignore[arg-type]
