@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from modeling.errors import InputError
+from modeling.reading.archives import may_hold_table, packed
 from modeling.reading.files import read_limited, text_of
 from modeling.words import word_list
 
@@ -14,9 +15,15 @@ _MISLEADING_SUFFIXES = {".gz", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".z
 
 
 def read_file(path: str) -> bytes:
+    """A folder is read as the zip of its files."""
     if path == "-":
         return read_limited(sys.stdin.buffer)
     try:
+        if (folder := Path(path)).is_dir():
+            names = (str(one.relative_to(folder)) for one in folder.rglob("*") if one.is_file())
+            return packed(
+                (name, read_file(str(folder / name))) for name in filter(may_hold_table, names)
+            )
         with Path(path).open("rb") as file:
             return read_limited(file)
     except OSError as error:
@@ -38,6 +45,8 @@ def check_output(output: Path | None, *, sources: Sequence[str], chosen_format: 
         raise InputError(f"Cannot write {output}: its folder does not exist.")
     if output.is_file() and any(Path(one).exists() and output.samefile(one) for one in sources):
         raise InputError(f"{output} names the input file, which would be overwritten.")
+    if any(one != "-" and Path(one).resolve() in output.resolve().parents for one in sources):
+        raise InputError(f"{output} is in the input folder, so the next run would read it too.")
     suffix = output.suffix.lower()
     if suffix in _MISLEADING_SUFFIXES and not chosen_format:
         raise InputError(f"Cannot write {suffix} files. End --output with .csv or .jsonl.")

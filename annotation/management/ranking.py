@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from annotation.management.base import SamrCommand
-from annotation.management.files import check_output, read_file, read_words, write_output
+from annotation.management.files import check_output, read_words, write_output
+from annotation.management.reading import add_reading_options, read_with
 from modeling.errors import InputError
 from modeling.language import language_warning
 from modeling.phrasing import counted, percent
 from modeling.ranking import Ranking, prepare, rank_reviews
+from modeling.reading.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.reading.numbers import read_scores
+from modeling.reading.options import DATE_ORDERS
 from modeling.reading.reviews import Review, read_reviews
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
@@ -55,13 +58,38 @@ class ReadingCommand(SamrCommand):
     """Takes a file of reviews."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", help="Reviews as CSV, with a `text` column; - for stdin.")
+        parser.add_argument("file", help="A file or folder of reviews; - for stdin.")
+        add_reading_options(parser)
+        parser.add_argument(
+            "--date-order", choices=DATE_ORDERS, default="", help="How to read 01/02/2024."
+        )
+        parser.add_argument(
+            "--venue-name", default="", metavar="NAME", help="For reviews that name no venue."
+        )
+        parser.add_argument(
+            "--rejects",
+            type=Path,
+            metavar="OUT",
+            help="Write the rows left out, and why.",
+        )
         parser.add_argument("--progress", action="store_true", help="Print each step on a line.")
 
     def reviews(self, options: dict[str, Any]) -> list[Review]:
         self._each_step = options["progress"]
-        parsed = read_reviews(read_file(options["file"]))
-        warning = language_warning([review.text for review in parsed.reviews])
+        file, rejects = options["file"], options["rejects"]
+        write = WRITERS[check_output(rejects, sources=[file], chosen_format=None)]
+        parsed = read_with(
+            read_reviews,
+            file,
+            options,
+            date_order=options["date_order"],
+            venue=options["venue_name"],
+        )
+        if rejects:
+            write_output(rejects, write(SKIPPED_COLUMNS, skipped_rows(parsed.skipped)))
+        if taken := [f"{field}={name}" for field, name in parsed.mapping.items() if field != name]:
+            self.note(f"Columns: {', '.join(taken)}.")
+        warning = language_warning(parsed.columns["text"])
         for note in filter(None, [*parsed.notes, warning]):
             self.note(note)
         return parsed.reviews
@@ -101,7 +129,7 @@ class ReviewsCommand(ReadingCommand):
             if not path:
                 raise InputError(f"--scores takes NAME=FILE, such as mine={option}.")
             check_scheme_name(name)
-            known[name] = outside_scheme(name, read_scores(read_file(path)).copy)
+            known[name] = outside_scheme(name, read_with(read_scores, path, options, "scores").copy)
         return schemes_named(known if names is None else names, known)
 
     def settings(self, options: dict[str, Any]) -> RankSettings:

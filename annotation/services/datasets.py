@@ -12,8 +12,6 @@ from annotation.models import Dataset, Import, Job, RankedReview, Review, Stored
 from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.files import delete_files, store_file
 from modeling.language import language_warning
-from modeling.phrasing import counted
-from modeling.reading.dates import read_days
 from modeling.reading.reviews import ReviewFile, read_reviews, venues_of
 
 _ABANDONED_AFTER = timedelta(hours=6)
@@ -38,15 +36,7 @@ def import_dataset(
 
 
 def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> None:
-    dates = [review.date for review in parsed.reviews if review.date]
-    days = {cell: day.isoformat() for cell, day in read_days(dates).items()}
-    notes = list(parsed.notes)
-    if unread := [cell for cell in dates if cell not in days]:
-        notes.append(
-            f"{counted(len(unread), 'date')} such as '{unread[0]}' named no day for certain, so "
-            "date filters leave those reviews out. Dates like 2024-12-31 always work."
-        )
-    source = Import.objects.create(dataset=dataset, file=file, notes=notes)
+    source = Import.objects.create(dataset=dataset, file=file, notes=parsed.notes)
     sizes = Counter(review.venue_id for review in parsed.reviews)
     named = {review.venue_id for review in parsed.reviews if review.venue_name}
     insert_rows(
@@ -71,9 +61,9 @@ def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> Non
                 r.stars,
                 r.date,
                 r.item,
-                days.get(r.date),
+                day,
             )
-            for r in parsed.reviews
+            for r, day in zip(parsed.reviews, parsed.days, strict=True)
         ),
     )
 

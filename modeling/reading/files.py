@@ -1,61 +1,59 @@
 """A file's bytes to text, within the size limit."""
 
-import gzip
 import io
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO
 
 import chardet
 
 from modeling.errors import InputError
 
-MAX_FILE_BYTES = 256 * 2**20
+MAX_FILE_BYTES = 512 * 2**20
 TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB."
 
 
-def read_limited(stream: IO[bytes] | gzip.GzipFile) -> bytes:
+def read_limited(stream: IO[bytes]) -> bytes:
     content = stream.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(TOO_LARGE)
     return content
 
 
-def text_of(content: bytes) -> str:
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = read_limited(gzip.GzipFile(fileobj=io.BytesIO(content)))
-        except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"The gzip file is damaged: {error}.") from error
-    if not content:
-        raise InputError("The file is empty.")
+def detect_encoding(content: bytes) -> str:
     encoding = chardet.detect(
         content,
         max_bytes=len(content),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
+        exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
         no_match_encoding=None,
     )["encoding"]
     if encoding is None:
-        raise InputError("This is not a text file. Save a spreadsheet as CSV, then try again.")
+        raise InputError("This is not a table or a text file. If it is text, choose its encoding.")
+    return encoding
+
+
+@contextmanager
+def opened_text(content: bytes, encoding: str) -> Iterator[io.TextIOWrapper]:
+    """Decodes as it is read, since a large text can take four times the room of its bytes."""
     try:
-        text = content.decode(encoding)
-        if not encoding.lower().startswith("utf"):
-            _refuse_damaged_utf8(content)
-    except UnicodeDecodeError as error:
-        line = content[: error.start].decode(error.encoding, "ignore").count("\n") + 1
-        raise InputError(
-            f"Line {line} is not valid {error.encoding.upper()}, unlike the rest of the file. "
-            "It may be cut short, or joined from files in different encodings."
-        ) from error
-    if (place := text.find("\0")) >= 0:
-        line = text.count("\n", 0, place) + 1
-        raise InputError(f"Line {line} has a NUL character, so this is not a text file.")
-    return text
+        yield io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+    except UnicodeError:
+        raise _undecodable(content, encoding) from None
 
 
-def _refuse_damaged_utf8(content: bytes) -> None:
-    """One stray byte makes UTF-8 pass for an old encoding, which would garble every accent."""
-    readable = content.decode(errors="ignore")
-    accents = len(readable) - len(readable.encode("ascii", "ignore"))
-    if accents > len(content) - len(readable.encode()):
-        content.decode()
+def _undecodable(content: bytes, encoding: str) -> InputError:
+    line = 1
+    try:
+        content.decode(encoding)
+    except UnicodeError as error:
+        line += content[: getattr(error, "start", 0)].decode(encoding, "ignore").count("\n")
+    return InputError(
+        f"Line {line} is not valid {encoding.upper()}. Choose another encoding, unless the file "
+        "is cut short or was joined from files in different encodings."
+    )
+
+
+def text_of(content: bytes) -> str:
+    with opened_text(content, detect_encoding(content)) as text:
+        return text.read()

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable
 from modeling.errors import InputError
 from modeling.phrasing import counted
 from modeling.reading.numbers import numbers_in
-from modeling.reading.reviews import MAX_LABEL_LENGTH
+from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.reading.table import Table, read_table
 
 MAX_MENU_ITEMS = 5000
+_VENUE_FIELDS = "venue_id", "venue_name"  # the name is the id of a venue that has no other
 
 Menus = dict[str, list[str]]  # venue id → its lines
 
@@ -29,14 +30,16 @@ def _venue_ids(table: Table, venues: Collection[str]) -> list[str]:
     """Where the reviews are of one venue, a file need not name it."""
     if len(venues) == 1:
         return [venue or next(iter(venues)) for venue in table.labels("venue_id")]
-    if "venue_id" not in table.columns:
+    if not table.columns.keys() & _VENUE_FIELDS:
         raise InputError(f"No 'venue_id' column, which {len(venues):,} venues need.")
-    return table.labels("venue_id")
+    return table.labels("venue_id" if "venue_id" in table.columns else "venue_name")
 
 
-def read_menus(content: bytes, venues: Collection[str]) -> tuple[Menus, list[str]]:
+def read_menus(
+    content: bytes, venues: Collection[str], options: ReadOptions = AUTOMATIC
+) -> tuple[Menus, list[str]]:
     """The menus of these venues, and notes on what was left out."""
-    table = read_table(content, required=["item"], optional=["venue_id"])
+    table = read_table(content, required=["item"], optional=_VENUE_FIELDS, options=options)
     lines = defaultdict(list)
     for venue, item in zip(_venue_ids(table, venues), table.labels("item"), strict=True):
         if item:
@@ -50,8 +53,12 @@ def read_menus(content: bytes, venues: Collection[str]) -> tuple[Menus, list[str
     return menus, [f"Ignored {counted(unknown, 'menu line')} of other venues."] if unknown else []
 
 
-def read_truth(content: bytes, venues: Collection[str]) -> dict[str, dict[str, float]]:
-    table = read_table(content, required=["item", "mean_stars"], optional=["venue_id"])
+def read_truth(
+    content: bytes, venues: Collection[str], options: ReadOptions = AUTOMATIC
+) -> dict[str, dict[str, float]]:
+    table = read_table(
+        content, required=["item", "mean_stars"], optional=_VENUE_FIELDS, options=options
+    )
     stars = numbers_in(table, "mean_stars", -1e100, 1e100)
     truth: dict[str, dict[str, float]] = defaultdict(dict)
     rows = zip(table.lines, _venue_ids(table, venues), table.labels("item"), stars, strict=True)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from modeling.errors import InputError
+from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.reading.table import Table, read_table
 
 MAX_GRADE = 20
@@ -11,12 +12,12 @@ _BLANKS = ("", "na", "nan", "null")  # as R, NumPy and databases write a missing
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-def read_scores(content: bytes) -> dict[str, float]:
-    return _read_numbers(content, "score", -1e100, 1e100)
+def read_scores(content: bytes, options: ReadOptions = AUTOMATIC) -> dict[str, float]:
+    return _read_numbers(content, options, "score", -1e100, 1e100)
 
 
-def read_grades(content: bytes) -> dict[str, float]:
-    return _read_numbers(content, "grade", 0, MAX_GRADE)
+def read_grades(content: bytes, options: ReadOptions = AUTOMATIC) -> dict[str, float]:
+    return _read_numbers(content, options, "grade", 0, MAX_GRADE)
 
 
 def numbers_in(table: Table, column: str, low: float, high: float) -> list[float | None]:
@@ -38,8 +39,10 @@ def numbers_in(table: Table, column: str, low: float, high: float) -> list[float
     return [number(line, cell) if cell.lower() not in _BLANKS else None for line, cell in rows]
 
 
-def _read_numbers(content: bytes, column: str, low: float, high: float) -> dict[str, float]:
-    table = read_table(content, required=["review_id", column], optional=[])
+def _read_numbers(
+    content: bytes, options: ReadOptions, column: str, low: float, high: float
+) -> dict[str, float]:
+    table = read_table(content, required=["review_id", column], optional=[], options=options)
     found = numbers_in(table, column, low, high)
     numbers: dict[str, float] = {}
     for line, review_id, number in zip(table.lines, table.labels("review_id"), found, strict=True):

@@ -1,18 +1,34 @@
-"""A file to a list of reviews."""
+"""An upload to reviews, with an account of every row."""
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 from modeling.errors import InputError
 from modeling.phrasing import counted
-from modeling.reading.table import read_table
+from modeling.reading import values
+from modeling.reading.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped, skipped_notes
+from modeling.reading.dates import days_of, is_ambiguous
+from modeling.reading.fields import Wanted, spelled_as
+from modeling.reading.formats import read_sheets
+from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
+from modeling.reading.review_mapping import CLUES, Mapper
+from modeling.reading.review_sheets import (
+    Columns,
+    Layout,
+    labels_of,
+    lay_out,
+    not_reviews,
+    venue_columns,
+)
+from modeling.reading.sheets import Intake, Origin, Sheet
+from modeling.reading.venues import NO_VENUE, ONLY_VENUE, settled_venues
 
 MAX_TEXT_LENGTH = 50_000
-MAX_LABEL_LENGTH = 500
-ONLY_VENUE = "all"
-NO_VENUE = "(no venue)"
 
 
 class Review(NamedTuple):
@@ -29,88 +45,225 @@ class Review(NamedTuple):
     item: str = ""  # the dish or attraction that it is a review of
 
 
-@dataclass(frozen=True)
+@dataclass
 class ReviewFile:
-    reviews: list[Review]
-    notes: list[str]  # what was skipped or assumed
+    """Held by column, which takes much less memory than a million tuples."""
 
+    columns: Columns = field(default_factory=lambda: {name: [] for name in Review._fields})
+    days: list[str | None] = field(default_factory=list)
+    origins: list[Origin] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)  # field → column
 
-def read_reviews(content: bytes) -> ReviewFile:
-    table = read_table(content, required=["text"], optional=Review._fields[1:])
-    columns = {"text": table.columns["text"]} | {
-        name: table.labels(name) for name in Review._fields[1:]
-    }
-    for name, cells in columns.items():
-        _check_lengths(name, cells, table.lines)
-    notes = _settle_venues(columns)
+    def __len__(self) -> int:
+        return len(self.lines)
 
-    by_id: dict[str, Review] = {}
-    copies: Counter[str] = Counter()
-    without_text = repeated = 0
-    for line, review in zip(
-        table.lines, map(Review._make, zip(*columns.values(), strict=True)), strict=True
-    ):
-        if not review.text.strip():
-            without_text += 1
-            continue
-        if not review.review_id:
-            review = review._replace(review_id=_derived_id(review, copies))
-        earlier = by_id.setdefault(review.review_id, review)
-        if earlier is review:
-            continue
-        if earlier != review:
-            raise InputError(
-                f"Line {line} reuses the review_id '{review.review_id}' for a different review. "
-                "Make the ids unique, or remove that column."
+    @cached_property
+    def reviews(self) -> list[Review]:
+        return list(map(Review._make, zip(*self.columns.values(), strict=True)))
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed or skipped."""
+        return self.assumptions + skipped_notes(self.skipped)
+
+    def place(self, row: int) -> str:
+        return self.origins[row].place(self.lines[row])
+
+    def skip(self, rows: dict[int, tuple[str, str]]) -> None:
+        """Take out these rows, each with its outcome and the reason."""
+        if not rows:
+            return
+        kept = [True] * len(self)
+        shown = [self.columns[name] for name in ("review_id", "venue_id", "text")]
+        for row, (outcome, reason) in rows.items():
+            kept[row] = False
+            cells = [column[row] for column in shown]
+            self.skipped.append(
+                Skipped(self.origins[row], self.lines[row], outcome, reason, *cells)
             )
-        repeated += 1
-
-    if not by_id:
-        raise InputError("The file has no review with text.")
-    if without_text:
-        notes.append(f"Skipped {counted(without_text, 'row')} without text.")
-    if repeated:
-        notes.append(f"Skipped {counted(repeated, 'exact duplicate')} of an earlier row.")
-    return ReviewFile(list(by_id.values()), notes)
+        self.columns = {name: list(compress(one, kept)) for name, one in self.columns.items()}
+        self.days = list(compress(self.days, kept))
+        self.origins = list(compress(self.origins, kept))
+        self.lines = list(compress(self.lines, kept))
 
 
-def _check_lengths(name: str, cells: list[str], lines: list[int]) -> None:
-    limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
-    longest = max(cells, key=len, default="")
-    if len(longest) > limit:
-        line = lines[cells.index(longest)]
-        raise InputError(f"Line {line}: '{name}' is longer than the limit of {limit:,} characters.")
+def review_intake(options: ReadOptions) -> Intake:
+    return Intake(Wanted(["text"], Review._fields[1:], options, CLUES))
 
 
-def _settle_venues(columns: dict[str, list[str]]) -> list[str]:
-    """Give every row a venue id, and say what had to be assumed."""
-    ids, names = columns["venue_id"], columns["venue_name"]
-    if all(ids):
-        return []
-    if not any(ids) and not any(names):
-        columns["venue_id"] = [ONLY_VENUE] * len(ids)
-        columns["venue_name"] = ["All reviews"] * len(ids)
-        return ["No venue_id or venue_name column, so all reviews count as one venue."]
+def read_reviews(content: bytes, options: ReadOptions = AUTOMATIC) -> ReviewFile:
+    intake = review_intake(options)
+    return reviews_in(read_sheets(content, intake), intake)
 
-    named = {(name, venue_id) for name, venue_id in zip(names, ids, strict=True) if venue_id}
-    branches = Counter(name for name, _ in named)
-    id_of = {name: venue_id for name, venue_id in named if name and branches[name] == 1}
-    columns["venue_id"] = settled = [
-        venue_id or id_of.get(name, name) or NO_VENUE
-        for venue_id, name in zip(ids, names, strict=True)
-    ]
-    lost = sum(
-        venue_id == NO_VENUE and bool(text.strip())
-        for venue_id, text in zip(settled, columns["text"], strict=True)
+
+def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
+    layout = lay_out(sheets, intake.wanted)
+    file = ReviewFile(assumptions=intake.encoding_notes() + layout.notes)
+    unusable: dict[int, tuple[str, str]] = {}
+    digests: list[str] = []
+    for mapper in layout.reviews:
+        columns = _columns(mapper, layout, file.assumptions)
+        unusable |= {len(file) + row: why for row, why in _unusable(mapper, columns).items()}
+        digests += _digests(mapper, columns)
+        _append(file, mapper, columns)
+    file.skip(unusable | _name_reviews(file, digests, unusable))
+    if not file.lines or len(file) < sum(row.outcome == REJECTED for row in file.skipped):
+        rejects = [row for row in file.skipped if row.outcome == REJECTED]
+        raise InputError(
+            f"Most rows cannot be read. {min(rejects)}"
+            if rejects
+            else "The file has no review with text."
+        )
+    file.assumptions += _venue_notes(file) + _date_notes(file)
+    return file
+
+
+def _columns(mapper: Mapper, layout: Layout, notes: list[str]) -> Columns:
+    columns = venue_columns(mapper, layout, notes)
+    for name in ("review_id", "user_id", "stars", "date", "item"):
+        columns[name] = labels_of(mapper, name, notes)
+    if venue := mapper.wanted.options.venue.strip():
+        rows = zip(columns["venue_id"], columns["venue_name"], strict=True)
+        columns["venue_name"] = [name or ("" if key else venue) for key, name in rows]
+    columns["venue_id"], columns["venue_name"] = settled_venues(
+        columns["venue_id"], columns["venue_name"]
     )
-    return [f"Put {counted(lost, 'review')} with no venue under '{NO_VENUE}'."] if lost else []
+    written, texts = columns["stars"], mapper.cells("text")
+    columns["stars"] = values.converted(written, values.stars_of)
+    if unread := columns["stars"].count("") - written.count(""):
+        example = next(a for a, b in zip(written, columns["stars"], strict=True) if a and not b)
+        notes.append(
+            f"Left out {counted(unread, 'rating')} with no number, such as '{example[:40]}'."
+        )
+    columns["text"] = [values.review_words(text) if "Google" in text else text for text in texts]
+    if translated := sum(map(str.__ne__, texts, columns["text"])):
+        notes.append(
+            f"Of {counted(translated, 'review')} with a translation by Google, kept one version: "
+            "the one more like English."
+        )
+    return columns
 
 
-def _derived_id(review: Review, copies: Counter[str]) -> str:
-    """An id made from the content, so that it does not depend on the order of rows."""
-    digest = hashlib.blake2b("\0".join(review).encode(), digest_size=6).hexdigest()
-    copies[digest] += 1
-    return f"r{digest}" if copies[digest] == 1 else f"r{digest}-{copies[digest]}"
+def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
+    sheet = mapper.sheet
+    for name, cells in file.columns.items():
+        cells += columns[name]
+    file.days += days_of(columns["date"], mapper.wanted.options.date_order)
+    file.origins += sheet.origin_of_rows()
+    file.lines += sheet.lines
+    file.skipped += [
+        Skipped(bad.origin, bad.line, REJECTED, bad.problem, text=bad.content)
+        for bad in sheet.bad_rows
+    ]
+    file.mapping = {
+        f: mapper.found[f] for f in Review._fields if mapper.found.get(f)
+    } | file.mapping
+
+
+def _unusable(mapper: Mapper, columns: Columns) -> dict[int, tuple[str, str]]:
+    found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper).items()}
+    for name, cells in columns.items():
+        limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
+        if max(map(len, cells), default=0) > limit:
+            why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
+            found |= {row: why for row, cell in enumerate(cells) if len(cell) > limit}
+    blank = WITHOUT_TEXT, "has no text"
+    return found | {row: blank for row, text in enumerate(columns["text"]) if not text.strip()}
+
+
+def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
+    """For rows with no id, one made from the content, so that row order does not matter.
+
+    Users keep scores and grades under these ids, so what goes into them never changes: in a file
+    with a `text` column, the cells of the columns that bear a field's own name, as written.
+    """
+    ids = columns["review_id"]
+    if all(ids):
+        return [""] * len(ids)
+    if spelled_as(mapper.found["text"]) == "text":
+        sheet, blank = mapper.sheet, [""] * len(ids)
+        own = {spelled_as(name): sheet.cells[name] for name in sheet.whole}
+        columns = {
+            f: list(map(str.strip, own[f])) if f in own else blank for f in Review._fields[1:]
+        }
+        columns["venue_id"], columns["venue_name"] = settled_venues(
+            columns["venue_id"], columns["venue_name"]
+        )
+        columns |= {"text": mapper.cells("text"), "review_id": blank}
+    rows = map("\0".join, zip(*(columns[name] for name in Review._fields), strict=True))
+    return (f"r{hashlib.blake2b(row.encode(), digest_size=6).hexdigest()}" for row in rows)
+
+
+def _name_reviews(
+    file: ReviewFile, digests: list[str], unusable: dict[int, tuple[str, str]]
+) -> dict[int, tuple[str, str]]:
+    """Give each row an id of its own. Returns the rows that only repeat one."""
+    ids, columns = file.columns["review_id"], file.columns
+    names = [given or digest for given, digest in zip(ids, digests, strict=True)]
+    if len(set(names)) == len(names):
+        columns["review_id"] = [ids[r] if r in unusable else n for r, n in enumerate(names)]
+        return {}
+    uses = Counter(names)
+    first: dict[str, int] = {}
+    alike: dict[tuple[str, ...], int] = {}
+    copies: Counter[str] = Counter()
+    repeats = {}
+    for row, name in enumerate(names):
+        if row in unusable:
+            continue
+        if uses[name] == 1:
+            ids[row] = name
+            continue
+        venue, user = columns["venue_id"][row], columns["user_id"][row]
+        if ids[row]:
+            earlier = first.setdefault(name, row)
+            if earlier != row:
+                repeats[row] = _repeat(file, row, earlier)
+            continue
+        # Two people can both write "Great!", but one person does not, and pages overlap.
+        earlier = alike.setdefault((name, venue, user, columns["date"][row]), row)
+        copies[name] += 1
+        ids[row] = name if copies[name] == 1 else f"{name}-{copies[name]}"
+        if earlier != row and (user or file.origins[earlier] != file.origins[row]):
+            repeats[row] = DUPLICATE, f"repeats {file.place(earlier)}"
+    return repeats
+
+
+def _repeat(file: ReviewFile, row: int, earlier: int) -> tuple[str, str]:
+    def same(name: str) -> bool:
+        return file.columns[name][row] == file.columns[name][earlier]
+
+    if same("venue_id") and same("text"):
+        return DUPLICATE, f"repeats {file.place(earlier)}"
+    return REJECTED, (
+        f"reuses the review_id '{file.columns['review_id'][row]}' of {file.place(earlier)} for a "
+        "different review. Make the ids unique, or choose no review_id column"
+    )
+
+
+def _venue_notes(file: ReviewFile) -> list[str]:
+    ids = file.columns["venue_id"]
+    if ONLY_VENUE in ids and not file.mapping.keys() & {"venue_id", "venue_name"}:
+        return ["No column names the venue, so all reviews count as one venue."]
+    return [
+        f"Put {counted(lost, 'review')} with no venue under '{key}'."
+        for key in (NO_VENUE, ONLY_VENUE)
+        if (lost := ids.count(key))
+    ]
+
+
+def _date_notes(file: ReviewFile) -> list[str]:
+    rows = zip(file.columns["date"], file.days, strict=True)
+    if not (unread := [cell for cell, day in rows if cell and not day]):
+        return []
+    advice = " Choose the order of day and month." if is_ambiguous(unread[0]) else ""
+    return [
+        f"{counted(len(unread), 'date')} such as '{unread[0]}' named no day for certain, so date "
+        f"filters leave those reviews out.{advice}"
+    ]
 
 
 class Venue(NamedTuple):
@@ -119,19 +272,23 @@ class Venue(NamedTuple):
     category: str
 
 
-def venues_of(reviews: list[Review]) -> list[Venue]:
+def venues_of(reviews: Iterable[Review]) -> list[Venue]:
+    return described_venues((one.venue_id, one.venue_name, one.category) for one in reviews)
+
+
+def described_venues(rows: Iterable[tuple[str, str, str]]) -> list[Venue]:
     """The venues in id order. Where rows disagree, the commonest name and category win."""
-    names: dict[str, Counter[str]] = {}
-    categories: dict[str, Counter[str]] = {}
-    described = Counter((review.venue_id, review.venue_name, review.category) for review in reviews)
-    for (venue_id, name, category), count in sorted(described.items()):
-        names.setdefault(venue_id, Counter())[name] += count if name else 0
-        categories.setdefault(venue_id, Counter())[category] += count if category else 0
+    described: dict[str, list[tuple[str, str, int]]] = {}
+    for (venue_id, name, category), count in sorted(Counter(rows).items()):
+        described.setdefault(venue_id, []).append((name, category, count))
+
+    def commonest(ways: list[tuple[str, str, int]], part: int) -> str:
+        counts: dict[str, int] = {}
+        for *cells, count in ways:
+            counts[cells[part]] = counts.get(cells[part], 0) + (count if cells[part] else 0)
+        return max(counts, key=counts.__getitem__)
+
     return [
-        Venue(
-            venue_id,
-            names[venue_id].most_common(1)[0][0] or venue_id,
-            categories[venue_id].most_common(1)[0][0],
-        )
-        for venue_id in names
+        Venue(venue_id, commonest(ways, 0) or venue_id, commonest(ways, 1))
+        for venue_id, ways in described.items()
     ]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.errors import InputError
-from modeling.reading.dates import read_days
+from modeling.reading.dates import days_of
 from modeling.reading.numbers import read_grades, read_scores
 
 
@@ -40,23 +40,43 @@ def test_a_negative_grade_is_refused():
 
 @pytest.mark.parametrize(
     "form",
-    ["%Y-%m-%d", "%Y-%m-%dT10:00:00Z", "%d/%m/%Y", "%m/%d/%Y 10:00", "%d.%m.%Y", "%b %d, %Y"],
+    [
+        "%Y-%m-%d",
+        "%Y-%m-%dT10:00:00Z",
+        "%d/%m/%Y",
+        "%m/%d/%Y 10:00",
+        "%d.%m.%Y",
+        "%b %d, %Y",
+        "%Y%m%d",
+        "Reviewed %d %B %Y",
+        "%B %d, %Y at 1:05 PM",
+    ],
 )
 @given(day=st.dates(date(1990, 1, 1), date(2040, 1, 1)))
 def test_a_column_in_any_usual_form_gives_its_days(form, day):
     days = [day, date(2024, 12, 31)]
 
-    assert read_days(one.strftime(form) for one in days) == {o.strftime(form): o for o in days}
+    assert days_of([one.strftime(form) for one in days]) == list(map(str, days))
 
 
 @pytest.mark.parametrize(
     "cell", ["01/02/2024", "May 2024", "3 May", "a week ago", "2024-02-30", "5"]
 )
 def test_a_day_is_never_guessed(cell):
-    assert read_days([cell]) == {}
+    assert days_of([cell]) == [None]
 
 
 def test_a_column_that_mixes_both_orders_gives_only_its_certain_days():
-    assert read_days(["13/01/2024", "01/13/2024", "01/02/2024"]) == dict.fromkeys(
-        ["13/01/2024", "01/13/2024"], date(2024, 1, 13)
-    )
+    assert days_of(["13/01/2024", "01/13/2024", "01/02/2024"]) == [*["2024-01-13"] * 2, None]
+
+
+def test_the_user_can_give_the_order_of_day_and_month():
+    assert days_of(["01/02/2024"], "dmy") + days_of(["01/02/2024"], "mdy") == [
+        "2024-02-01",
+        "2024-01-02",
+    ]
+
+
+@pytest.mark.parametrize("cell", ["1307547902", "1307547902.5", "1307547902000", "40702"])
+def test_epoch_times_and_a_spreadsheets_serial_numbers_give_their_day(cell):
+    assert days_of([cell]) == ["2011-06-08"]

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from annotation.management.files import read_file
 from annotation.management.ranking import ReviewsCommand, add_setting_options, settings_in
+from annotation.management.reading import read_with
 from annotation.management.tables import print_report
 from modeling.evaluation.experiments import Contest, experiment_of
 from modeling.reading.numbers import read_grades
@@ -34,7 +34,8 @@ class Command(ReviewsCommand):
             small_categories=tuple(options["small_category"]),
         )
         schemes, settings = self.schemes(options, options["scheme"]), self.settings(options)
-        grades = read_grades(read_file(options["grades"])) if options["grades"] else None
+        path = options["grades"]
+        grades = read_with(read_grades, path, options, "grades") if path else None
         experiment = experiment_of(Contest(self.reviews(options), schemes, settings), mix, grades)
 
         trials = []

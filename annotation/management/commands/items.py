@@ -1,14 +1,16 @@
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from annotation.management.files import check_output, read_file, read_words, write_output
+from annotation.management.files import check_output, read_words, write_output
 from annotation.management.ranking import (
     ReadingCommand,
     add_output_options,
     add_setting_options,
     settings_in,
 )
+from annotation.management.reading import read_with
 from annotation.management.tables import print_report
 from modeling.errors import InputError
 from modeling.items.evaluation import evaluate_items
@@ -16,7 +18,7 @@ from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.phrasing import counted
-from modeling.reading.items import read_menus, read_truth
+from modeling.reading.items import Menus, read_menus, read_truth
 from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 from modeling.writing import WRITERS
@@ -61,10 +63,13 @@ class Command(ReadingCommand):
 
         reviews = self.reviews(options)
         venues = {review.venue_id for review in reviews}
-        menus, notes = (
-            read_menus(read_file(options["menu"]), venues) if options["menu"] else ({}, [])
-        )
-        truth = read_truth(read_file(options["truth"]), venues) if options["truth"] else None
+        menus: Menus = {}
+        notes: list[str] = []
+        truth = None
+        if path := options["menu"]:
+            menus, notes = read_with(partial(read_menus, venues=venues), path, options, "menu")
+        if path := options["truth"]:
+            truth = read_with(partial(read_truth, venues=venues), path, options, "truth")
         context, _, more_notes = prepare_items(reviews, menus, settings, self.show_progress)
         for note in notes + more_notes:
             self.note(note)

@@ -1,0 +1,91 @@
+"""CSV and TSV text to a sheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from modeling.errors import InputError
+from modeling.reading.grids import HEAD_ROWS, Row, fill, header_fit, is_data
+from modeling.reading.sheets import Sheet
+from modeling.spreadsheet import unguard
+
+MAX_LINE_LENGTH = 2**23
+_DELIMITERS = ",;\t|"
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's
+
+csv.field_size_limit(MAX_LINE_LENGTH)
+
+
+def read_delimited(lines: Iterator[str], sheet: Sheet) -> None:
+    head = list(islice(lines, 5 * HEAD_ROWS))
+    hint = _SEPARATOR_HINT.match(head[0])
+    if hint:
+        head[0] = "\n"
+    tried = {one: _first_rows(head, one) for one in (hint[1] if hint else _DELIMITERS)}
+    fits = {
+        one: header_fit([row for _, row in rows], sheet.intake.wanted)
+        for one, rows in tried.items()
+    }
+    delimiter = max(fits, key=lambda one: fits[one][0])
+    if not tried[delimiter]:
+        return
+    start, header = tried[delimiter][fits[delimiter][1]]
+    if not "".join(header).strip():
+        return
+    if len(header) == 1:
+        # Where the usual separator is another, a lone column's commas are not quoted.
+        delimiter = "\0"
+    if is_data(header, sheet.intake.wanted):
+        start, header = start - 1, [""] * len(header)
+    fill(sheet, header, _rows(chain(head[start:], lines), delimiter, header, start, sheet))
+    for cells in sheet.cells.values():
+        for index in [index for index, cell in enumerate(cells) if cell[:1] == "'"]:
+            cells[index] = unguard(cells[index])
+
+
+def _first_rows(head: list[str], delimiter: str) -> list[tuple[int, Row]]:
+    """Each with the number of its last line."""
+    reader, rows = csv.reader(head, delimiter=delimiter), []
+    with suppress(csv.Error):
+        for row in islice(reader, HEAD_ROWS):
+            rows.append((reader.line_num, row))
+    return rows
+
+
+def _rows(
+    lines: Iterable[str], delimiter: str, header: Row, offset: int, sheet: Sheet
+) -> Iterator[tuple[int, Row]]:
+    latest = ""
+
+    def remembered() -> Iterator[str]:
+        nonlocal latest
+        for one in lines:
+            yield (latest := one)
+
+    # Spaces after separators are layout if the header has them, and otherwise part of the text.
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    reader = csv.reader(remembered(), delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    line, width = offset + 1, len(header)
+    while True:
+        try:
+            for row in reader:
+                if len(row) == width:
+                    yield line, row
+                elif len(row) < width or not "".join(row[width:]).strip():
+                    yield line, (row + [""] * width)[:width]
+                else:
+                    problem = f"has {len(row)} cells, but the header has {width}"
+                    advice = f"Put quotes around text that contains {delimiter!r}"
+                    sheet.reject(line, f"{problem}. {advice}", delimiter.join(row))
+                line = offset + reader.line_num + 1
+            return
+        except csv.Error as error:
+            if offset + reader.line_num > line:
+                # An open quote swallows the rows after it, so nobody can say where they start.
+                raise InputError(
+                    f"Line {line} is not valid CSV ({error}). Look there for an unclosed quote."
+                ) from error
+            sheet.reject(line, "has a stray or unclosed quote", latest.rstrip("\r\n"))
+            line += 1

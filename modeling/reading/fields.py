@@ -1,0 +1,164 @@
+"""The one table of what exports call each field.
+
+A column's name is reduced to its letters and digits, so `Review Text`, `review_text` and
+`review.text` are one name. A pattern must match all of it, which is what keeps
+`reviewReply.comment` from being a comment, and `user.location.name` from being a venue.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from modeling.errors import InputError
+from modeling.reading.options import ReadOptions
+
+PARENT = "parent"  # starts the name of what a nested record takes from the record around it
+JOIN = " + "  # between columns that make one text
+
+
+def _any(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_PLACE = _any("""
+    venue business(?:es)? place restaurant hotel store shop branch outlet attraction company
+    establishment facility property listing poi cafe clinic merchant
+    filiale geschaft betrieb etablissement restaurante negocio sucursal lugar tienda ristorante
+    estabelecimento loja tempat toko cabang
+""")
+_VENUE = (
+    f"(?:(?:{PARENT}|(?:google|gmap|yelp|fsq)?(?:{_PLACE}|location))s?(?:info|details?|data)?)+"
+)
+_PERSON = "(?:user|author|reviewer|customer|guest|member|contributor|consumer|profile|reviewed?by)"
+_REVIEW = "(?:(?:user|customer|guest|google)?reviews?|tips?|comments?)"
+_USER = f"{_REVIEW}?(?:{_PERSON}(?:attribution|info|profile|data)?)+"
+_NAME = "(?:(?:display|full)?name(?:text)?|title)"
+_LINK = "(?:url|uri|link)"
+_STARS = "(?:stars?|(?:five)?stars?rating|rating(?:value|stars?)?|bubbles?(?:rating)?|bubblerating)"
+_WHEN = "(?:date|time|datetime|timestamp)"
+_MADE = "(?:publish(?:ed)?|creat(?:ed?|ion)|post(?:ed)?|written|submitted|reviewed)"
+_ADDRESS = "(?:(?:full|formatted|street)?address|adresse|direccion|indirizzo|endereco|alamat)"
+
+# For each field, from the surest name to the least. Its own name comes before them all.
+_NAMES = {
+    "text": [
+        f"{_REVIEW}(?:text|body|content|full|comment|description|message)(?:text|published)?"
+        "|(?:text|full|body|content)(?:of)?(?:the)?review(?:text)?|texttext|fulltext",
+        f"{_REVIEW}|(?:customer|guest)?feedback|"
+        + _any("""
+            bewertung(?:stext)? rezension kommentar avis commentaire texte resena comentarios?
+            texto recensione commento testo avaliacao tekst recensie ulasan komentar yorum opinia
+            отзыв текст 评论 評論 评论内容 口コミ レビュー 리뷰
+        """),
+        "content|body|caption|snippet|message|description|opinion|originaltext(?:text)?",
+    ],
+    "liked": ["(?:review)?(?:liked(?:text)?|pros|positive(?:review|text)|textliked)"],
+    "disliked": ["(?:review)?(?:disliked(?:text)?|cons|negative(?:review|text)|textdisliked)"],
+    "review_id": [f"{_REVIEW}(?:id|key|uuid)|id(?:of)?{_REVIEW}", "id|uuid"],
+    "venue_id": [
+        f"(?:{PARENT})?(?:google)?placeid",
+        f"{_VENUE}(?:id|key|code|number|no)|id{_VENUE}",
+        f"(?:{PARENT})?(?:googleid|gmapid|fsqid|dataid|cid|fid|offeringid)",
+    ],
+    "venue_name": [
+        f"(?!{PARENT}{_NAME}$){_VENUE}{_NAME}|(?:name|nom|nombre|nome|nama)(?:of|d[eu]l?)?{_VENUE}",
+        f"{PARENT}(?:displayname(?:text)?|title)",
+        f"{PARENT}(?:name|key)?",
+        f"(?:{PARENT})?{_PLACE}",
+    ],
+    "address": [f"(?:{_VENUE})?{_ADDRESS}"],
+    "category": [
+        f"(?:{_VENUE})?(?:main|primary|categoriesprimary)?(?:category|kategorie|categorie|categoria)"
+        f"{_NAME}?",
+        f"(?:{_VENUE})?(?:primarytype|cuisines?|categories{_NAME}?)|{_VENUE}types?",
+        "types?",
+    ],
+    "user_id": [
+        f"{_USER}(?:id|key|uid)|id{_USER}",
+        f"{_USER}{_LINK}|{_LINK}{_USER}",
+        f"{_USER}(?:{_NAME}|nickname)?|name(?:of)?{_USER}|"
+        + _any("nickname autor auteur autore usuario utilisateur benutzer verfasser автор"),
+    ],
+    "stars": [
+        f"(?:{_REVIEW}|{_USER})(?:{_STARS}|score)|{_STARS}(?:of)?{_REVIEW}",
+        f"{_STARS}(?:published)?|ratings?overall|overall(?:rating)?",
+        _any("""
+            score rate sterne bewertung note etoiles estrellas puntuacion calificacion valutazione
+            stelle nota bintang оценка 评分
+        """),
+    ],
+    "date": [
+        f"{_REVIEW}(?:{_MADE})?(?:at|on)?{_WHEN}?(?:utc|iso)?(?<!review)(?<!reviews)(?<!comment)"
+        f"(?<!comments)(?<!tip)(?<!tips)|{_WHEN}(?:of)?{_REVIEW}",
+        f"{_MADE}(?:at|on)?{_WHEN}?(?:utc|iso)?|{_WHEN}{_MADE}|isodate",
+        f"{_WHEN}(?:utc|iso)?|when|datum|fecha|data|tanggal|tarih|дата|日期",
+        "relative(?:publish)?(?:date|time)(?:description)?|update(?:d|dat|time)",
+    ],
+    "item": ["(?:menu)?(?:item|dish)(?:name)?"],
+    # The rest mean something only by their shape, which `mapping` looks at.
+    "label": ["title", "(?:display)?name|nom|nombre|nome|nama"],
+    "kind": ["(?:row|record|entry|author|message)?(?:type|kind|role)|is(?:owner|reply|response)"],
+    "hint": [
+        f"(?!{_USER}|.*(?:owner|reply|response|photo|image|count|review(?!ed)))"
+        f".*(?:{_PLACE}|location|standort|(?<!web)site|name|address|query|product|app$).*"
+    ],
+    "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
+}
+_PATTERNS = {field: list(map(re.compile, names)) for field, names in _NAMES.items()}
+REVIEW_WORD = re.compile("review|tips?(?![a-z])|comment|feedback|rezension|bewertung")
+REPLY_WORD = re.compile("repl(?:y|ies)|respons|answer|owner")
+
+_WRAPPERS = frozenset(["properties", "node", "edges", "fields", "attributes", "source", "data"])
+_OUTER_WRAPPERS = _WRAPPERS | {"result", "results", "response", "items", "searchparameters"}
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+@lru_cache(maxsize=2**14)
+def plain(column: str) -> str:
+    """A name without case, accents, punctuation, or the wrappers of nested records."""
+    folded = unicodedata.normalize("NFKD", column[:200].casefold())
+    letters = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", folded))
+    *path, last = (_NOT_WORD.sub("", part) for part in re.split("[./]", letters))
+    wrappers = _OUTER_WRAPPERS if path[:1] == [PARENT] else _WRAPPERS
+    return "".join(part for part in path if part not in wrappers and part != "0") + last
+
+
+def spelled_as(column: str) -> str:
+    """The field whose very name this is, if it is one's."""
+    return re.sub(r"[\s_-]+", "_", column.lower())
+
+
+@lru_cache(maxsize=2**16)
+def rank_as(field: str, column: str) -> int | None:
+    """0 for the field's own name, more for a less sure one, and None for any other."""
+    name = plain(column)
+    if name == plain(field):
+        return 0
+    patterns = enumerate(_PATTERNS.get(field, ()), start=1)
+    return next((rank for rank, pattern in patterns if pattern.fullmatch(name)), None)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The fields that a caller looks for."""
+
+    required: Sequence[str]
+    optional: Sequence[str]
+    options: ReadOptions
+    clues: Sequence[str] = ()  # looked at, but not for the user to choose
+
+    def __post_init__(self) -> None:
+        if unknown := self.options.columns.keys() - {*self.required, *self.optional}:
+            known = ", ".join([*self.required, *self.optional])
+            raise InputError(f"There is no field '{min(unknown)}'. The fields are {known}.")
+
+    def ranks(self, column: str) -> dict[str, int]:
+        """The fields that this column may hold. The user's choice ranks -1."""
+        fields = *self.required, *self.optional, *self.clues
+        found = {field: rank for field in fields if (rank := rank_as(field, column)) is not None}
+        for field, choice in {**self.options.earlier_columns, **self.options.columns}.items():
+            if choice and plain(column) in map(plain, [choice, *choice.split(JOIN)]):
+                found[field] = -1
+        return found

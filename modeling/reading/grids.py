@@ -1,0 +1,118 @@
+"""Rows of cells under a header, as CSV files and workbooks have them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+
+from modeling.errors import InputError
+from modeling.reading.fields import Wanted, rank_as
+from modeling.reading.json_text import DECODER
+from modeling.reading.records import Record, add_records
+from modeling.reading.sheets import BLOCK_ROWS, Sheet
+
+HEAD_ROWS = 60  # in which the header is looked for
+_PROSE = re.compile(r"\S+(?: \S+){7}")
+_SIDE_BY_SIDE = re.compile(r"(\w*(?:reviews|tips)\w*)[./](\d+)[./](.+)", re.IGNORECASE)
+
+Row = list[str]
+
+
+def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    """How well the likeliest header fits, and its index. Title rows may come before it."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    body = [len(row) for row, count in zip(rows, filled, strict=True) if count]
+    body = body[len(body) // 3 :]
+    width, agreeing = Counter(body).most_common(1)[0] if body else (1, 0)
+    is_table = width > 1 and agreeing >= max(3, 0.9 * len(body)) and max(filled) > 1
+
+    def fit(index: int) -> tuple[int, ...]:
+        names = [cell for cell in rows[index] if 0 < len(cell) < 100]
+        known = [fields for name in names if (fields := wanted.ranks(name).keys() - {"hint"})]
+        # A row of data may hold the word "text", but it is no wider than the row above it.
+        stands_out = len(known) > 1 or filled[index] > (filled[index - 1] if index else 0)
+        is_title = filled[index] == 1 and is_table
+        if not known or not stands_out or is_title:
+            # Failing known names, the first row that is as wide as the table.
+            wide = len(rows[index]) >= width and 2 * filled[index] > max(filled)
+            return 0, 0, is_table, wide, -index, filled[index]
+        required = len(set().union(*known).intersection(wanted.required))
+        return required + (len(known) > 1), len(known), is_table, True, -index, filled[index]
+
+    return max(((fit(index), index) for index in range(len(rows))), default=((), 0))
+
+
+def is_data(row: Row, wanted: Wanted) -> bool:
+    """Whether what stands in the header's place is already a review."""
+    known = any(wanted.ranks(cell).keys() - {"hint"} for cell in row)
+    return not known and any(_PROSE.search(cell) and "?" not in cell for cell in row)
+
+
+def column_names(header: Row) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for number, cell in enumerate(header, start=1):
+        name = " ".join(cell.replace("\0", "").strip('\ufeff" ').split()) or f"column {number}"
+        # The mark tells a repeated name apart, and is no letter, so it is recognised as before.
+        names.append(name + "*" * seen[name])
+        seen[name] += 1
+    return names
+
+
+def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
+    """Add numbered rows that are as wide as the header."""
+    names = column_names(header)
+    # Files joined end to end repeat their header, perhaps after a byte order mark.
+    first, rest = header[0].strip('\ufeff"'), header[1:]
+    last = rest[-1] if rest else None
+    kept = (
+        (line, row)
+        for line, row in rows
+        if (row[0].strip() or "".join(row).strip())
+        and not (row[-1] == last and row[1:] == rest and first in row[0])
+    )
+    head = list(islice(kept, HEAD_ROWS))
+    if nest := _nesting(names, [row for _, row in head]):
+        add_records(sheet, ((line, nest(row)) for line, row in chain(head, kept)))
+        return
+    sheet.add([], dict.fromkeys(names, ()))
+    body = chain(head, kept)
+    while (block := list(islice(body, BLOCK_ROWS))) and not sheet.full:
+        lines, cells = zip(*block, strict=True)
+        sheet.add(lines, dict(zip(names, zip(*cells, strict=True), strict=True)))
+
+
+def _nesting(names: list[str], head: list[Row]) -> Callable[[Row], Record] | None:
+    """Where a row is a venue with all its reviews, what makes a nested record of it.
+
+    They stand side by side, in columns such as reviews/0/text, or as JSON in one cell.
+    """
+    spread = {name: found for name in names if (found := _SIDE_BY_SIDE.fullmatch(name))}
+    listed = {
+        name
+        for index, name in enumerate(names)
+        if rank_as("text", name) and any(row[index].startswith('[{"') for row in head)
+    }
+    if not listed and all(rank_as("text", found[3]) is None for found in spread.values()):
+        return None
+
+    def nest(row: Row) -> Record:
+        record: Record = {}
+        reviews: dict[tuple[str, str], Record] = {}
+        for name, cell in zip(names, row, strict=True):
+            if name in listed:
+                record[name] = _decoded(cell, name)
+            elif name not in spread:
+                record[name] = cell
+            elif cell:
+                reviews.setdefault((spread[name][1], spread[name][2]), {})[spread[name][3]] = cell
+        return record | ({"reviews": list(reviews.values())} if spread else {})
+
+    return nest
+
+
+def _decoded(cell: str, column: str) -> object:
+    try:
+        return DECODER.decode(cell or "[]")
+    except (ValueError, RecursionError):
+        raise InputError(f"The JSON in '{column}' is cut short or damaged: {cell[:60]}…") from None

@@ -1,0 +1,113 @@
+"""JSON and JSON Lines text to values, one at a time, so that a large file is never whole."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from modeling.errors import InputError
+from modeling.reading.records import TOO_DEEP, add_records
+from modeling.reading.sheets import Origin, Sheet
+
+MAX_VALUE_LENGTH = 64 * 2**20
+_WINDOW = 2**20
+STARTS_AS_JSON = re.compile(r'(?:(?://|```).*\n)?\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
+_GAP = re.compile(r"[\s,\ufeff]*")
+# Numbers stay as written, so that long ids keep every digit.
+DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+
+
+def read_json(text: IO[str], sheet: Sheet) -> None:
+    start = text.tell()
+    head = [line for _ in range(20) if (line := text.readline(_WINDOW).strip())]
+    text.seek(start)
+    try:
+        if len(head) > 1 and head[0][0] != "[" and any(map(_is_object, head[:2])):
+            add_records(sheet, _lines(text, sheet))
+        else:
+            sheet.origins = [Origin(sheet.origins[0].file, "record")]
+            add_records(sheet, enumerate(_Window(text).values(), start=1))
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+
+
+def _is_object(line: str) -> bool:
+    try:
+        return isinstance(DECODER.decode(line), dict)
+    except ValueError:
+        return False
+
+
+def _too_long() -> InputError:
+    return InputError(
+        f"One JSON record is larger than the limit of {MAX_VALUE_LENGTH // 2**20} MB. "
+        "Save the reviews as JSON Lines, or as a plain list."
+    )
+
+
+def _lines(text: IO[str], sheet: Sheet) -> Iterator[tuple[int, object]]:
+    number, decode = 0, DECODER.raw_decode
+    while line := text.readline(MAX_VALUE_LENGTH):
+        number += 1
+        if len(line) == MAX_VALUE_LENGTH:
+            raise _too_long()
+        if not (line := line.strip("\ufeff \t\r\n,")):
+            continue
+        try:
+            value, end = decode(line)
+        except ValueError:
+            value, end = None, 0
+        if end == len(line) and type(value) is dict:
+            yield number, value
+        else:
+            sheet.reject(number, "is not a JSON object", line)
+
+
+class _Window:
+    """The part of a JSON text that is being read."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._text, self._held, self._at, self._lines_before = text, "", 0, 0
+
+    def values(self) -> Iterator[object]:
+        """The values at the top, or the members of those that are lists."""
+        in_list = False
+        while mark := self._next_mark():
+            if mark == ("]" if in_list else "["):
+                in_list, self._at = not in_list, self._at + 1
+            else:
+                yield self._value()
+        if in_list:
+            raise InputError("The JSON ends before its list does. The file may be cut short.")
+
+    def _widen(self) -> bool:
+        left = len(self._held) - self._at
+        if left >= MAX_VALUE_LENGTH:
+            raise _too_long()
+        more = self._text.read(min(max(_WINDOW, 7 * left), MAX_VALUE_LENGTH - left))
+        if more:
+            self._lines_before += self._held.count("\n", 0, self._at)
+            self._held, self._at = self._held[self._at :] + more, 0
+        return bool(more)
+
+    def _next_mark(self) -> str:
+        while True:
+            self._at = gap.end() if (gap := _GAP.match(self._held, self._at)) else self._at
+            if self._at < len(self._held) or not self._widen():
+                return self._held[self._at : self._at + 1]
+
+    def _value(self) -> object:
+        while True:
+            try:
+                value, self._at = DECODER.raw_decode(self._held, self._at)
+            except json.JSONDecodeError as error:
+                at_edge = error.pos > len(self._held) - 20 or error.msg.startswith("Unterminated")
+                if not (at_edge and self._widen()):
+                    raise InputError(
+                        f"Line {self._lines_before + error.lineno} is not valid JSON "
+                        f"({error.msg}, at column {error.colno})."
+                    ) from None
+            else:
+                return value

@@ -1,0 +1,176 @@
+"""Nested records to a sheet: finds the list that holds the rows, and flattens it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from modeling.errors import InputError
+from modeling.reading.fields import PARENT, REPLY_WORD, REVIEW_WORD, Wanted, plain
+from modeling.reading.sheets import BLOCK_ROWS, Sheet
+
+MAX_NESTING = 32
+TOO_DEEP = f"Records are nested deeper than the limit of {MAX_NESTING} levels."
+_LOOKED_AT = 400  # members of each list, to find the rows
+
+Path = tuple[str, ...]
+Record = dict[str, Any]
+
+
+def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
+    wanted, numbered = sheet.intake.wanted, iter(values)
+    head = list(islice(numbered, _LOOKED_AT))
+    if len(head) == 1:
+        head = [(head[0][0], record) for record in _unkeyed(head[0][1], wanted)]
+    elif head and all(type(value) is list for _, value in head):  # a list of pages
+        pages: Iterable[tuple[int, Any]] = chain(head, numbered)
+        return add_records(sheet, ((n, one) for n, page in pages for one in _listed(page)))
+    path = _path_to_rows([value for _, value in head], wanted)
+    counts_records = sheet.origins[0].unit == "record"
+    rows = (
+        (line, _as_record(row, wanted), around)
+        for line, value in chain(head, numbered)
+        for row, around in (_rows_at(value, path, PARENT, {}) if path else [(value, None)])
+    )
+    while (block := list(islice(rows, BLOCK_ROWS))) and not sheet.full:
+        lines, records, arounds = zip(*block, strict=True)
+        columns = dict(_flattened(sheet, "", records))
+        if path:
+            columns.update(_flattened(sheet, "", arounds))
+        first = len(sheet) + 1
+        sheet.add(range(first, first + len(block)) if counts_records else lines, columns)
+    return None
+
+
+def cell_text(value: object) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        # From here on a float has lost digits, which the capital E shows as a spreadsheet does.
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else str(value).upper()
+    if isinstance(value, list):
+        return ", ".join(cell_text(one) for one in value if not isinstance(one, dict | list))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if isinstance(value, dict) else str(value)
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_record(row: object, wanted: Wanted) -> Record:
+    return row if type(row) is dict else {wanted.required[0]: row}
+
+
+def _unkeyed(value: Any, wanted: Wanted) -> list[Any]:
+    """The records of an object that is really a table, as pandas and scripts write them."""
+    if not isinstance(value, dict) or not value:
+        return _listed(value)
+    parts = list(value.values())
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        names = list(map(cell_text, value["columns"]))
+        return [dict(zip(names, _listed(row), strict=False)) for row in value["data"]]
+    if any(wanted.ranks(key).keys() & {*wanted.required} for key in value):
+        columns = [list(part.values()) if isinstance(part, dict) else part for part in parts]
+        if all(
+            isinstance(cells, list)
+            and len(cells) == len(columns[0])
+            and not any(isinstance(cell, dict) for cell in cells)
+            for cells in columns
+        ):
+            return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    elif len(parts) > 1 and _alike(parts):
+        if all(isinstance(part, list) for part in parts):
+            return [{"key": key, "reviews": part} for key, part in value.items()]
+        return [{"key": key} | part for key, part in value.items()]
+    return [value]
+
+
+def _alike(parts: list[Any]) -> bool:
+    """Whether these are all records of one kind, or all lists of one kind."""
+    if all(isinstance(part, list) for part in parts):
+        parts = [part[0] for part in parts if part]
+        if all(isinstance(part, str) for part in parts):
+            return True
+    if not all(isinstance(part, dict) for part in parts):
+        return False
+    return 2 * len(set(parts[0]).intersection(*parts)) > min(map(len, parts))
+
+
+def _path_to_rows(values: list[Any], wanted: Wanted) -> Path:
+    names: defaultdict[Path, set[str]] = defaultdict(set, {(): set()})
+
+    def look(value: Any, rows: Path, inside: Path) -> None:
+        if len(rows) + len(inside) > MAX_NESTING:
+            raise InputError(TOO_DEEP)
+        if isinstance(value, dict):
+            for key, member in islice(value.items(), _LOOKED_AT):
+                look(member, rows, (*inside, key))
+        elif isinstance(value, list):
+            for member in value[:_LOOKED_AT]:
+                if isinstance(member, dict):
+                    look(member, rows + inside, ())
+                elif inside and wanted.required[0] in wanted.ranks(inside[-1]):
+                    names[rows + inside].add(inside[-1])
+        else:
+            names[rows].add(".".join(inside))
+
+    def fit(path: Path) -> tuple[int, ...]:
+        found = [wanted.ranks(name) for name in names[path]]
+        ranks = [one[field] for one in found for field in wanted.required if field in one]
+        if path and REPLY_WORD.search(plain(path[-1])):
+            ranks = []
+        sure = min(ranks, default=9) < 3
+        # What is listed inside a record that has a review's text is comments on that review.
+        listed = any(REVIEW_WORD.search(key.lower()) and "comment" not in key for key in path)
+        known = len({field for one in found for field in one})
+        return bool(ranks) or (listed and known > 1), listed, sure, -len(path) * sure, known
+
+    for value in values:
+        look(value, (), ())
+    best = max(names, key=fit)
+    if fit(best)[0] or len(values) > 1:
+        return best if fit(best)[0] else ()
+    # No name is known, so the user will be asked about the likeliest list.
+    return max(names, key=lambda path: (bool(path), fit(path)[-1], len(names[path])))
+
+
+def _rows_at(value: Any, path: Path, prefix: str, around: Record) -> Iterator[tuple[Any, Record]]:
+    """Each row, with the fields of the records that it is inside."""
+    if isinstance(value, list):
+        for member in value:
+            yield from _rows_at(member, path, prefix, around) if path else [(member, around)]
+    elif path and isinstance(value, dict):
+        own = {f"{prefix}.{key}": member for key, member in value.items() if key != path[0]}
+        yield from _rows_at(value.get(path[0]), path[1:], f"{prefix}.{path[0]}", around | own)
+    elif not path and isinstance(value, dict):  # a list of one, written without its brackets
+        yield value, around
+
+
+def _flattened(
+    sheet: Sheet, prefix: str, records: Iterable[Record], depth: int = 0
+) -> Iterator[tuple[str, list[str]]]:
+    """Columns named by their path. Of a list of records, the first stands for all."""
+    if depth > MAX_NESTING:
+        raise InputError(TOO_DEEP)
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        name = prefix + key
+        cells: list[Any] = [record.get(key) for record in records]
+        kinds = set(map(type, cells))
+        if list in kinds:
+            cells = [
+                cell[0] if type(cell) is list and cell and type(cell[0]) is dict else cell
+                for cell in cells
+            ]
+            kinds = set(map(type, cells))
+        if dict in kinds:
+            # Deep in a record there can be a key for each of a thousand things, and no field.
+            if depth < 3 or sheet.intake.wanted.options.columns:
+                inner = [cell if type(cell) is dict else {} for cell in cells]
+                yield from _flattened(sheet, f"{name}.", inner, depth + 1)
+            if kinds <= {dict, type(None)}:
+                continue
+        name = name.encode(errors="replace").decode().replace("\0", "")
+        if sheet.needs(name):
+            yield name, cells if kinds == {str} else list(map(cell_text, cells))
