@@ -11,10 +11,10 @@ from django.utils.module_loading import import_string
 
 from annotation.models import Job
 from annotation.services import claims, datasets, jobs
+from annotation.services.faults import describe_fault
 
 logger = logging.getLogger(__name__)
 
-_HOUSEKEEPING_SECONDS = 5
 _WORK = {
     Job.Task.IMPORT: "imports.run_import",
     Job.Task.TRAIN: "training.train",
@@ -41,11 +41,12 @@ def _keep_house() -> None:
         try:
             jobs.recover_jobs()
             datasets.delete_abandoned_datasets()
-        except Exception:
-            logger.exception("Housekeeping failed, and will be tried again")
+        except Exception as error:
+            fault = describe_fault(error)
+            logger.error("Housekeeping will be tried again. %s", fault or "", exc_info=not fault)
         finally:
             connection.close()
-        time.sleep(_HOUSEKEEPING_SECONDS)
+        time.sleep(jobs.PULSE_SECONDS)
 
 
 @signals.worker_ready.connect

@@ -3,7 +3,7 @@
 import json
 import os
 import socket
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from ipaddress import ip_address
 from pathlib import Path
@@ -54,31 +54,54 @@ class Address:
             hosts.add(self.host)
         return sorted(map(_bracketed, hosts))
 
-    def announce(self, workspace: Path) -> None:
+    def announce(self, workspace: Path | None) -> None:
         """Tell child processes, and commands run later from another terminal."""
         os.environ[_VARIABLE] = json.dumps(asdict(self))
-        draft = workspace / f"{_FILE}.{os.getpid()}"
-        draft.write_text(os.environ[_VARIABLE])
-        draft.replace(workspace / _FILE)
+        if workspace and Address._saved_in(workspace) != self:
+            draft = workspace / f"{_FILE}.{os.getpid()}"
+            draft.write_text(os.environ[_VARIABLE])
+            draft.replace(workspace / _FILE)
+
+    def with_environment(self) -> "Address":
+        host, port, url = (
+            os.environ.get(f"SAMR_{name}") for name in ("HOST", "PORT", "PUBLIC_URL")
+        )
+        if port and not port.isdecimal():
+            raise ImproperlyConfigured(f"SAMR_PORT should be a number, not {port}.")
+        return replace(
+            self,
+            host=clean_host(host) if host else self.host,
+            port=int(port) if port else self.port,
+            public_url=clean_public_url(url, "SAMR_PUBLIC_URL") if url else self.public_url,
+        )
 
     @classmethod
-    def last_announced(cls, workspace: Path) -> "Address":
+    def current(cls, workspace: Path | None) -> "Address":
+        if announced := os.environ.get(_VARIABLE):
+            return cls(**json.loads(announced))
+        return (cls._saved_in(workspace) if workspace else cls()).with_environment()
+
+    @classmethod
+    def _saved_in(cls, workspace: Path) -> "Address":
         file = workspace / _FILE
-        saved = os.environ.get(_VARIABLE) or (file.read_text() if file.exists() else "{}")
-        return cls(**json.loads(saved))
+        return cls(**json.loads(file.read_text())) if file.exists() else cls()
 
 
-def clean_public_url(url: str) -> str:
+def clean_host(host: str) -> str:
+    return host.strip("[]").lower() or Address.host
+
+
+def clean_public_url(url: str, source: str = "--public-url") -> str:
     """The URL as a browser writes its origin, which is what CSRF checks compare."""
     try:
         parts = urlsplit(url.strip())
         port, host = parts.port, (parts.hostname or "").encode("idna").decode()
     except ValueError as error:
-        raise ImproperlyConfigured(f"--public-url is not a valid URL: {error}.") from error
+        raise ImproperlyConfigured(f"{source} is not a valid URL: {error}.") from error
     extras = parts.path.strip("/") or parts.query or parts.fragment or parts.username
     if parts.scheme not in ("http", "https") or not host or extras:
         raise ImproperlyConfigured(
-            "--public-url needs a scheme and a host and no path, such as https://votes.example.org."
+            f"{source} needs a scheme and a host and no path, such as https://votes.example.org."
         )
     usual_port = port in (None, 443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{_bracketed(host)}" + ("" if usual_port else f":{port}")

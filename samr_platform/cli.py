@@ -18,6 +18,13 @@ The web app
   serve       Run the web server and a worker
   admin-link  Print a one-time link that sets the admin's password
   token       Print a new API token
+  backup      Save the workspace to one file, even while it is in use
+  restore     Fill the workspace from a backup
+
+Separate processes, for a deployment
+  migrate     Create or upgrade the database's tables
+  web         Run the web server alone
+  worker      Run the workers alone
 
 Files, with no server or database
   rank        Rank each venue's reviews, most unexpected first
@@ -30,6 +37,8 @@ Files, with no server or database
 """
 _FILE_COMMANDS = {"rank", "pairs", "evaluate", "items", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
+_DEMO_COMMANDS = {*_ACCESS_COMMANDS, "backup", "restore"}
+_WORKER_NICENESS = 5
 
 
 def main() -> None:
@@ -60,11 +69,16 @@ def _run(command: str, arguments: list[str]) -> None:
         gc.freeze()
         return
 
-    if command == "demo" or (command in _ACCESS_COMMANDS and "--demo" in arguments):
+    if command == "demo" or (command in _DEMO_COMMANDS and "--demo" in arguments):
         workspace.use_demo()
     elif command in _ACCESS_COMMANDS and workspace.only_demo_exists():
         print("Using the demo's workspace, as there is no other yet.", file=sys.stderr)
         workspace.use_demo()
+    if command in ("web", "worker") and "--supervised" not in arguments:
+        os.environ["SAMR_LOG_LEVEL"] = os.environ.get("SAMR_LOG_LEVEL") or "INFO"
+    if command == "worker" and any(word.startswith("--jobs") for word in arguments):
+        # Votes come first. Linux sets this by thread, so it precedes the imports that start some.
+        os.nice(_WORKER_NICENESS)
     os.environ["DJANGO_SETTINGS_MODULE"] = "samr_platform.settings"
     # Django would hide a fault in the settings behind "Unknown command".
     from samr_platform import settings  # noqa: F401

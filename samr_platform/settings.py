@@ -1,22 +1,32 @@
-"""Django settings. docs/running.md lists the environment variables that change them."""
+"""Django settings. docs/deployment.md lists the environment variables that change them."""
 
 import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from samr_platform import workspace
+from django.core.exceptions import ImproperlyConfigured
+
+from samr_platform import logs, proxy, workspace
 from samr_platform.address import Address
 
 SAMR_WORKSPACE = workspace.open_workspace()
 SAMR_DEMO = workspace.is_demo()
-SAMR_ADDRESS = Address.last_announced(SAMR_WORKSPACE)
+SAMR_ADDRESS = Address.current(SAMR_WORKSPACE)
+SAMR_PROXIES = proxy.declared_proxies()
 
 DEBUG = False
-SECRET_KEY = workspace.secret_key(SAMR_WORKSPACE)
+SECRET_KEY = workspace.secret_key()
 ALLOWED_HOSTS = SAMR_ADDRESS.allowed_hosts
 CSRF_TRUSTED_ORIGINS = [SAMR_ADDRESS.base_url]
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SAMR_ADDRESS.base_url.startswith("https:")
+if SAMR_PROXIES and SESSION_COOKIE_SECURE:
+    # Only a declared proxy can say that a request came over HTTPS. Behind another, this would loop.
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = SAMR_ADDRESS.base_url.removeprefix("https://")
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # HSTS for subdomains, and preloading, would bind hosts that this server does not own.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Browsers share cookies between ports, and the demo may run beside a real workspace.
 SESSION_COOKIE_NAME = "demo_sessionid" if SAMR_DEMO else "sessionid"
 
@@ -34,6 +44,9 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "annotation.views.health.answer_health_checks",
+    "samr_platform.proxy.believe_declared_proxies",
+    "samr_platform.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -79,7 +92,7 @@ else:
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": workspace.private_database(SAMR_WORKSPACE / workspace.DATABASE_FILE),
+            "NAME": workspace.private_database(workspace.DATABASE_FILE),
             "CONN_MAX_AGE": None,
         }
     }
@@ -104,15 +117,26 @@ USE_I18N = False
 if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     # A page must not hang while Redis is down; an unsent job is sent again later.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 3}
+    CELERY_BROKER_TRANSPORT_OPTIONS["socket_timeout"] = 10
+    # A busy worker must leave waiting jobs to the others.
+    CELERY_WORKER_DISABLE_PREFETCH = True
 else:
-    _broker = workspace.private_database(SAMR_WORKSPACE / "broker.sqlite3")
+    _broker = workspace.private_database("broker.sqlite3")
     CELERY_BROKER_URL = f"embedded+sqlite:///{quote(str(_broker))}"
 CELERY_TASK_DEFAULT_QUEUE = "samr-demo" if SAMR_DEMO else "samr"
+CELERY_ACCEPT_CONTENT = CELERY_RESULT_ACCEPT_CONTENT = ["json"]
+CELERY_TASK_SERIALIZER = CELERY_RESULT_SERIALIZER = "json"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+# A worker that gives no sign of life for this long has lost its job.
+_silence = os.environ.get("SAMR_WORKER_TIMEOUT") or "45"
+if not _silence.isdecimal() or int(_silence) < 5:
+    raise ImproperlyConfigured("SAMR_WORKER_TIMEOUT should be a number of seconds, 5 or more.")
+SAMR_WORKER_TIMEOUT = int(_silence)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -139,18 +163,4 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {
-        # Warnings about refused requests would print their paths, and links hold secrets.
-        "django.request": {"level": "ERROR"},
-        "django.security.csrf": {"level": "ERROR"},
-        # Its advice is about ALLOWED_HOSTS. The error page names --public-url instead.
-        "django.security.DisallowedHost": {"level": "CRITICAL"},
-        "waitress.queue": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration()

@@ -32,10 +32,12 @@ class _Child:
     def start(self) -> None:
         self.started = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "samr_platform", self.command, "--supervised"],
+            [sys.executable, "-P", "-m", "samr_platform", *self.command.split(), "--supervised"],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.PIPE,  # see stop_with_supervisor
-            start_new_session=True,  # so that Ctrl-C reaches the supervisor alone
+            # So that Ctrl-C reaches the supervisor alone. With a session each, Linux would share
+            # the CPU equally between children, whatever their priority.
+            process_group=0,
         )
 
     def restart_if_dead(self) -> None:
@@ -44,13 +46,13 @@ class _Child:
         quick = time.monotonic() - self.started < _HEALTHY_AFTER_SECONDS
         self.quick_deaths = self.quick_deaths + 1 if quick else 0
         if self.quick_deaths >= _MOST_QUICK_DEATHS:
-            raise ChildKeepsFailingError(f"The {self.command} process keeps failing. See above.")
-        print(f"The {self.command} process stopped. Starting it again.", file=sys.stderr)
+            raise ChildKeepsFailingError(f"`samr {self.command}` keeps failing. See above.")
+        print(f"`samr {self.command}` stopped. Starting it again.", file=sys.stderr)
         self.start()
 
 
 class Supervisor:
-    """Runs each `samr COMMAND` for the length of a `with` block."""
+    """Runs each `samr COMMAND [OPTIONS]` for the length of a `with` block."""
 
     def __init__(self, commands: Sequence[str]) -> None:
         self._commands = commands

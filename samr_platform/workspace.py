@@ -11,7 +11,9 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 
 DATABASE_FILE = "samr.sqlite3"
+KEY_FILE = "secret_key"
 _DEMO_FOLDER = "demo"
+_SHORTEST_KEY = 50
 
 
 def use_demo() -> None:
@@ -32,7 +34,9 @@ def database_at(url: str) -> dict[str, Any]:
     import dj_database_url
 
     try:
-        database = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
+        database: dict[str, Any] = dict(
+            dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True)
+        )
     except ValueError as error:
         raise ImproperlyConfigured(
             "DATABASE_URL should look like postgres://USER:PASSWORD@HOST:PORT/NAME, with any "
@@ -40,6 +44,8 @@ def database_at(url: str) -> dict[str, Any]:
         ) from error
     if "postgresql" in str(database["ENGINE"]) and not find_spec("psycopg"):
         raise ImproperlyConfigured('PostgreSQL needs a driver. Run: pip install ".[postgres]"')
+    if "postgresql" in str(database["ENGINE"]):
+        database["OPTIONS"] = {"connect_timeout": 10, **database.get("OPTIONS", {})}
     return database
 
 
@@ -59,13 +65,19 @@ def _home() -> Path:
     return Path(os.environ.get("SAMR_HOME") or user_data_dir("samr")).expanduser().resolve()
 
 
-def open_workspace() -> Path:
-    """The workspace's folder, created on first use with a new secret key."""
-    folder = _home() / _DEMO_FOLDER if is_demo() else _home()
+def _folder() -> Path:
+    return _home() / _DEMO_FOLDER if is_demo() else _home()
+
+
+def open_workspace() -> Path | None:
+    """The workspace's folder, created on first use. None if the environment replaces all of it."""
+    if database_url() and os.environ.get("REDIS_URL") and os.environ.get("SAMR_SECRET_KEY"):
+        return None
+    folder = _folder()
     try:
         _home().mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
-        _create_private(folder / "secret_key", secrets.token_urlsafe(50))
+        _create_private(folder / KEY_FILE, secrets.token_urlsafe(50))
     except OSError as error:
         raise ImproperlyConfigured(
             f"Cannot use {folder} as the workspace ({error.strerror}). "
@@ -74,14 +86,26 @@ def open_workspace() -> Path:
     return folder
 
 
-def secret_key(folder: Path) -> str:
-    return (folder / "secret_key").read_text().strip()
+def secret_key() -> str:
+    key = os.environ.get("SAMR_SECRET_KEY") or (_folder() / KEY_FILE).read_text().strip()
+    if len(key) < _SHORTEST_KEY:
+        raise ImproperlyConfigured(
+            f"The secret key needs {_SHORTEST_KEY} characters or more. "
+            "Set SAMR_SECRET_KEY to the output of: openssl rand -hex 32"
+        )
+    return key
 
 
-def private_database(path: Path) -> Path:
+def replace_secret_key(key: str) -> None:
+    draft = _folder() / f"{KEY_FILE}.{secrets.token_hex(4)}"
+    _create_private(draft, key)
+    draft.replace(_folder() / KEY_FILE)
+
+
+def private_database(name: str) -> Path:
     """SQLite would create the file readable by everyone, and SAMR_HOME may be a shared folder."""
-    _create_private(path, "")
-    return path
+    _create_private(_folder() / name, "")
+    return _folder() / name
 
 
 def _create_private(path: Path, content: str) -> None:

@@ -7,6 +7,7 @@ from annotation.api.ranking_work import RankingWorkSerializer
 from annotation.api.strict import take
 from annotation.models import Evaluation
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
+from annotation.services.retries import retry_evaluation
 from modeling.reading.files import read_limited
 from modeling.settings import MixSettings, RankSettings
 
@@ -48,6 +49,9 @@ class EvaluationViewSet(
     queryset = Evaluation.visible()
     serializer_class = EvaluationSerializer
     filterset_fields = ["dataset"]
+
+    def start_again(self, subject: Evaluation) -> None:
+        retry_evaluation(subject)
 
     def stop(self, subject: Evaluation) -> None:
         cancel_evaluation(subject)

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation.api.strict import StrictSerializer
 from annotation.models import Job
-from annotation.services.jobs import cancel_job
+from annotation.services.jobs import cancel_job, retry_job
 
 
 class JobSerializer(StrictSerializer):
@@ -21,7 +21,21 @@ class JobSerializer(StrictSerializer):
     message = serializers.CharField(source="job.message", read_only=True)
 
 
-class Cancellable(viewsets.GenericViewSet[Any]):
+class Retryable(viewsets.GenericViewSet[Any]):
+    """For anything with a `job`."""
+
+    def start_again(self, subject: Any) -> None:
+        retry_job(subject.job)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Start it again, if it has failed."""
+        self.start_again(self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)
+
+
+class Cancellable(Retryable):
     def stop(self, subject: Any) -> None:
         cancel_job(subject.job)
 
@@ -32,3 +46,24 @@ class Cancellable(viewsets.GenericViewSet[Any]):
         subject = self.get_object()
         self.stop(subject)
         return Response(self.get_serializer(subject).data)
+
+
+class AnyJobSerializer(serializers.ModelSerializer[Job]):
+    task = serializers.CharField()
+    status = serializers.CharField(help_text=", ".join(Job.Status.values))
+
+    class Meta:
+        model = Job
+        fields = ["id", "task", "status", "progress", "message", "attempts"]
+        fields += ["started_at", "ended_at"]
+
+
+class JobViewSet(Retryable, viewsets.ReadOnlyModelViewSet[Job]):
+    """The workers' jobs of every kind, newest first."""
+
+    queryset = Job.objects.order_by("-pk")
+    serializer_class = AnyJobSerializer
+    filterset_fields = ["status", "task"]
+
+    def start_again(self, subject: Job) -> None:
+        retry_job(subject)

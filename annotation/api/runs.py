@@ -1,5 +1,6 @@
 """Runs and topics."""
 
+from io import BytesIO
 from typing import Any
 
 import django_filters as filters
@@ -15,7 +16,10 @@ from annotation.api.ranking_work import RankingWorkSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.strict import StrictSerializer, take
 from annotation.models import Dataset, Job, Run, Topic
+from annotation.services.errors import ConflictError
+from annotation.services.files import read_stored
 from annotation.services.runs import name_topic, start_run
+from modeling.archives import is_whole
 from modeling.settings import RankSettings
 
 
@@ -61,6 +65,11 @@ class RunViewSet(Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelVie
         file = self.get_object().model_file
         if file is None:
             raise NotFound("This run has no fitted SAMR model.")
+        if not is_whole(BytesIO(read_stored(file))):
+            raise ConflictError(
+                "The stored model file is damaged. The rankings do not depend on it. A new run "
+                "with the same settings makes the same model."
+            )
         return file_download(file)
 
 

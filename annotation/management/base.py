@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from annotation.services.faults import describe_fault
 from modeling.errors import InputError
 
 
@@ -30,6 +31,10 @@ class SamrCommand(BaseCommand):
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(str(error)) from error
+        except Exception as error:
+            if fault := describe_fault(error):
+                raise CommandError(f"{fault} ({str(error).strip()})") from error
+            raise
 
     def note(self, message: str, ending: str = "\n") -> None:
         """Say something beside the result, which alone goes to standard output."""

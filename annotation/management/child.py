@@ -4,6 +4,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from annotation.management.base import SamrCommand
+from annotation.services.schema import require_migrated
 from samr_platform.supervisor import stop_with_supervisor
 
 
@@ -11,10 +12,12 @@ class ChildCommand(SamrCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
-    def run(self) -> None:
+    def run(self, options: dict[str, Any]) -> None:
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["supervised"]:
             stop_with_supervisor()
-        self.run()
+        else:
+            require_migrated()
+        self.run(options)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,13 +14,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.models import Job
-from annotation.services.jobs import REQUEUED
+from annotation.services.faults import describe_fault
+from annotation.services.jobs import PULSE_SECONDS, REQUEUED, STALE_AFTER
 from modeling.errors import InputError
 from modeling.progress import Progress
 
 logger = logging.getLogger(__name__)
 
-_HEARTBEAT_SECONDS = 5
 _held: set["Claim"] = set()
 
 
@@ -64,7 +65,15 @@ class Claim:
             )
 
     def fail(self, message: str) -> None:
-        self.row.update(status=Job.Status.FAILED, message=message, ended_at=timezone.now())
+        """What stopped the job may stop this write too, so it is tried until the claim lapses."""
+        deadline = timezone.now() + STALE_AFTER
+        while timezone.now() < deadline:
+            try:
+                self.row.update(status=Job.Status.FAILED, message=message, ended_at=timezone.now())
+                return
+            except DatabaseError:
+                connection.close()
+                time.sleep(PULSE_SECONDS)
 
 
 def perform_job(job_id: int, work: Callable[[Claim], None]) -> None:
@@ -80,16 +89,21 @@ def perform_job(job_id: int, work: Callable[[Claim], None]) -> None:
     )
     if not taken:
         return
+    logger.info("Job %s started: %s", job_id, getattr(work, "__name__", ""))
     try:
         with _heartbeat(claim):
             work(claim)
     except ClaimLostError:
-        pass
+        logger.info("Job %s was cancelled or given to another worker", job_id)
     except InputError as error:
+        logger.info("Job %s refused its input", job_id)  # the reason may quote a review
         claim.fail(str(error))
     except Exception as error:
         logger.exception("Job %s failed", job_id)
-        claim.fail(f"Unexpected error ({type(error).__name__}). The server's log has the details.")
+        unexpected = f"Unexpected error ({type(error).__name__}). The server's log has the details."
+        claim.fail(describe_fault(error) or unexpected)
+    else:
+        logger.info("Job %s finished in %.1f s", job_id, (timezone.now() - now).total_seconds())
 
 
 def release_claims() -> None:
@@ -103,7 +117,7 @@ def _heartbeat(claim: Claim) -> Iterator[None]:
     done = threading.Event()
 
     def beat() -> None:
-        while not done.wait(_HEARTBEAT_SECONDS):
+        while not done.wait(PULSE_SECONDS):
             try:
                 claim.row.update(heartbeat_at=timezone.now())
             except DatabaseError as error:

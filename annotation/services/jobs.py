@@ -1,4 +1,4 @@
-"""Queueing, cancelling and recovering jobs.
+"""Queueing, cancelling, retrying and recovering jobs.
 
 Brokers lose and repeat messages, so each change is a conditional update of the job's row.
 """
@@ -6,19 +6,22 @@ Brokers lose and repeat messages, so each change is a conditional update of the 
 import logging
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Job
 from annotation.services.errors import ConflictError
+from annotation.services.queues import length_of, queue_name
 
 logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
-STALE_AFTER = timedelta(seconds=45)  # without a heartbeat
-RESEND_AFTER = timedelta(seconds=30)  # without a claim
-REQUEUED = {
+STALE_AFTER = timedelta(seconds=settings.SAMR_WORKER_TIMEOUT)  # without a heartbeat
+RESEND_AFTER = STALE_AFTER * 2 / 3  # without a claim
+PULSE_SECONDS = settings.SAMR_WORKER_TIMEOUT / 9  # between heartbeats, and between recoveries
+REQUEUED: dict[str, object] = {
     "status": Job.Status.QUEUED,
     "claim": None,
     "sent_at": None,
@@ -37,8 +40,10 @@ def queue_job(task: Job.Task) -> Job:
 def _send(job: Job) -> None:
     from samr_platform.celery import app
 
+    queue = queue_name(length_of(job))
     try:
-        app.send_task(job.task, args=[job.pk])
+        # It expires once its successor is sent, so copies do not pile up in a long queue.
+        app.send_task(job.task, args=[job.pk], queue=queue, expires=STALE_AFTER.total_seconds())
     except Exception as error:  # whatever the broker's fault, the row is safe and is sent again
         logger.warning("Could not reach the broker for job %s: %s", job.pk, error)
 
@@ -52,6 +57,29 @@ def cancel_job(job: Job) -> None:
         raise ConflictError(f"It has already {job.status}, so it cannot be cancelled.")
 
 
+def retry_job(job: Job) -> None:
+    """Start a failed job afresh. Its work first removes what an earlier attempt left."""
+    if not start_again(Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)):
+        job.refresh_from_db()
+        raise ConflictError(f"Only a failed job can be tried again, and this one is {job.status}.")
+    job.refresh_from_db()
+
+
+def start_again(ended: QuerySet[Job]) -> int:
+    """Returns how many were queued. Of two racing requests, one gets each job."""
+    afresh = REQUEUED | {"attempts": 0, "message": "Waiting for a worker", "ended_at": None}
+    return _send_each(ended, afresh)
+
+
+def _send_each(jobs: QuerySet[Job], changes: dict[str, object]) -> int:
+    count = 0
+    for job in list(jobs.order_by("pk")):
+        if jobs.filter(pk=job.pk).update(**changes | {"sent_at": timezone.now()}):
+            _send(job)
+            count += 1
+    return count
+
+
 def recover_jobs() -> None:
     """Send again the jobs whose worker died or whose message was lost."""
     now = timezone.now()
@@ -62,10 +90,8 @@ def recover_jobs() -> None:
             message=f"The worker stopped {MAX_ATTEMPTS} times on this job. It may lack memory.",
             ended_at=now,
         )
-        stale.update(**REQUEUED)
+        if count := stale.update(**REQUEUED):
+            logger.warning("Jobs queued again because their worker fell silent: %s", count)
 
     overdue = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
-    waiting = Job.objects.filter(overdue, status=Job.Status.QUEUED)
-    for job in list(waiting):
-        if waiting.filter(pk=job.pk).update(sent_at=now):
-            _send(job)
+    _send_each(Job.objects.filter(overdue, status=Job.Status.QUEUED), {})

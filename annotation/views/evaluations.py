@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 from annotation.models import Dataset, Evaluation
 from annotation.services.errors import ConflictError
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
+from annotation.services.retries import retry_evaluation
 from annotation.views.forms import RunForm
 from annotation.views.runs import progress_of
 from modeling.errors import InputError
@@ -94,6 +96,14 @@ def evaluation_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def evaluation_progress(request: HttpRequest, pk: int) -> JsonResponse:
     return progress_of(get_object_or_404(Evaluation.visible(), pk=pk).job)
+
+
+@require_POST
+def evaluation_retry(request: HttpRequest, pk: int) -> HttpResponse:
+    evaluation = get_object_or_404(Evaluation.visible(), pk=pk)
+    with suppress(ConflictError):  # a second press
+        retry_evaluation(evaluation)
+    return redirect(evaluation)
 
 
 @require_POST

@@ -1,14 +1,17 @@
+from contextlib import suppress
+
 from django.contrib import messages
 from django.db.models import Sum
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.models import ItemRun, Job, Run, Topic
 from annotation.services.errors import ConflictError
-from annotation.services.jobs import cancel_job
+from annotation.services.jobs import cancel_job, retry_job
 from annotation.services.runs import name_topic, start_run
 from annotation.views.charts import line_chart
 from annotation.views.forms import NameForm
@@ -50,6 +53,14 @@ def progress_of(job: Job) -> JsonResponse:
 @never_cache
 def job_progress(request: HttpRequest, pk: int) -> JsonResponse:
     return progress_of(get_object_or_404(Job, pk=pk))
+
+
+@require_POST
+def job_retry(request: HttpRequest, pk: int) -> HttpResponse:
+    with suppress(ConflictError):  # a second press; the page shows how the job stands
+        retry_job(get_object_or_404(Job, pk=pk))
+    page = request.POST.get("next", "")
+    return HttpResponseRedirect(page if url_has_allowed_host_and_scheme(page, None) else "/")
 
 
 def topic_list(request: HttpRequest, pk: int) -> HttpResponse:

@@ -19,6 +19,9 @@ REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 TOKENIZER = "tokenizer.json"
 NETWORK = "onnx/model_quantized.onnx"
+# SHA-256. The tokenizer's is of its JSON with sorted keys, as a browser may save it otherwise.
+TOKENIZER_DIGEST = "5c7cab090afbfcd0f5f4c619065e71826ef1d944d44a3c9add1a946b3b4884aa"
+NETWORK_DIGEST = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 
 _SECONDS_TO_ANSWER = 6
 _SECONDS_BETWEEN_REPORTS = 0.25

@@ -12,8 +12,8 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-from modeling.encoders.base import DIMENSIONS, Vectors
-from modeling.encoders.files import ModelFiles
+from modeling.encoders.base import Vectors
+from modeling.encoders.files import NETWORK_DIGEST, TOKENIZER_DIGEST, ModelFiles
 from modeling.errors import SchemeUnavailableError
 
 _MOST_TOKENS = 128
@@ -27,7 +27,14 @@ class MiniLM:
         vocabulary, network = files.tokenizer.read_bytes(), files.network.read_bytes()
         self.fingerprint = sha256(_RECIPE + vocabulary + network).digest()
 
-        settings = json.loads(vocabulary) | {"padding": None, "truncation": None}
+        # Most damage would still load, and silently change every ranking.
+        settings = json.loads(vocabulary)
+        if sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest() != TOKENIZER_DIGEST:
+            raise ValueError(f"{files.tokenizer.name} is damaged, or another model's")
+        if sha256(network).hexdigest() != NETWORK_DIGEST:
+            raise ValueError(f"{files.network.name} is damaged, or another model's")
+
+        settings |= {"padding": None, "truncation": None}
         tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
         # tokenizers 1 encodes only once compiled, and sentence-transformers still installs 0.x.
         self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
@@ -36,8 +43,6 @@ class MiniLM:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
-        if self._encode_one("").shape != (DIMENSIONS,):
-            raise ValueError("it is another model")
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         # The network picks one quantisation scale for a whole batch, so batch mates and padding
@@ -64,8 +69,8 @@ def load_minilm(files: ModelFiles) -> MiniLM:
         return MiniLM(files)
     except Exception as error:  # onnxruntime's errors derive straight from Exception
         raise SchemeUnavailableError(
-            f"its language model cannot be loaded ({error}). Delete {files.network} and "
-            f"{files.tokenizer}, and fetch them again."
+            f"its language model cannot be loaded ({error}). Delete {files.network.resolve()} and "
+            f"{files.tokenizer.resolve()}, and fetch them again."
         ) from error
 
 

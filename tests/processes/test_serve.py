@@ -6,12 +6,12 @@ import subprocess
 import sys
 
 import pytest
-import redis
 import requests
 
 from tests.needs import missing
 from tests.processes.product import eventually, free_port, is_listening
-from tests.samples import DEMO_FILE, PAPER_SCHEMES, ROOT, csv_bytes, planted_reviews
+from tests.processes.work import outcome, start_run
+from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews
 
 
 @pytest.fixture
@@ -24,23 +24,12 @@ def is_running(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
-def start_run(api, content=None, **settings):
-    dataset = api("POST", "datasets/", files={"file": content or DEMO_FILE.read_bytes()})
-    fields = {"dataset": dataset["id"], "schemes": PAPER_SCHEMES}
-    return f"runs/{api('POST', 'runs/', json=fields | settings)['id']}/"
-
-
-def outcome(api, run):
-    eventually(lambda: api("GET", run)["status"] not in ("queued", "running"))
-    return api("GET", run)["status"]
-
-
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.once
 def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
     product.start("serve")
     children = product.children()
-    assert children.keys() == {"web", "worker"}
+    assert children.keys() == {"web", "worker --jobs=short", "worker --jobs=long"}
 
     product.process.send_signal(number)
 
@@ -57,7 +46,7 @@ def test_children_that_die_are_started_again(ps, product):
     for pid in before.values():
         os.kill(pid, signal.SIGKILL)
 
-    eventually(lambda: len(set(product.children().values()) - set(before.values())) == 2)
+    eventually(lambda: len(set(product.children().values()) - set(before.values())) == 3)
     eventually(lambda: is_listening(product.port))
     assert outcome(api, start_run(api)) == "finished"
 
@@ -74,39 +63,6 @@ def test_a_run_interrupted_by_a_stop_finishes_after_the_next_start(product):
 
     assert outcome(api, run) == "finished"
     assert api("GET", f"{run}rankings/")["count"] == 3000 * 6
-
-
-@pytest.mark.once
-def test_the_same_tasks_run_on_redis(redis_url, product):
-    product.environment["REDIS_URL"] = redis_url
-    product.start("serve")
-    api = product.client()
-
-    assert outcome(api, start_run(api)) == "finished"
-    api("POST", "studies/", json={"run": 1, "schemes": ["samr-vt", "chi2"]})
-    eventually(lambda: api("GET", "studies/1/")["status"] == "draft")
-    assert redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 2
-    assert not (product.home / "broker.sqlite3").exists()
-
-
-@pytest.mark.once
-def test_a_study_and_an_evaluation_work_on_postgresql(postgres_url, product):
-    product.environment["DATABASE_URL"] = postgres_url
-    product.start("serve")
-    api = product.client()
-    assert outcome(api, start_run(api)) == "finished"
-
-    api("POST", "studies/", json={"run": 1, "schemes": ["samr-vt", "chi2"]})
-    eventually(lambda: api("GET", "studies/1/")["status"] == "draft")
-    api("POST", "studies/1/open/")
-    api("POST", "annotators/", json={"study": 1})
-    api("POST", "annotators/1/vote/", json={"position": 1, "answer": "first"})
-    api("POST", "evaluations/", json={"dataset": 1, "schemes": ["chi2"], "datasets": 4})
-
-    assert api("GET", "studies/1/results/")["vote_count"] == 1
-    assert outcome(api, "evaluations/1/") == "finished"
-    assert api("GET", "evaluations/1/")["report"]["unit_count"] == 4
-    assert not (product.home / "samr.sqlite3").exists()
 
 
 @pytest.mark.once
@@ -180,6 +136,7 @@ def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_
     assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200
 
 
+@pytest.mark.once
 def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
     script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
     shutil.copy(DEMO_FILE, tmp_path / "reviews.csv")

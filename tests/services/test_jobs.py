@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotation import tasks
 from annotation.models import Job, RankedReview, Ranking, StoredFile
-from annotation.services import claims, jobs, training
+from annotation.services import claims, jobs, queues, training
 from annotation.services.errors import ConflictError
 from annotation.services.runs import start_run
 from modeling.settings import RankSettings
@@ -149,3 +149,37 @@ def test_a_clean_shutdown_hands_the_job_back_without_counting_it(queued_run, mon
     work()
 
     assert (Job.objects.get().status, Job.objects.get().attempts) == ("queued", 0)
+
+
+def test_a_failed_job_is_tried_again_once_and_finishes_whole(queued_run, monkeypatch, sent):
+    with monkeypatch.context() as broken:
+        broken.setattr(training, "to_npz", lambda *_: 1 / 0)
+        work()
+
+    jobs.retry_job(queued_run.job)
+    with pytest.raises(ConflictError, match="this one is queued"):
+        jobs.retry_job(queued_run.job)
+    work()
+
+    assert sent == [queued_run.job_id]
+    assert (Job.objects.get().status, Job.objects.get().attempts) == ("finished", 1)
+    assert RankedReview.objects.count() == 170 * 6
+
+
+@pytest.mark.parametrize(
+    ("reviews", "settings", "schemes", "length"),
+    [
+        (5000, {}, ["samr-vt", "surprise"], "short"),
+        (5001, {}, ["samr-vt"], "long"),
+        (3000, {"rounds": 500}, ["samr-vt"], "long"),
+        (170, {}, ["outlier"], "short"),
+        (3000, {}, ["outlier"], "long"),
+    ],
+)
+def test_a_run_is_short_or_long_by_its_size(dataset, reviews, settings, schemes, length):
+    dataset.review_count = reviews
+    dataset.save()
+
+    run = start_run(dataset, settings=RankSettings(**settings), schemes=schemes)
+
+    assert queues.length_of(run.job) == length

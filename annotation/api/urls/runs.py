@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from annotation.api import evaluations, items, rankings, runs
+from annotation.api import evaluations, items, jobs, rankings, runs
 from annotation.api.urls.rows import row_routes
 
 router = SimpleRouter()
@@ -8,6 +8,7 @@ router.register("runs", runs.RunViewSet)
 router.register("topics", runs.TopicViewSet)
 router.register("evaluations", evaluations.EvaluationViewSet)
 router.register("item-runs", items.ItemRunViewSet)
+router.register("jobs", jobs.JobViewSet)
 
 urlpatterns = [
     *router.urls,

@@ -5,7 +5,7 @@ from samr_platform.supervisor import Supervisor
 
 
 class Command(ServingCommand):
-    help = "Migrate the workspace, then run the web server and a Celery worker."
+    help = "Migrate the workspace, then run the web server and the Celery workers."
 
     def links(self, supervisor: Supervisor, address: Address) -> list[str]:
         if admin_has_password():

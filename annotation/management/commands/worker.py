@@ -1,36 +1,72 @@
+import logging
 import os
 import warnings
+from argparse import ArgumentParser
+from typing import Any
 
 from celery import signals
 from celery.exceptions import SecurityWarning
 
 from annotation.management.child import ChildCommand
+from annotation.management.serving import WORKERS, supervising
 from annotation.services.claims import release_claims
+from annotation.services.queues import LENGTHS, prepare_queues, queue_name
+from modeling.errors import InputError
 from samr_platform.celery import app
+
+logger = logging.getLogger(__name__)
 
 
 def _stop_now(**_: object) -> None:
     """Celery would wait for jobs in progress. They are safe to drop, and start again later."""
-    release_claims()
-    os._exit(0)
+    try:
+        release_claims()
+    finally:
+        os._exit(0)
+
+
+def _keep_our_logging(**_: object) -> None:
+    """With no receiver of this signal, Celery adds handlers that would not hide secrets."""
 
 
 class Command(ChildCommand):
-    help = "Run only a Celery worker."
+    help = "Run only the Celery workers: one for short jobs, and one for long ones."
 
-    def run(self) -> None:
-        # Its advice, a --uid option, is not one that this command has.
-        warnings.simplefilter("ignore", SecurityWarning)
-        signals.worker_shutting_down.connect(_stop_now)
-        # Threads suit kernels that release the GIL. Two keep a short job from waiting for a fit.
-        worker = app.Worker(
-            pool_cls="threads",
-            concurrency=2,
-            loglevel="WARNING",
-            quiet=True,
-            without_gossip=True,
-            without_heartbeat=True,
-            without_mingle=True,
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--jobs", choices=LENGTHS, help="Run one of the two.")
+        parser.add_argument(
+            "--threads", type=int, default=2, help="Jobs that each does at once. Default: 2."
         )
-        worker.start()
-        raise SystemExit(worker.exitcode)
+
+    def run(self, options: dict[str, Any]) -> None:
+        if options["threads"] < 1:
+            raise InputError("--threads must be 1 or more.")
+        if not options["supervised"]:
+            prepare_queues()
+        if options["jobs"]:
+            _work(options["jobs"], options["threads"])
+        else:
+            with supervising([f"{one} --threads={options['threads']}" for one in WORKERS]) as both:
+                both.wait_until(lambda: False)
+
+
+def _work(length: str, threads: int) -> None:
+    # Its advice, a --uid option, is not one that this command has.
+    warnings.simplefilter("ignore", SecurityWarning)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every page
+    signals.setup_logging.connect(_keep_our_logging)
+    signals.worker_shutting_down.connect(_stop_now)
+    signals.worker_ready.connect(lambda **_: logger.info("Ready for %s jobs", length), weak=False)
+    # Threads suit kernels that release the GIL.
+    worker = app.Worker(
+        queues=[queue_name(length)],
+        pool_cls="threads",
+        concurrency=threads,
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    worker.start()
+    raise SystemExit(worker.exitcode)
