@@ -1,0 +1,127 @@
+"""Makes a release's fixture workspace, through its commands and its API alone.
+
+    python -m tests.workspaces.make VERSION [CHECKOUT]
+
+CHECKOUT is that release's source, by default this one. Reviews are invented and votes simulated.
+"""
+
+import json
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZIP_LZMA, ZipFile
+
+import requests
+
+from tests.processes.product import PASSWORD, Product, eventually
+
+FOLDER = Path(__file__).resolve().parent
+ANSWERS = ["first", "second", "first", "undecided", "second"]
+LISTS = "datasets venues reviews runs topics evaluations menus item-runs studies annotators"
+
+
+class Api:
+    def __init__(self, url, token):
+        self.url, self.headers = f"{url}/api/v1/", {"Authorization": f"Bearer {token}"}
+
+    def request(self, method, path, **options):
+        response = requests.request(method, self.url + path, headers=self.headers, **options)
+        assert response.ok, f"{path}: {response.text}"
+        return response
+
+    def get(self, path):
+        return self.request("GET", path).json()
+
+    def post(self, path, files=None, **fields):
+        options = {"files": files, "data": fields} if files else {"json": fields}
+        return self.request("POST", path, **options).json()
+
+    def make(self, kind, **fields):
+        """Create one, and wait for the worker."""
+        path = f"{kind}/{self.post(f'{kind}/', **fields)['id']}/"
+        eventually(lambda: self.get(path).get("status") not in ("queued", "running", "choosing"))
+        made = self.get(path)
+        assert made.get("status") != "failed", made
+        return made
+
+    def rows(self, path):
+        """An export's rows, a list's, or one object as a row."""
+        if path.endswith(".jsonl"):
+            return list(map(json.loads, self.request("GET", path).content.splitlines()))
+        found = self.get(f"{path}?page_size=1000")
+        return found.get("results", [found])
+
+
+def fill(api, demo):
+    """Returns the paths whose answers are worth recording."""
+    reviews, menus = (
+        {"file": (name, (demo / name).read_bytes())}
+        for name in ("invented_reviews.csv", "invented_menus.csv")
+    )
+    dataset = api.make("datasets", files=reviews, name="Invented street", invented=True)["id"]
+    schemes = ["samr-vt", "chi2", "surprise"]
+    run = api.make("runs", dataset=dataset, schemes=schemes, topics=4, min_count=2)["id"]
+    api.request("PATCH", "topics/1/", json={"name": "Caffè ☕"})
+    api.make("evaluations", dataset=dataset, schemes=["chi2"], datasets=2, min_count=2)
+    api.post("menus/", files=menus, dataset=dataset)
+    items = api.make("item-runs", dataset=dataset)["id"]
+    api.post("owner-links/", dataset=dataset, venue_id=api.rows("venues/")[0]["venue_id"])
+    paths = [f"{name}/" for name in LISTS.split()]
+    paths += [f"runs/{run}/rankings.jsonl", f"item-runs/{items}/items.jsonl"]
+
+    for simulated, vote_counts in ((True, [8, 8, 8]), (False, [8, 5, 3, 0])):
+        design = {"schemes": schemes[:2], "venues": 4, "pairs_per_venue": 2}
+        name = "Simulated votes" + ("" if simulated else ", in a study that people can join")
+        study = api.make("studies", run=run, name=name, simulated=simulated, **design)["id"]
+        api.post(f"studies/{study}/open/")
+        for count in vote_counts:
+            voter = api.post("annotators/", study=study, name="Simulated voter")["id"]
+            for position in range(1, count + 1):
+                answer = ANSWERS[position * voter % len(ANSWERS)]
+                api.post(f"annotators/{voter}/vote/", position=position, answer=answer)
+        if simulated:
+            api.post(f"studies/{study}/close/")
+        paths += [f"studies/{study}/{part}" for part in ("pairs.jsonl", "votes.jsonl", "results/")]
+    return [*paths, "owner-links/"]
+
+
+def set_password(link):
+    browser = requests.Session()
+    form = dict.fromkeys(["new_password1", "new_password2"], PASSWORD)
+    form["csrfmiddlewaretoken"] = browser.get(link).cookies["csrftoken"]
+    assert browser.post(link, form, allow_redirects=False).status_code == 302
+
+
+def record(product, checkout):
+    set_password(product.start("serve")["Admin"])
+    token = product.run("token").stdout.strip()
+    api = Api(product.url, token)
+    answers = {path: api.rows(path) for path in fill(api, checkout / "annotation" / "demo")}
+    ballots = {
+        one["id"]: api.get(f"annotators/{one['id']}/ballot/") for one in answers["annotators/"]
+    }
+    return {"url": product.url, "token": token, "answers": answers, "ballots": ballots}
+
+
+def main(version, checkout=FOLDER.parent.parent):
+    checkout = Path(checkout).resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        product = Product(Path(folder), PYTHONPATH=str(checkout), DATABASE_URL="", REDIS_URL="")
+        backup, database = product.folder / "backup.zip", product.folder / "samr.sqlite3"
+        try:
+            recorded = record(product, checkout)
+            product.run("backup", backup)  # 0.1.0 has no such command
+        finally:
+            product.stop()
+        with closing(sqlite3.connect(product.home / database.name)) as source:
+            source.execute("VACUUM INTO ?", [str(database)])
+        with ZipFile(FOLDER / f"{version}.zip", "x", ZIP_LZMA) as fixture:
+            fixture.writestr("record.json", json.dumps(recorded))
+            for file in filter(Path.exists, [database, product.home / "secret_key", backup]):
+                fixture.write(file, file.name)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
