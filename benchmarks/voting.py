@@ -92,7 +92,9 @@ def measure(name: str, voter: Voter, peer: Speed | None = None) -> Speed:
     alone = median(milliseconds(cycle) for _ in range(CYCLES_ALONE))
     rate, times = crowd(voter, lambda: time.sleep(SECONDS))
     speed = Speed(alone, rate, quantiles(times, n=20)[-1])
-    line = f"{name:34} alone {alone:6.1f} ms   {CROWD}: {rate:5.0f} a second, p95 {speed.p95:5.0f} ms"
+    line = (
+        f"{name:34} alone {alone:6.1f} ms   {CROWD}: {rate:5.0f} a second, p95 {speed.p95:5.0f} ms"
+    )
     if peer:
         gains = peer.alone / alone, rate / peer.rate, peer.p95 / speed.p95
         line += "   {:.1f}x, {:.1f}x, {:.1f}x".format(*gains)
@@ -183,7 +185,9 @@ def main() -> None:
                 platform.study(100_000, votes_per_pair=3),
             ):
                 link = study["annotator_link"]
-                name = f"{study['pair_count']:,} pairs, {study['votes_per_pair'] or 'all'} to a pair"
+                name = (
+                    f"{study['pair_count']:,} pairs, {study['votes_per_pair'] or 'all'} to a pair"
+                )
                 measure(name, lambda link=link: our_voter(link), peer)
             print(f"Voting page, cold: {cold_page_kilobytes(link):.0f} kB")
             report_exports(platform, first)

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
+from math import isfinite
+from types import NoneType
 
 from modeling.spreadsheet import guard
 
@@ -27,20 +29,41 @@ def _csv_cell(value: object) -> str:
     return text
 
 
-def _csv_text(rows: Iterable[Row]) -> str:
-    return "".join([",".join(map(_csv_cell, row)) + "\r\n" for row in rows])
+_encode = json.JSONEncoder(allow_nan=False).encode
+
+
+def _json_cell(value: object) -> str:
+    # ASCII escapes keep U+2028 and its like from splitting a record in line-based readers.
+    if type(value) is int or (type(value) is float and isfinite(value)):
+        return repr(value)
+    return _encode(value)
+
+
+def _written(rows: list[Row], cell: Callable[[object], str]) -> Iterator[tuple[str, ...]]:
+    """A column at a time, as most columns repeat a few values, and each is written once."""
+
+    def column(values: tuple[object, ...]) -> Iterator[str]:
+        kinds = set(map(type, values))
+        if kinds == {int}:
+            return map(str, values)
+        # Equal numbers of different types are written differently.
+        if not kinds <= {str, bool, NoneType}:
+            return map(cell, values)
+        return map({value: cell(value) for value in set(values)}.__getitem__, values)
+
+    return zip(*map(column, zip(*rows, strict=True)), strict=True)
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    yield _csv_text([columns])
-    yield from map(_csv_text, _batches(rows))
+    for batch in chain([[columns]], _batches(rows)):
+        yield "\r\n".join(map(",".join, _written(list(batch), _csv_cell))) + "\r\n"
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    # ASCII escapes keep U+2028 and its like from splitting a record in line-based readers.
-    encode = json.JSONEncoder(allow_nan=False).encode
+    members = (_encode(name).replace("%", "%%") + ": %s" for name in columns)
+    line = "{" + ", ".join(members) + "}\n"
     for batch in _batches(rows):
-        yield "".join(encode(dict(zip(columns, row, strict=True))) + "\n" for row in batch)
+        yield "".join(map(line.__mod__, _written(batch, _json_cell)))
 
 
 WRITERS: Mapping[str, Callable[[Sequence[str], Iterable[Row]], Iterator[str]]] = {

@@ -1,8 +1,13 @@
 """Downloads: a list's rows as CSV or JSON Lines, and stored files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import repeat
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,6 +21,7 @@ from annotation.models import StoredFile
 from annotation.services.files import stream_file
 from modeling.writing import WRITERS, Row
 
+_ROWS_A_FETCH = 2000
 BINARY_RESPONSE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
@@ -53,11 +59,37 @@ class Export(GenericAPIView[Any]):
 
     def _rows(self, fields: list[Any]) -> Iterator[Row]:
         # Tuples straight from the database; serialising model instances is ten times slower.
-        lookups = [field.source.replace(".", "__") for field in fields]
-        rows = self.filter_queryset(self.get_queryset()).values_list(*lookups).iterator()
-        if not any(isinstance(field, serializers.DateTimeField) for field in fields):
-            return rows
-        return (
-            [field.to_representation(cell) for field, cell in zip(fields, row, strict=True)]
-            for row in rows
-        )
+        rows, shared = self.filter_queryset(self.get_queryset()), self.shared_values()
+        fetched = [field for field in fields if field.field_name not in shared]
+        rows = rows.values_list(*(field.source.replace(".", "__") for field in fetched))
+        return _plain_rows(rows, fields, shared)
+
+    def shared_values(self) -> Mapping[str, object]:
+        """Fields that are the same in every row, and so need not be fetched for each."""
+        return {}
+
+
+def _in_utc(moment: datetime | None) -> str | None:
+    return moment and moment.isoformat().removesuffix("+00:00") + "Z"
+
+
+def _plain_rows(
+    rows: QuerySet[Any], fields: list[Any], shared: Mapping[str, object]
+) -> Iterator[Row]:
+    """Past the ORM's converters, which take longer than the query."""
+
+    def column(field: Any, fetched: Iterator[tuple[Any, ...]]) -> Iterable[Any]:
+        if field.field_name in shared:
+            return repeat(shared[field.field_name])
+        is_moment = isinstance(field, serializers.DateTimeField)
+        return map(_in_utc, next(fetched)) if is_moment else next(fetched)
+
+    try:
+        statement = rows.query.sql_with_params()
+    except EmptyResultSet:
+        return
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*statement)
+        while batch := cursor.fetchmany(_ROWS_A_FETCH):
+            fetched = zip(*batch, strict=True)
+            yield from zip(*(column(field, fetched) for field in fields), strict=False)

@@ -99,7 +99,7 @@ class _Votes(generics.GenericAPIView[Vote]):
     filterset_class = VoteFilter
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
         votes = Vote.unblinded(study).annotate(
             left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
             right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
@@ -119,3 +119,8 @@ class VoteExport(_Votes, Export):
     """All of a study's votes, streamed. `samr agreement` reads either format."""
 
     file_name = "study-{id}-votes"
+
+    def shared_values(self) -> dict[str, object]:
+        names = "simulated", "sampling", "stop_early", "complete_at"
+        shared = {name: getattr(self.study, name) for name in names}
+        return shared | {"invented": self.study.run.dataset.invented}

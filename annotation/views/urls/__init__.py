@@ -1,5 +1,5 @@
-from annotation.views.urls import access, datasets, learning, runs, studies
+from annotation.views.urls import access, datasets, learning, runs, studies, voting
 
-urlpatterns = [
-    pattern for area in (access, datasets, runs, studies, learning) for pattern in area.urlpatterns
-]
+# Routes are tried in order, and votes are most of the traffic.
+_AREAS = voting, access, datasets, runs, studies, learning
+urlpatterns = [pattern for area in _AREAS for pattern in area.urlpatterns]

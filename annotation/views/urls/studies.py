@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotation.models import Study
-from annotation.views import dashboard, invitations, people, studies, study_settings, voting
+from annotation.views import dashboard, invitations, people, studies, study_settings
 
 urlpatterns = [
     path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
@@ -19,9 +19,6 @@ urlpatterns = [
     path("studies/<int:pk>/checks/", study_settings.check_list, name="checks"),
     path("checks/<int:pk>/remove/", study_settings.check_remove, name="check-remove"),
     path("studies/<int:pk>/discard/", studies.study_discard, name="study-discard"),
-    path("vote/<slug:token>/", voting.vote, name="vote"),
-    path("vote/<slug:token>/answer/", voting.answer, name="answer"),
-    path("vote/<slug:token>/resume/<slug:personal_token>/", voting.resume, name="resume"),
     *(
         path(f"studies/<int:pk>/{verb}/", studies.study_status, {"status": status}, f"study-{verb}")
         for verb, status in (
