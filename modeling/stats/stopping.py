@@ -29,6 +29,11 @@ def completed(votes: Votes, design: Design) -> Votes:
     return votes.where(complete & ~votes.excluded)
 
 
+def log_gains(shares: Floats, mean: float) -> Floats:
+    """For each stake and share, from a bet that shares are above `mean`."""
+    return np.log1p(np.outer(_STAKES, shares / mean - 1))
+
+
 @dataclass(frozen=True)
 class Bets:
     shares: Floats  # the different shares that pairs gave
@@ -46,7 +51,7 @@ class Bets:
 
     def log_wealth(self, mean: float = 0.5, growth: float = 1) -> float:
         """From bets that the true mean is above `mean`, on `growth` times as many such pairs."""
-        logs = growth * np.log1p(np.outer(_STAKES, self.shares / mean - 1)) @ self.pairs
+        logs = growth * log_gains(self.shares, mean) @ self.pairs
         return float(np.logaddexp.reduce(logs) - np.log(len(_STAKES)))
 
     def interval(self, tail: float) -> Interval:

@@ -63,7 +63,7 @@ def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Ve
     if unmet:
         return Verdict(design.stop_early, False, pairs, people, names[leader], names[unmet[0]])
 
-    rival = min(leads, key=lambda one: leads[one].interval[0])
+    rival = min(leads, key=lambda one: (leads[one].share > 0.5, leads[one].interval[0]))
     lead = leads[rival]
     settled = lead.interval[0] > 0.5
     growth = max(one.growth for one in leads.values())

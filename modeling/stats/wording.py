@@ -46,6 +46,8 @@ def words_for(
     final = verdict.settled and (verdict.sequential or not running)
     if not leader:
         headline = "The schemes are level"
+    elif schemes > 2 and verdict.share is not None and verdict.share <= 0.5:
+        headline = "No scheme is ahead of all the others"
     elif final:
         headline = f"{leader} beats {'every other scheme' if schemes > 2 else rival}"
     elif verdict.settled:
@@ -68,13 +70,17 @@ def _nothing_counted(design: Design, schemes: int) -> str:
             f"A pair counts once it has {counted(design.complete_at, 'vote')} and one of them is "
             "decided. None does yet."
         )
-    return f"No vote has decided between two {'known ' * (schemes > 2)}schemes."
+    if schemes > 2:
+        return "No decided vote says which two schemes were on offer, as 'left' and 'right'."
+    return "No vote has been decided."
 
 
 def _findings(verdict: Verdict, schemes: int, leader: str, rival: str) -> Iterator[str]:
     if verdict.share is None:
-        yield f"No vote has decided between {leader} and {rival}, so neither can be called better."
+        yield f"{leader} does best so far, but no counted vote has decided between it and {rival}."
         return
+    if schemes > 2 and verdict.share <= 0.5:
+        leader = f"{leader} does best overall, but"
     against = f" against its closest rival, {rival}" if schemes > 2 else ""
     where = " on the average completed pair" if verdict.sequential else ""
     yield (
@@ -85,7 +91,7 @@ def _findings(verdict: Verdict, schemes: int, leader: str, rival: str) -> Iterat
     if verdict.settled:
         return
     if verdict.more_votes is None:
-        yield "It is too close to say how many more votes would settle it."
+        yield "There is no telling yet how many more votes would settle it."
     else:
         source = "from new annotators" if verdict.annotators_differ else "on new pairs"
         more = counted(verdict.more_votes, "more vote")
@@ -137,7 +143,7 @@ def strength_notes(strengths: list[Strength], label: Callable[[str], str] = str)
 
 def bias_findings(side: Rate | None, length: Rate | None) -> list[str]:
     leanings = (
-        (side, "the review shown first", "the review shown second", "either side"),
+        (side, "the first review", "the second review", "either side"),
         (length, "the longer review", "the shorter review", "long or short reviews"),
     )
     return [_leaning(rate, *names) for rate, *names in leanings if rate]
@@ -148,6 +154,6 @@ def _leaning(rate: Rate, marked: str, other: str, neither: str) -> str:
     if rate.clear:
         finding = f"Votes lean to {marked if rate.share > 0.5 else other}"
     return (
-        f"{finding}: {marked} won {percent(rate.share)} of {counted(rate.votes, 'decided vote')} "
+        f"{finding}. {marked.capitalize()} won {percent(rate.share)} of {counted(rate.votes, 'decided vote')} "
         f"({span(rate.interval)})."
     )

@@ -1,0 +1,223 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.verdicts import CROWD, PANEL, covered, simulated, stopped
+from modeling.stats.stopping import Bets
+from modeling.stats.verdict import verdict_of
+from modeling.stats.votes import Design
+from modeling.stats.wording import words_for
+from tests.ballots import COLUMNS, figures_of, rows_of, summary_of, summary_of_rows
+
+BALLOTS = st.lists(st.text("ab- ", min_size=8, max_size=8).filter(str.strip), max_size=5)
+
+
+def text_of(summary):
+    words = summary.words
+    return " ".join([f"{words.headline}.", *words.findings, *words.caveats])
+
+
+def test_standard_errors_are_the_textbook_ones_when_clusters_are_equal():
+    ballots = "aaaaaaaaaabb", "aaaaaaaabbbb", "aaaabbbbbbbb", "aaaaaaaaaaab"
+    errors = np.array([[mark == "a" for mark in marks] for marks in ballots], float)
+    errors = (errors - errors.mean()) / errors.size
+
+    def variance(sums):
+        return (sums**2).sum() * sums.size / (sums.size - 1)
+
+    found = summary_of(*ballots).standard_error["a"]
+
+    by_pair, by_annotator, alone = map(variance, (errors.sum(0), errors.sum(1), errors))
+    assert found.independent**2 == pytest.approx(alone)
+    assert found.by_pair**2 == pytest.approx(by_pair)
+    assert found.clustered**2 == pytest.approx(by_pair + by_annotator - alone)
+
+
+@given(BALLOTS, st.booleans())
+def test_any_votes_give_intervals_that_hold_their_estimate_and_have_width(ballots, stop_early):
+    summary = summary_of(*ballots, stop_early=stop_early, complete_at=2)
+
+    verdict = summary.verdict
+    estimates = [(summary.pooled_share[s], summary.share_interval[s]) for s in summary.schemes]
+    for share, interval in (*estimates, (verdict.share, verdict.interval)):
+        assert (share is None) == (interval is None)
+        if interval:
+            assert 0 <= interval[0] <= share <= interval[1] <= 1
+            assert interval[1] - interval[0] > 0.1
+    assert verdict.settled == bool(verdict.interval and verdict.interval[0] > 0.5)
+
+
+def test_unanimous_votes_count_each_pair_once():
+    alone, together = summary_of("a" * 20), summary_of(*["a" * 20] * 6)
+
+    assert together.share_interval["a"] == pytest.approx(alone.share_interval["a"])
+    assert together.share_interval["a"] == pytest.approx((0.82, 1), abs=0.005)
+    assert together.standard_error["a"] is None
+    assert not summary_of(*["a" * 5] * 50).verdict.settled
+
+
+def test_a_file_that_names_only_the_winner_gets_a_verdict():
+    summary = summary_of_rows([row[:3] for row in rows_of("a" * 20)], COLUMNS[:3])
+
+    assert summary.words.headline == "a beats the other scheme, for this one annotator"
+
+
+@pytest.mark.parametrize("plan", [PANEL, CROWD])
+def test_the_interval_covers_the_true_share(plan):
+    random = np.random.default_rng(0)
+
+    hits = [covered(replace(plan, share=0.7), random) for _ in range(500)]
+
+    assert 0.92 <= np.mean(hits) <= 0.98
+
+
+@pytest.mark.parametrize("plan", [PANEL, CROWD])
+def test_stopping_is_rarely_wrong_and_finds_a_real_lead_early(plan):
+    random = np.random.default_rng(0)
+
+    wrong = [stopped(plan, random)[1] is not None for _ in range(300)]
+    counts = [stopped(replace(plan, share=0.7), random)[0] for _ in range(100)]
+
+    assert np.mean(wrong) <= 0.05
+    assert np.median(counts) <= 165
+
+
+@pytest.mark.parametrize("mean", [0.2, 0.5, 0.9])
+def test_bets_are_fair_at_the_true_mean(mean):
+    expected = sum(
+        np.prod(np.where(won, mean, 1 - mean))
+        * np.exp(Bets.on(np.array(won), np.arange(5)).log_wealth(mean))
+        for won in product([False, True], repeat=5)
+    )
+
+    assert expected == pytest.approx(1)
+
+
+def test_the_confidence_sequence_is_about_as_wide_as_confseqs_beta_binomial():
+    bets = Bets.on(np.arange(1000) < 700, np.arange(1000))
+
+    assert bets.interval(0.025) == pytest.approx((0.651629, 0.745949), abs=0.005)
+
+
+def test_only_completed_pairs_count_and_excluded_votes_complete_them():
+    rows = [(*row, row[0] == 2) for row in rows_of("a" * 40, "a" * 40, "b" * 15)]
+
+    summary = summary_of_rows(rows, [*COLUMNS, "excluded"], stop_early=True, complete_at=3)
+
+    verdict = summary.verdict
+    assert (verdict.pairs, verdict.share, verdict.settled) == (15, 1, True)
+    assert (summary.vote_count, summary.excluded_annotators) == (80, ["2"])
+    assert "None does yet" in text_of(summary_of("a" * 40, stop_early=True, complete_at=2))
+
+
+def test_one_annotators_taste_does_not_stop_a_study():
+    fair = "ab" * 100
+    summary = summary_of("a" * 200, fair, fair[::-1], fair, fair[::-1], stop_early=True)
+
+    assert summary.verdict.share == pytest.approx(0.6)
+    assert not summary.verdict.settled
+    assert "from new annotators" in text_of(summary)
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_the_votes_said_to_be_needed_about_settle_it_if_the_lead_holds(stop_early):
+    def verdict_after(votes):
+        return summary_of("aaabb" * (votes // 5), stop_early=stop_early).verdict
+
+    total = 50 + verdict_after(50).more_votes
+
+    assert verdict_after(total + 5).settled
+    assert not verdict_after(total * 3 // 4).settled
+
+
+def test_the_words_say_who_leads_how_surely_and_which_question_was_answered():
+    few = summary_of(*["aaaab" * 10] * 2, sampling="extreme")
+    many = summary_of(*["aaabb" * 4] * 10, sampling="random")
+
+    assert "a beats b, among these annotators. a wins 80.0%" in text_of(few)
+    assert "do not show how a scheme does on a typical pair" in text_of(few)
+    assert "a leads, but not clearly. a wins 60.0%" in text_of(many)
+    assert "random sample" in text_of(many)
+    assert "more votes on new pairs would settle it" in text_of(many)
+    assert summary_of("ab").words.headline.startswith("The schemes are level")
+
+
+def test_a_running_study_without_early_stopping_declares_no_winner():
+    summary = summary_of("a" * 30)
+
+    words = words_for(summary.verdict, summary.design, 2, running=True)
+
+    assert words.headline.startswith("a is clearly ahead so far")
+    assert "made for one look" in words.caveats[-1]
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_with_three_schemes_the_leader_must_beat_each_rival(stop_early):
+    over_b = rows_of("a" * 30) + rows_of("bc" * 15, schemes="bc", first_pair=100)
+
+    def verdict_with(marks):
+        rows = over_b + rows_of(marks, schemes="ac", first_pair=200)
+        return summary_of_rows(rows, stop_early=stop_early).verdict
+
+    unmet, close, clear = map(verdict_with, ("", "aac" * 4, "a" * 30))
+
+    assert (unmet.leader, unmet.rival, unmet.share, unmet.settled) == ("a", "c", None, False)
+    assert (close.leader, close.rival, close.settled) == ("a", "c", False)
+    assert (clear.leader, clear.settled) == ("a", True)
+
+
+def test_schemes_that_beat_each_other_in_a_circle_have_no_winner():
+    rows = [
+        row
+        for place, two in enumerate(("ab", "bc", "ca"))
+        for row in rows_of(two[0] * 30, schemes=two, first_pair=100 * place)
+    ]
+
+    summary = summary_of_rows(rows)
+
+    assert (summary.verdict.settled, summary.verdict.more_votes) == (False, None)
+    assert summary.words.headline.startswith("No scheme is ahead of all the others")
+
+
+def test_the_order_of_the_schemes_does_not_change_the_verdict():
+    votes = simulated(replace(PANEL, schemes=3, share=0.7), np.random.default_rng(0))
+    backwards = replace(votes, schemes=["z", "y", "x"])
+    design = Design(stop_early=True, complete_at=6)
+
+    assert verdict_of(backwards, design) == verdict_of(backwards.in_order_of_names(), design)
+
+
+def test_biases_and_breakdowns_count_the_votes_that_they_apply_to():
+    columns = [*COLUMNS, "left_length", "right_length", "venue_id", "category"]
+    rows = [
+        (1, 1, "a", "a", "b", 9, 5, "deli", "Food"),
+        (1, 2, "b", "b", "a", 5, 9, "deli", "Food"),
+        (1, 3, "a", "a", "b", 5, 5, "cafe", "Food"),
+        (1, 4, "a", "b", "a", "", "", "zoo", ""),
+        (1, 5, "undecided", "a", "b", 9, 5, "bar", "Drink"),
+    ]
+
+    figures = figures_of(summary_of_rows(rows, columns))
+
+    assert (figures["side_bias"]["votes"], figures["side_bias"]["share"]) == (4, 0.75)
+    assert (figures["length_bias"]["votes"], figures["length_bias"]["share"]) == (2, 0.5)
+    shares = {venue: group["share"]["a"] for venue, group in figures["by_venue"].items()}
+    assert shares == {"bar": None, "cafe": 1, "deli": 0.5, "zoo": 1}
+    assert list(figures["by_category"]) == ["Drink", "Food"]
+    assert figures["by_category"]["Food"]["votes"] == {"a": 2, "b": 1}
+
+
+@given(BALLOTS, BALLOTS)
+def test_a_venues_interval_is_that_of_its_votes_alone(here, there):
+    rows = [(*row, "here") for row in rows_of(*here)]
+    rows += [(*row, "there") for row in rows_of(*there, first_pair=100)]
+
+    venues = summary_of_rows(rows, [*COLUMNS, "venue_id"]).by_venue
+
+    for name, ballots in (("here", here), ("there", there)):
+        for scheme, interval in summary_of(*ballots).share_interval.items():
+            assert venues[name].share_interval[scheme] == pytest.approx(interval)
