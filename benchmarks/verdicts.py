@@ -20,7 +20,7 @@ from scipy.special import expit, logit
 from modeling.arrays import Ints
 from modeling.stats.bradley_terry import bradley_terry
 from modeling.stats.intervals import ALPHA, rates
-from modeling.stats.stopping import BLOCK_PAIRS, log_gains
+from modeling.stats.stopping import BLOCK_PAIRS, log_gains, stake_weights
 from modeling.stats.verdict import Verdict, verdict_of
 from modeling.stats.votes import NONE, Design, Votes
 
@@ -113,11 +113,12 @@ def promising_moments(plan: Plan, votes: Votes) -> Iterator[int]:
     order = np.argsort(last)
     share = (np.bincount(votes.pair, votes.choice == votes.left) / plan.votes_per_pair)[order]
     left, right = votes.left[last[order]], votes.right[last[order]]
+    weights = stake_weights(plan.votes_per_pair)
     rivals_beaten = np.zeros((plan.schemes, plan.pairs))
     for one, other in combinations(range(plan.schemes), 2):
         shares = np.where((left == one) & (right == other), share, 0.5)
         for scheme, own in ((one, shares), (other, 1 - shares)):
-            wealth = np.exp(log_gains(own, 0.5).cumsum(axis=1).clip(max=50)).mean(axis=0)
+            wealth = weights @ np.exp(log_gains(own, 0.5).cumsum(axis=1).clip(max=50))
             rivals_beaten[scheme] += wealth >= 0.99 * plan.schemes / ALPHA
     yield from last[order][(rivals_beaten == plan.schemes - 1).any(axis=0)] + 1
 
@@ -154,7 +155,7 @@ def stopping_figures(plan: Plan, studies: int, random: Generator) -> str:
     )
 
 
-def main(studies: int = 4000, seed: int = 0) -> None:
+def main(studies: int = 2000, seed: int = 0) -> None:
     random = np.random.default_rng(seed)
 
     def show(plan: Plan, figures: str) -> None:
@@ -176,11 +177,11 @@ def main(studies: int = 4000, seed: int = 0) -> None:
     for plan in (
         *main_plans,
         replace(PANEL, name=f"{PANEL.name}, uneven pace", pace_deviation=0.3),
-        replace(PANEL, name="6 on every pair, 1,000 pairs", pairs=1000),
         replace(CROWD, name="30, one vote a pair, 6,000 pairs", pairs=6000),
         *three,
         *(replace(p, name=f"{p.name}, two best", share=0.7, tied_at_top=2) for p in three),
         replace(PANEL, name="6 on every pair, 900 pairs", pairs=900, schemes=5),
+        replace(PANEL, name="6 on every pair, 1,000 pairs", pairs=1000),
     ):
         show(plan, stopping_figures(plan, studies, random))
 

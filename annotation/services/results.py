@@ -1,7 +1,6 @@
 """A study's votes, as the statistics take them, and what they come to."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from django.db import connection
@@ -11,7 +10,7 @@ from annotation.models import Pair, Study
 from modeling.arrays import Ints
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.verdict import verdict_of
-from modeling.stats.votes import NONE, Design, Votes, longer_of
+from modeling.stats.votes import NONE, Design, Votes, longer_of, renumbered
 
 # Small columns ride in the low digits of an id, because each column costs a pass over the rows.
 _VOTES = (
@@ -20,17 +19,12 @@ _VOTES = (
     " + CASE answer WHEN 'first' THEN 0 WHEN 'second' THEN 1 ELSE 2 END",
 )
 _SCHEME_PLACES = 100
-_NEW = hasattr(Pair, "scheme_a")
 _PAIRS = (
     "id",
     f"((venue_id * {_SCHEME_PLACES} + scheme_a) * {_SCHEME_PLACES} + scheme_b) * 3"
-    " + CASE WHEN length_a < length_b THEN 0 WHEN length_a = length_b THEN 1 ELSE 2 END"
-    if _NEW
-    else f"(venue_id * {_SCHEME_PLACES**2} + 1) * 3 + 1",
+    " + CASE WHEN length_a < length_b THEN 0 WHEN length_a = length_b THEN 1 ELSE 2 END",
 )
-_ANNOTATORS = ("id", f"number * 2 + CASE WHEN {'excluded' if _NEW else 'false'} THEN 1 ELSE 0 END")
-_OF_STUDY = "study_id = %(study)s"
-_OF_VOTERS = f"annotator_id IN (SELECT id FROM annotation_annotator WHERE {_OF_STUDY})"
+_ANNOTATORS = ("id", "number * 2 + CASE WHEN excluded THEN 1 ELSE 0 END")
 
 
 def published_pairs(study: Study) -> QuerySet[Pair]:
@@ -39,10 +33,7 @@ def published_pairs(study: Study) -> QuerySet[Pair]:
 
 
 def design_of(study: Study) -> Design:
-    given: Any = study
-    if not _NEW:
-        return Design()
-    return Design(given.sampling, given.stop_early, given.complete_at if given.stop_early else 1)
+    return Design(study.sampling, study.stop_early, study.complete_at if study.stop_early else 1)
 
 
 def has_verdict(study: Study) -> bool:
@@ -58,17 +49,15 @@ def results_of(study: Study) -> Summary:
 def votes_of(study: Study) -> Votes:
     """Annotators go by their numbers and venues by their keys, as in the exports."""
     votes = _votes_by_venue_id(study)
-    ids = np.unique(votes.venue)
+    ids, venue = renumbered(votes.venue)
     with connection.cursor() as cursor:
-        listed = ",".join(map(str, [0, *ids.tolist()]))
         cursor.execute(
-            f'SELECT "key", category FROM annotation_venue WHERE id IN ({listed}) ORDER BY id'
+            f'SELECT "key", category FROM annotation_venue WHERE {_among(ids)} ORDER BY id'
         )
         venues = cursor.fetchall()
     categories = sorted({category for _, category in venues if category})
     places = {category: place for place, category in enumerate(categories)}
     category = np.array([places.get(category, NONE) for _, category in venues], np.int64)
-    venue = np.searchsorted(ids, votes.venue)
     return replace(
         votes,
         venues=[key for key, _ in venues],
@@ -81,23 +70,22 @@ def votes_of(study: Study) -> Votes:
 def _votes_by_venue_id(study: Study) -> Votes:
     """With database ids for venues, and no categories."""
     # Votes come first, so the pairs and annotators that they name are sure to be found.
-    pair_id, packed = _columns(study, "vote", _VOTES, _OF_STUDY if _NEW else _OF_VOTERS)
+    of_study = f"study_id = {study.pk:d}"
+    pair_id, packed = _columns("vote", _VOTES, of_study)
     annotator_id, shown = np.divmod(packed, 6)
 
-    ids, packed = _columns(study, "annotator", _ANNOTATORS, _OF_STUDY)
+    ids, packed = _columns("annotator", _ANNOTATORS, of_study)
     by_number = np.argsort(packed)
     numbers, excluded = np.divmod(packed[by_number], 2)
     annotator = _places(annotator_id, ids[by_number])
 
-    voted = f"id IN (SELECT pair_id FROM annotation_vote WHERE {_OF_STUDY})"
-    few = _NEW and len(pair_id) < study.pair_count / 2
-    ids, packed = _columns(study, "pair", _PAIRS, voted if few else _OF_STUDY)
-    by_id = np.argsort(ids)
-    pair = _places(pair_id, ids[by_id])
+    voted, pair = renumbered(pair_id)
+    few = len(voted) < study.pair_count / 3
+    ids, packed = _columns("pair", _PAIRS, _among(voted) if few else of_study)
 
-    order = np.argsort(annotator * len(ids) + pair)
+    order = np.argsort(annotator * len(voted) + pair)
     annotator, pair, shown = annotator[order], pair[order], shown[order]
-    rest, gap = np.divmod(packed[by_id], 3)
+    rest, gap = np.divmod(packed[_places(voted, ids)], 3)
     rest, b = np.divmod(rest, _SCHEME_PLACES)
     venue, a = np.divmod(rest, _SCHEME_PLACES)
     a_first, answer = np.divmod(shown, 3)
@@ -119,17 +107,20 @@ def _votes_by_venue_id(study: Study) -> Votes:
     )
 
 
-def _columns(study: Study, table: str, expressions: tuple[str, ...], where: str) -> list[Ints]:
+def _columns(table: str, expressions: tuple[str, ...], where: str) -> list[Ints]:
     """Each column comes as one string, several times faster than a Python object for each row."""
     join = (
         "string_agg(({})::text, ',')" if connection.vendor == "postgresql" else "group_concat({})"
     )
     joined = ", ".join(map(join.format, expressions))
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT {joined} FROM annotation_{table} WHERE {where}", {"study": study.pk}
-        )
+        cursor.execute(f"SELECT {joined} FROM annotation_{table} WHERE {where}")
         return [np.fromstring(text or "", np.int64, sep=",") for text in cursor.fetchone()]
+
+
+def _among(ids: Ints) -> str:
+    """Written out, because the databases limit the number of parameters."""
+    return f"id IN ({','.join(map(str, [0, *ids.tolist()]))})"
 
 
 def _places(wanted: Ints, ids: Ints) -> Ints:

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 
 from annotation.models import Study
 from annotation.services.results import results_of
+from annotation.views import reports
 from annotation.views.result_sections import sections
 
 _MOST_ROWS = 20
@@ -16,7 +17,7 @@ _MOST_ROWS = 20
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     """With `since`, the version that a page shows, this gives only the part that has changed."""
     study = get_object_or_404(Study.visible(), pk=pk)
-    version = f"{study.state}-{getattr(study, 'revision', 0)}"
+    version = f"{study.state}-{study.revision}"
     since = request.GET.get("since")
     if since == version:
         return HttpResponse(status=204)
@@ -28,4 +29,6 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
 
 urlpatterns = [
     path("studies/<int:pk>/results/", results, name="results"),
+    path("studies/<int:pk>/report.html", reports.report_page, name="report"),
+    path("studies/<int:pk>/report.zip", reports.report_archive, name="report-archive"),
 ]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotation.models import Study, Venue
+from annotation.models import Study, StudyEvent, Venue
 from annotation.views.charts import agreement_boxes, strength_whisker, whisker
 from modeling.phrasing import counted
 from modeling.schemes import label_of
@@ -67,6 +67,7 @@ def sections(
         "tallies": [(person, summary.annotators[person.number]) for person in people],
         "agreement": _agreement(summary, people, keys, chosen) if len(people) > 1 else None,
         "biases": _biases(summary),
+        "exclusions": _exclusions(study, most_rows),
         "categories": _group_rows(_largest(summary.by_category, most_rows), {}),
         "venues": _group_rows(venues, dict(found.values_list("key", "name"))),
     }
@@ -74,12 +75,12 @@ def sections(
 
 def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
     verdict = summary.verdict
-    cap = getattr(study, "votes_per_pair", None)
+    cap = study.votes_per_pair
     room = cap and study.pair_count * cap - summary.vote_count - summary.excluded_votes
     running = study.status in (Study.Status.OPEN, Study.Status.PAUSED) and room != 0
     used_up = summary.pair_count == study.pair_count
     limit = ""
-    if study.status == "stopped" and not verdict.settled:
+    if study.status == Study.Status.STOPPED and not verdict.settled:
         limit = "The study stopped on a verdict, but the votes that count have changed since."
     elif verdict.more_votes and not running:
         limit = "Voting is over, so that would take a new study."
@@ -146,6 +147,13 @@ def _agreement(
         if table.any()
         else [],
     }
+
+
+def _exclusions(study: Study, most: int) -> Context:
+    actions = StudyEvent.Action.EXCLUDED, StudyEvent.Action.REINSTATED
+    events = study.events.filter(action__in=actions).select_related("annotator").order_by("-pk")
+    latest = list(events[: most + 1])
+    return {"events": latest[:most], "more": len(latest) > most}
 
 
 def _biases(summary: Summary) -> list[tuple[str, Any]]:

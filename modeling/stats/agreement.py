@@ -8,7 +8,7 @@ from scipy import sparse
 
 from modeling.arrays import Floats, Ints
 from modeling.stats.shares import mean_of_defined
-from modeling.stats.votes import NONE, Mask, Votes
+from modeling.stats.votes import NONE, Mask, Votes, renumbered
 
 # Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
@@ -108,8 +108,8 @@ def _shuffled_levels(votes: Votes) -> Levels:
 def _couples(votes: Votes) -> Couples:
     people = busiest(votes.annotator, most_compared(len(votes.schemes)))
     votes = votes.where(np.isin(votes.annotator, people))
-    row, column = _renumbered(votes.annotator), _renumbered(votes.pair)
-    shape = len(people), column.max(initial=NONE) + 1
+    (_, row), (pairs, column) = renumbered(votes.annotator), renumbered(votes.pair)
+    shape = len(people), len(pairs)
     dense = len(row) >= _DENSE_FROM * shape[0] * shape[1]
 
     def marks(which: Mask) -> Any:
@@ -148,11 +148,6 @@ def _couples(votes: Votes) -> Couples:
         chance_b=_ratio(chance, possible * common**2),
         kappa=_ratio(agreed * common - possible, common**2 - possible),
     )
-
-
-def _renumbered(numbers: Ints) -> Ints:
-    places: Ints = np.cumsum(np.bincount(numbers) > 0) - 1
-    return places[numbers]
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -57,7 +57,7 @@ def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Ve
     for rival in sorted(set(range(len(names))) - {leader}, key=lambda one: names[one] or ""):
         met = known.where((first == min(leader, rival)) & (second == max(leader, rival)))
         if len(met.pair):
-            leads[rival] = _lead(met, leader, tail, sequential=design.stop_early)
+            leads[rival] = _lead(met, leader, tail, design)
         else:
             unmet.append(rival)
     if unmet:
@@ -99,19 +99,19 @@ def _leader(votes: Votes, names: list[str | None], favourite: str | None) -> int
     return min(range(count), key=lambda one: (-worst[one], -wins[one].sum(), names[one] or ""))
 
 
-def _lead(votes: Votes, leader: int, tail: float, *, sequential: bool) -> _Lead:
+def _lead(votes: Votes, leader: int, tail: float, design: Design) -> _Lead:
     won = votes.choice == leader
     found = rates(won, votes)
-    freedom = _LEAST_FREEDOM if sequential else 1
+    freedom = _LEAST_FREEDOM if design.stop_early else 1
     share, worth = float(found.share[0]), float(found.worth(tail, freedom)[0])
     low, high = found.intervals(tail, freedom)[0] or (0, 1)
     # Wilson's interval leaves out one half once worth × (share - ½)² passes ¼.
     growth = 0.25 / (worth * (share - 0.5) ** 2) if share > 0.5 else inf
     spread = found.spread
     differ = bool(spread.variance[0] > 2 * max(spread.by_pair[0], spread.independent[0]))
-    if not sequential:
+    if not design.stop_early:
         return _Lead((low, high), growth, share, differ)
-    bets = Bets.on(won, votes.pair)
+    bets = Bets.on(won, votes.pair, design.complete_at)
     least, most = bets.interval(tail)
     growth = max(growth, bets.growth_needed(tail))
     return _Lead((min(low, least), max(high, most)), growth, bets.mean, differ)

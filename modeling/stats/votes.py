@@ -84,6 +84,13 @@ def distinct(column: Ints) -> int:
     return int(np.count_nonzero(np.bincount(column)))
 
 
+def renumbered(ids: Ints) -> tuple[Ints, Ints]:
+    """The different ids in order, and the place of each given one among them."""
+    lowest = ids.min() if len(ids) else 0
+    present = np.bincount(ids - lowest) > 0
+    return np.flatnonzero(present) + lowest, (np.cumsum(present) - 1)[ids - lowest]
+
+
 def longer_of(first: Ints, second: Ints, gap: Ints | Floats) -> Ints:
     """`gap` is the first review's length less the second's, or NaN."""
     return np.select([gap > 0, gap < 0], [first, second], NONE)

@@ -153,7 +153,5 @@ def _leaning(rate: Rate, marked: str, other: str, neither: str) -> str:
     finding = f"No clear lean to {neither}"
     if rate.clear:
         finding = f"Votes lean to {marked if rate.share > 0.5 else other}"
-    return (
-        f"{finding}. {marked.capitalize()} won {percent(rate.share)} of {counted(rate.votes, 'decided vote')} "
-        f"({span(rate.interval)})."
-    )
+    won = f"{percent(rate.share)} of {counted(rate.votes, 'decided vote')}"
+    return f"{finding}. {marked.capitalize()} won {won} ({span(rate.interval)})."

@@ -90,7 +90,7 @@ def test_stopping_is_rarely_wrong_and_finds_a_real_lead_early(plan):
 def test_bets_are_fair_at_the_true_mean(mean):
     expected = sum(
         np.prod(np.where(won, mean, 1 - mean))
-        * np.exp(Bets.on(np.array(won), np.arange(5)).log_wealth(mean))
+        * np.exp(Bets.on(np.array(won), np.arange(5), 6).log_wealth(mean))
         for won in product([False, True], repeat=5)
     )
 
@@ -98,7 +98,7 @@ def test_bets_are_fair_at_the_true_mean(mean):
 
 
 def test_the_confidence_sequence_is_about_as_wide_as_confseqs_beta_binomial():
-    bets = Bets.on(np.arange(1000) < 700, np.arange(1000))
+    bets = Bets.on(np.arange(1000) < 700, np.arange(1000), 1)
 
     assert bets.interval(0.025) == pytest.approx((0.651629, 0.745949), abs=0.005)
 

@@ -1,0 +1,78 @@
+"""Times the results of studies with 100,000 votes, and the check that stops a study early.
+
+python -m benchmarks.results_speed
+
+Requests go through the whole of Django in this process. Results are never cached.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+import django
+
+SCHEMES = ["samr-vt", "chi2", "tfidf", "random"]
+# Schemes, venues, pairs, annotators, votes for each pair
+LARGE = (
+    (2, 3000, 33_334, 1000, 3),
+    (2, 3000, 100_000, 1000, 1),
+    (2, 3000, 5000, 1000, 20),
+    (2, 100, 100, 1000, 1000),
+    (2, 3000, 16_667, 6, 6),
+    (4, 3000, 33_334, 1000, 3),
+)
+SMALL = (2, 30, 90, 6, 6)
+
+
+def timing(work: Callable[[], object]) -> str:
+    times = []
+    for _ in range(7):
+        wall, cpu = time.perf_counter(), time.process_time()
+        work()
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+    wall, cpu = (1000 * median(column) for column in zip(*times, strict=True))
+    return f"{wall:5.0f} ms ({cpu:4.0f} CPU)"
+
+
+def main() -> None:
+    from django.core.management import call_command
+    from django.test import Client
+
+    from annotation.services.access import admin_user
+    from annotation.services.datasets import import_dataset
+    from annotation.services.results import has_verdict
+    from annotation.services.runs import start_run
+    from modeling.settings import RankSettings
+    from tests.crowds import crowd_study
+    from tests.samples import DEMO_FILE
+
+    call_command("migrate", verbosity=0)
+    dataset = import_dataset(file_name="street.csv", content=DEMO_FILE.read_bytes())
+    run = start_run(dataset, settings=RankSettings(), schemes=SCHEMES)
+    client = Client(HTTP_HOST="127.0.0.1")
+    client.force_login(admin_user())
+
+    def get(path: str) -> None:
+        if client.get(path).status_code != 200:
+            raise RuntimeError(f"{path} failed.")
+
+    for schemes, venues, pairs, annotators, each in (SMALL, *LARGE):
+        shape = {"venues": venues, "pairs": pairs, "annotators": annotators}
+        design = {"each": each, "votes_per_pair": each, "stop_early": True}
+        study = crowd_study(run, schemes=SCHEMES[:schemes], **shape, **design)
+        print(f"{schemes} schemes, {shape}, {each} votes a pair")
+        page = f"/studies/{study.pk}/results/"
+        for path in (page, f"/api/v1{page}", f"/api/v1{page}?matrix=false"):
+            print(f"  {path:44}{timing(partial(get, path))}", flush=True)
+        print(f"  {'has_verdict':44}{timing(partial(has_verdict, study))}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(SAMR_HOME=home, DJANGO_SETTINGS_MODULE="samr_platform.settings")
+        os.environ.update(DATABASE_URL="", REDIS_URL="")
+        django.setup()
+        main()

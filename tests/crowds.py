@@ -1,0 +1,48 @@
+"""Large simulated studies, written straight to the database."""
+
+import numpy as np
+
+from annotation.models import Annotator, Job, Pair, Review, Study, Venue, Vote
+
+
+def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fields):
+    """A pair gets `each` votes, and its earlier scheme wins `lead` of those that are decided."""
+    random, review = np.random.default_rng(0), Review.objects.first()
+    job = Job.objects.create(task=Job.Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
+    fields = {"name": "Crowd", "status": "open", "pair_count": pairs} | fields
+    study = Study.objects.create(run=run, job=job, schemes=schemes, simulated=True, **fields)
+    invitation = study.invitations.create()
+    places = Venue.objects.bulk_create(
+        Venue(
+            dataset=run.dataset,
+            key=f"{study.pk}-{n}",
+            name=f"Place {n}",
+            named=True,
+            category=f"Kind {n % 12}",
+            review_count=2,
+        )
+        for n in range(venues)
+    )
+    people = Annotator.objects.bulk_create(
+        Annotator(study=study, invitation=invitation, number=n + 1) for n in range(annotators)
+    )
+
+    def pair_numbered(n):
+        a, b = sorted(random.choice(len(schemes), 2, replace=False))
+        fixed = {"review_a": review, "review_b": review, "spearman": 0, "rank_gap": 0}
+        lengths = dict(zip(("length_a", "length_b"), random.integers(20, 40, 2), strict=True))
+        drawn = {"scheme_a": a, "scheme_b": b, "a_first": True, **lengths}
+        return Pair(study=study, number=n + 1, venue=places[n % venues], **fixed, **drawn)
+
+    def vote_on(pair, person):
+        a_first, for_a, undecided = random.random(3) < (0.5, lead, 0.05)
+        answer = "undecided" if undecided else "first" if a_first == for_a else "second"
+        whose = {"study_id": study.pk, "pair_id": pair.pk, "annotator_id": people[person].pk}
+        return Vote(**whose, position=pair.number, a_first=a_first, answer=answer, seconds=9)
+
+    Vote.objects.bulk_create(
+        vote_on(pair, person)
+        for pair in Pair.objects.bulk_create(map(pair_numbered, range(pairs)))
+        for person in random.choice(annotators, each, replace=False)
+    )
+    return Study.visible().get(pk=study.pk)
