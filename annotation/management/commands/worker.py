@@ -1,5 +1,6 @@
 import logging
 import os
+import signal
 import warnings
 from argparse import ArgumentParser
 from typing import Any
@@ -17,7 +18,7 @@ from samr_platform.celery import app
 logger = logging.getLogger(__name__)
 
 
-def _stop_now(**_: object) -> None:
+def _stop_now(*_: object, **__: object) -> None:
     """Celery would wait for jobs in progress. They are safe to drop, and start again later."""
     try:
         release_claims()
@@ -57,7 +58,12 @@ def _work(length: str, threads: int) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import every page
     signals.setup_logging.connect(_keep_our_logging)
     signals.worker_shutting_down.connect(_stop_now)
-    signals.worker_ready.connect(lambda **_: logger.info("Ready for %s jobs", length), weak=False)
+
+    @signals.worker_ready.connect
+    def ready(**_: object) -> None:
+        signal.signal(signal.SIGTERM, _stop_now)  # Celery's handler would announce a warm shutdown
+        logger.info("Ready for %s jobs", length)
+
     # Threads suit kernels that release the GIL.
     worker = app.Worker(
         queues=[queue_name(length)],
