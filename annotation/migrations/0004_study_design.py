@@ -354,8 +354,8 @@ class Migration(migrations.Migration):
             name="sampling",
             field=models.CharField(
                 choices=[
-                    ("extreme", "The pairs with the widest disagreement"),
-                    ("random", "A random sample of the disagreements"),
+                    ("extreme", "The widest disagreements"),
+                    ("random", "Random disagreements"),
                 ],
                 default="extreme",
                 help_text="The widest, as in the paper, do not show how a scheme does on a typical pair.",

@@ -32,8 +32,8 @@ class Study(models.Model):
         CLOSED = "closed"
 
     class Sampling(models.TextChoices):
-        EXTREME = "extreme", "The pairs with the widest disagreement"
-        RANDOM = "random", "A random sample of the disagreements"
+        EXTREME = "extreme", "The widest disagreements"
+        RANDOM = "random", "Random disagreements"
 
     MOST_SCHEMES = 8
     SETTINGS = tuple(field.name for field in fields(PairSettings))

@@ -40,7 +40,8 @@ def create_study(
         raise InputError(f"That asks for {asked:,} pairs, past the limit of {MOST_PAIRS:,}.")
     study = Study(
         run=run,
-        name=name or " against ".join(map(label_of, schemes))[:200],
+        name=name
+        or (" against " if len(schemes) == 2 else ", ").join(map(label_of, schemes))[:200],
         schemes=list(schemes),
         **asdict(settings),
         **options,

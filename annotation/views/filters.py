@@ -7,6 +7,8 @@ from modeling.explanations import REASON_LABELS
 from modeling.items.schemes import ITEM_SCHEMES
 from modeling.schemes import label_of
 
+COLOURS = "abcdefgh"  # classes in charts.css, one for each scheme of a study
+
 register = template.Library()
 register.filter("counted", phrasing.counted)
 register.filter("percent", phrasing.percent)

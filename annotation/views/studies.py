@@ -13,6 +13,7 @@ from annotation.models import Job, Pair, Run, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.results import published_pairs
 from annotation.services.studies import create_study, discard_study, set_study_status
+from annotation.views.filters import COLOURS
 from annotation.views.paging import page_of
 from annotation.views.runs import finished_run
 from annotation.views.study_forms import StudyForm
@@ -77,7 +78,7 @@ def _pair_row(study: Study, pair: Pair, votes: list[Vote]) -> dict[str, Any]:
     ):
         voters = [vote.annotator for vote in decided if vote.chose_a == is_a]
         share = len(voters) / len(decided) if decided else None
-        sides.append((study.schemes[scheme], review, voters, share))
+        sides.append((study.schemes[scheme], COLOURS[scheme], review, voters, share))
     return {
         "pair": pair,
         "sides": sides,
