@@ -2,7 +2,8 @@
 
 python -m benchmarks.results_speed
 
-Requests go through the whole of Django in this process. Results are never cached.
+Requests go through the whole of Django in this process. Each timed request follows a new vote.
+The first request for a study reads all its votes, and later ones only the new ones.
 """
 
 import os
@@ -27,9 +28,10 @@ LARGE = (
 SMALL = (2, 30, 90, 6, 6)
 
 
-def timing(work: Callable[[], object]) -> str:
+def timing(work: Callable[[], object], before: Callable[[], object], repeats: int = 7) -> str:
     times = []
-    for _ in range(7):
+    for _ in range(repeats):
+        before()
         wall, cpu = time.perf_counter(), time.process_time()
         work()
         times.append((time.perf_counter() - wall, time.process_time() - cpu))
@@ -41,6 +43,7 @@ def main() -> None:
     from django.core.management import call_command
     from django.test import Client
 
+    from annotation.models import Study
     from annotation.services.access import admin_user
     from annotation.services.datasets import import_dataset
     from annotation.services.results import has_verdict
@@ -59,15 +62,22 @@ def main() -> None:
         if client.get(path).status_code != 200:
             raise RuntimeError(f"{path} failed.")
 
+    def add_vote(study: Study) -> None:
+        number, invitation = study.annotators.count() + 1, study.invitations.get()
+        newcomer = study.annotators.create(number=number, invitation=invitation)
+        vote = {"position": 1, "a_first": True, "answer": "first"}
+        study.votes.create(annotator=newcomer, pair=study.pairs.first(), **vote)
+
     for schemes, venues, pairs, annotators, each in (SMALL, *LARGE):
         shape = {"venues": venues, "pairs": pairs, "annotators": annotators}
         design = {"each": each, "votes_per_pair": each, "stop_early": True}
         study = crowd_study(run, schemes=SCHEMES[:schemes], **shape, **design)
         print(f"{schemes} schemes, {shape}, {each} votes a pair")
-        page = f"/studies/{study.pk}/results/"
+        page, vote = f"/studies/{study.pk}/results/", partial(add_vote, study)
+        print(f"  {'the first request':44}{timing(partial(get, page), vote, repeats=1)}")
         for path in (page, f"/api/v1{page}", f"/api/v1{page}?matrix=false"):
-            print(f"  {path:44}{timing(partial(get, path))}", flush=True)
-        print(f"  {'has_verdict':44}{timing(partial(has_verdict, study))}")
+            print(f"  {path:44}{timing(partial(get, path), vote)}", flush=True)
+        print(f"  {'has_verdict':44}{timing(partial(has_verdict, study), vote)}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What the dashboard and the report show of a study's results."""
 
 from collections.abc import Mapping
-from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +9,12 @@ from annotation.models import Study, StudyEvent, Venue
 from annotation.views.charts import agreement_boxes, strength_whisker, whisker
 from modeling.phrasing import counted
 from modeling.schemes import label_of
-from modeling.stats.agreement import agreement_table, busiest, most_compared
+from modeling.stats.agreement import agreement_table, most_compared
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import defined
 from modeling.stats.summary import Summary
 from modeling.stats.tables import agreement_levels_table
+from modeling.stats.votes import NONE, busiest, distinct
 from modeling.stats.wording import bias_findings, span, strength_notes, words_for
 
 _COLOURS = "abcdefgh"  # classes in charts.css
@@ -45,7 +45,7 @@ def sections(
     """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
     keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, _COLOURS, strict=False)}
     people = _people(study, summary, most_rows, named=named)
-    venues = _largest(summary.by_venue, most_rows)
+    venues = summary.by_venue(most_rows)
     found = Venue.objects.filter(dataset=study.run.dataset_id, key__in=list(venues))
     strengths = summary.bradley_terry or []
     return {
@@ -67,8 +67,10 @@ def sections(
         "tallies": [(person, summary.annotators[person.number]) for person in people],
         "agreement": _agreement(summary, people, keys, chosen) if len(people) > 1 else None,
         "biases": _biases(summary),
+        "category_count": distinct(summary.votes.category[summary.votes.category != NONE]),
+        "venue_count": distinct(summary.votes.venue),
         "exclusions": _exclusions(study, most_rows),
-        "categories": _group_rows(_largest(summary.by_category, most_rows), {}),
+        "categories": _group_rows(summary.by_category(most_rows), {}),
         "venues": _group_rows(venues, dict(found.values_list("key", "name"))),
     }
 
@@ -162,10 +164,6 @@ def _biases(summary: Summary) -> list[tuple[str, Any]]:
     return list(zip(bias_findings(summary.side_bias, summary.length_bias), whiskers, strict=True))
 
 
-def _largest(groups: dict[str, Group], most: int) -> dict[str, Group]:
-    return dict(nlargest(most, groups.items(), key=lambda item: sum(item[1].votes.values())))
-
-
 def _group_rows(groups: dict[str, Group], names: dict[str, str]) -> list[Context]:
     rows = []
     for label, group in groups.items():
@@ -178,4 +176,4 @@ def _group_rows(groups: dict[str, Group], names: dict[str, str]) -> list[Context
                 "whisker": whisker(*cells[0]),
             }
         )
-    return rows
+    return sorted(rows, key=lambda row: (-row["votes"], row["name"]))

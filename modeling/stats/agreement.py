@@ -1,5 +1,6 @@
 """Agreement on decided votes: Bangdiwala's B (the paper's eq. 17), Cohen's κ, Krippendorff's α."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,12 +9,12 @@ from scipy import sparse
 
 from modeling.arrays import Floats, Ints
 from modeling.stats.shares import mean_of_defined
-from modeling.stats.votes import NONE, Mask, Votes, renumbered
+from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 
 # Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
 _DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
-_MOST_SHUFFLES, _SHUFFLED_VOTES = 10, 20_000
+_MOST_SHUFFLES, _SHUFFLED_VOTES, _SHUFFLED_PEOPLE = 10, 20_000, 300
 
 
 class Levels(NamedTuple):
@@ -50,13 +51,6 @@ def most_compared(schemes: int) -> int:
     return MAX_ANNOTATORS_TIMES_SCHEMES // max(schemes, 1)
 
 
-def busiest(annotator: Ints, most: int) -> Ints:
-    """The annotators with the most votes, in their own order."""
-    counts = np.bincount(annotator)
-    ranked = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))]
-    return np.sort(ranked)
-
-
 def agreement_table(votes: Votes, first: int, second: int) -> Ints:
     """table[i, j]: on how many pairs the first annotator chose scheme i and the second scheme j."""
     one, other = (votes.where(votes.annotator == person).decided for person in (first, second))
@@ -68,14 +62,17 @@ def agreement_table(votes: Votes, first: int, second: int) -> Ints:
 
 def agreement(votes: Votes) -> tuple[Couples, Levels, Levels]:
     """What was seen, and what annotators who voted independently would reach."""
-    decided = votes.decided
-    shared = decided.where(np.bincount(decided.pair)[decided.pair] > 1)
+    shared = _shared(votes.decided)
     couples = _couples(shared)
     seen = _levels(shared, couples)
     if len(votes.schemes) > 2 and len(shared.pair) and (shared.matchup != NONE).all():
         return couples, seen, _shuffled_levels(shared)
     kappa, alpha = (None if level is None else 0.0 for level in (seen.kappa, seen.alpha))
     return couples, seen, Levels(_mean(couples.chance_b), kappa, alpha)
+
+
+def _shared(votes: Votes) -> Votes:
+    return votes.where(np.bincount(votes.pair)[votes.pair] > 1)
 
 
 def _levels(votes: Votes, couples: Couples) -> Levels:
@@ -93,9 +90,14 @@ def _shuffled_levels(votes: Votes) -> Levels:
     This shuffles the choices among the votes that offered the same two.
     """
     random = np.random.default_rng(0)
+    # In a large study, some of the annotators tell the chance level as well as all do.
+    people, person = renumbered(votes.annotator)
+    step = 1 + min(len(people) // _SHUFFLED_PEOPLE, len(person) // _SHUFFLED_VOTES)
+    some = _shared(votes.where(person % step == 0))
+    votes = some if len(some.pair) >= _SHUFFLED_VOTES / 10 else votes
     places = np.argsort(votes.matchup.astype(np.uint16), kind="stable")
     found = []
-    for _ in range(np.clip(_SHUFFLED_VOTES // len(places), 1, _MOST_SHUFFLES)):
+    for _ in range(np.clip(_SHUFFLED_VOTES // len(person), 1, _MOST_SHUFFLES)):
         order = random.permutation(len(places))
         order = order[np.argsort(votes.matchup[order].astype(np.uint16), kind="stable")]
         choice = np.empty_like(votes.choice)
@@ -123,23 +125,34 @@ def _couples(votes: Votes) -> Couples:
     voted = marks(votes.choice != NONE)
     together = overlap(voted, voted)
     cells = np.flatnonzero(np.triu(together > 0, 1))
-    first, second = np.divmod(cells, max(len(people), 1))
+    first = cells // max(len(people), 1)
+    second = cells - first * len(people)
     common = together.take(cells).astype(float)
     mirrored = second * len(people) + first
 
+    def margins() -> Iterator[tuple[Floats, Floats, Floats]]:
+        """For each scheme: how often both chose it, the first did, and the second did."""
+        schemes = np.flatnonzero(np.bincount(votes.choice))
+        for scheme in schemes:
+            chose = marks(votes.choice == scheme)
+            totals = overlap(chose, voted)
+            found = overlap(chose, chose).take(cells), totals.take(cells), totals.take(mirrored)
+            both, one, other = (counts.astype(float) for counts in found)
+            yield both, one, other
+            if len(schemes) == 2:
+                yield common - one - other + both, common - one, common - other
+                return
+
     # These add up over the choices, so no couple's whole table is ever made.
     agreed, squares, possible, chance = np.zeros((4, len(cells)))
-    for scheme in np.flatnonzero(np.bincount(votes.choice)):
-        chose = marks(votes.choice == scheme)
-        both = overlap(chose, chose).take(cells).astype(float)
-        totals = overlap(chose, voted)
-        one, other = totals.take(cells).astype(float), totals.take(mirrored).astype(float)
+    others = np.maximum(common - 1, 1)
+    for both, one, other in margins():
         box = one * other
         agreed += both
         squares += both**2
         possible += box
         # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
-        chance += box * (box + (common - one) * (common - other) / np.maximum(common - 1, 1))
+        chance += box * (box + (common - one) * (common - other) / others)
     return Couples(
         people[first],
         people[second],
@@ -151,7 +164,8 @@ def _couples(votes: Votes) -> Couples:
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    with np.errstate(invalid="ignore"):  # where `below` is zero, so is `above`
+        return above / below
 
 
 def _krippendorff_alpha(votes: Votes) -> float | None:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from modeling.arrays import Ints
 from modeling.stats.intervals import Interval, Rates, defined, rates
 from modeling.stats.shares import choice_counts
-from modeling.stats.votes import NONE, Votes
+from modeling.stats.votes import NONE, Votes, busiest, renumbered
 
 
 @dataclass(frozen=True)
@@ -69,29 +71,42 @@ def head_to_head(votes: Votes) -> list[Matchup]:
     ]
 
 
-def breakdown(votes: Votes, column: str, labels: list[str]) -> dict[str, Group]:
-    """By `column`, which is "venue" or "category"."""
+def breakdown(votes: Votes, column: str, labels: list[str], most: int | None) -> dict[str, Group]:
+    """By `column`, which is "venue" or "category". `most` keeps the groups with the most votes."""
     votes = votes.where(getattr(votes, column) != NONE)
-    counts = choice_counts(votes, getattr(votes, column), len(labels)).tolist()
-    found = [
-        _win_rates(votes.decided, scheme, column, len(labels))
-        for scheme in range(len(votes.schemes))
-    ]
+    if most is not None:
+        group = getattr(votes, column)
+        votes = votes.where(np.isin(group, busiest(group, most)))
+    present, group = renumbered(getattr(votes, column))
+    if not len(present):
+        return {}
+    counts = choice_counts(votes, group, len(present)).tolist()
+    found = _win_rates(votes.decided, group[votes.choice != NONE], len(present))
     shares = zip(*(map(defined, one.share.tolist()) for one in found), strict=True)
     intervals = zip(*(one.intervals() for one in found), strict=True)
     return {
-        label: Group(
+        labels[place]: Group(
             dict(zip(votes.schemes, row[1:], strict=True)),
             row[0],
             dict(zip(votes.schemes, share, strict=True)),
             dict(zip(votes.schemes, interval, strict=True)),
         )
-        for label, row, share, interval in zip(labels, counts, shares, intervals, strict=False)
-        if any(row)
+        for place, row, share, interval in zip(present, counts, shares, intervals, strict=False)
     }
 
 
-def _win_rates(votes: Votes, scheme: int, column: str, groups: int) -> Rates:
-    first, second = votes.offered
-    offers = votes.where((first == scheme) | (second == scheme) | (first == NONE))
-    return rates(offers.choice == scheme, offers, getattr(offers, column), groups)
+def _win_rates(votes: Votes, group: Ints, groups: int) -> list[Rates]:
+    """Each scheme's, in the decided votes that offered it."""
+    if len(votes.schemes) == 2:
+        # Starting from the first name gives the same last digit in either order of the schemes.
+        first = votes.schemes.index(min(votes.schemes))
+        found = rates(votes.choice == first, votes, group, groups)
+        return [found.opposite(), found] if first else [found, found.opposite()]
+    one, other = votes.offered
+
+    def of(scheme: int) -> Rates:
+        offered = (one == scheme) | (other == scheme) | (one == NONE)
+        offers = votes.where(offered)
+        return rates(offers.choice == scheme, offers, group[offered], groups)
+
+    return [of(scheme) for scheme in range(len(votes.schemes))]

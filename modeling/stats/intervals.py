@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
-from modeling.arrays import Floats, Ints
+from modeling.arrays import Floats, Ints, rows_of
 from modeling.stats.votes import Mask, Votes
 
 ALPHA = 0.05
@@ -31,12 +31,19 @@ class Spread(NamedTuple):
     pairs: Floats  # how many pairs of equal weight the votes are worth
 
 
+def _sums_by(group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
+    """Without values, this counts."""
+    if groups == 1:  # many times faster
+        return np.array([len(group) if values is None else values.sum()], float)
+    return np.bincount(group, values, groups).astype(float)
+
+
 def spread_of(influence: Floats, votes: Votes, group: Ints, groups: int) -> Spread:
     """`influence` is each vote's part in the error of its group's estimate."""
-    sizes = np.bincount(group, minlength=groups).astype(float)
+    sizes = _sums_by(group, groups)
     by_pair, pairs = _clustered(influence, group, votes.pair, sizes)
     by_annotator, annotators = _clustered(influence, group, votes.annotator, sizes)
-    independent = np.bincount(group, influence**2, groups) * sizes / np.maximum(sizes - 1, 1)
+    independent = _sums_by(group, groups, influence**2) * sizes / np.maximum(sizes - 1, 1)
     # Sharing never adds information, so a part that comes out negative is noise.
     of_pairs = np.maximum(by_pair, independent)
     of_annotators = np.maximum(by_annotator - independent, 0)
@@ -52,15 +59,25 @@ def _clustered(
     influence: Floats, group: Ints, cluster: Ints, sizes: Floats
 ) -> tuple[Floats, Floats]:
     """Each group's variance clustered one way, and its effective number of clusters."""
-    # One pass sums both: a cell's real part is its influence, and its imaginary part its votes.
-    shape = len(sizes), cluster.max(initial=0) + 1
-    cells = sparse.csr_array((influence + 1j, (group, cluster)), shape=shape)
-    owner = np.repeat(np.arange(len(sizes)), np.diff(cells.indptr))
-    weight = cells.data.imag / sizes[owner]
-    squares = np.divide(cells.data.real**2, 1 - weight, out=np.zeros(len(owner)), where=weight < 1)
-    concentration = np.bincount(owner, weight**2, len(sizes))
-    variance = np.bincount(owner, squares, len(sizes)).astype(float)
-    return variance, 1 / np.where(sizes > 0, concentration, 1)
+    owner, sums, votes = _cells(influence, group, cluster, len(sizes))
+    weight = votes / np.maximum(sizes, 1)[owner]
+    squares = np.divide(sums**2, 1 - weight, out=np.zeros(len(owner)), where=weight < 1)
+    concentration = _sums_by(owner, len(sizes), weight**2)
+    return _sums_by(owner, len(sizes), squares), 1 / np.where(sizes > 0, concentration, 1)
+
+
+def _cells(
+    influence: Floats, group: Ints, cluster: Ints, groups: int
+) -> tuple[Ints, Floats, Floats]:
+    """The group, the summed influence and the votes of each cluster's part in each group."""
+    owner = np.zeros(cluster.max(initial=0) + 1, np.int64)
+    if groups > 1:
+        owner[cluster] = group
+    if groups == 1 or (owner[cluster] == group).all():
+        return owner, _sums_by(cluster, len(owner), influence), _sums_by(cluster, len(owner))
+    # One pass sums both, as the real and the imaginary part.
+    cells = sparse.csr_array((influence + 1j, (group, cluster)), shape=(groups, len(owner)))
+    return rows_of(cells.indptr), cells.data.real, cells.data.imag
 
 
 def quantile(freedom: Floats, tail: float) -> Floats:
@@ -78,6 +95,10 @@ class Rates:
     counts: Ints
     share: Floats
     spread: Spread
+
+    def opposite(self) -> "Rates":
+        misses = self.counts - self.hits
+        return Rates(misses, self.counts, _share(misses, self.counts), self.spread)
 
     def worth(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> Floats:
         """The effective number of votes over t², which sets the width of the interval."""
@@ -105,10 +126,13 @@ def defined(value: float) -> float | None:
     return None if isnan(value) else float(value)
 
 
+def _share(hits: Ints, counts: Ints) -> Floats:
+    return np.divide(hits, counts, out=np.full(len(hits), np.nan), where=counts > 0)
+
+
 def rates(hit: Mask, votes: Votes, group: Ints | None = None, groups: int = 1) -> Rates:
     group = np.zeros(len(hit), np.int64) if group is None else group
-    counts = np.bincount(group, minlength=groups)
-    hits = np.bincount(group, hit, groups).astype(np.int64)
-    share = np.divide(hits, counts, out=np.full(groups, np.nan), where=counts > 0)
+    counts, hits = (_sums_by(group, groups, values).astype(np.int64) for values in (None, hit))
+    share = _share(hits, counts)
     influence = (hit - share[group]) / counts[group]
     return Rates(hits, counts, share, spread_of(influence, votes, group, groups))

@@ -51,12 +51,16 @@ class Summary:
     length_bias: Rate | None  # for the longer review
     total: Tally
     annotators: dict[str, Tally]
-    by_category: dict[str, Group]
-    by_venue: dict[str, Group]
 
-    # What the matrix and the charts are made from, when they are asked for.
+    # What the breakdowns, the matrix and the charts are made from, when they are asked for.
     votes: Votes = field(repr=False)
     couples: Couples = field(repr=False)
+
+    def by_category(self, most: int | None = None) -> dict[str, Group]:
+        return breakdown(self.votes, "category", self.votes.categories, most)
+
+    def by_venue(self, most: int | None = None) -> dict[str, Group]:
+        return breakdown(self.votes, "venue", self.votes.venues, most)
 
     def between(self, people: Ints) -> Floats:
         """The matrix of B for these places in `votes.annotators`. NaN is undefined."""
@@ -64,6 +68,7 @@ class Summary:
 
     def to_json(self, *, simulated: bool, matrix: bool = True, indent: bool = False) -> bytes:
         figures = {name: v for name, v in vars(self).items() if name not in ("votes", "couples")}
+        figures |= {"by_category": self.by_category(), "by_venue": self.by_venue()}
         figures["bangdiwala_b"] = None
         if matrix and len(self.annotators) <= most_compared(len(self.schemes)):
             people = np.flatnonzero(np.bincount(self.votes.annotator))
@@ -110,8 +115,6 @@ def summarise(every_vote: Votes, design: Design) -> Summary:
         length_bias=preference_for(decided, decided.longer),
         total=total,
         annotators=annotators,
-        by_category=breakdown(votes, "category", votes.categories),
-        by_venue=breakdown(votes, "venue", votes.venues),
         votes=votes,
         couples=couples,
     )

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from modeling.phrasing import decimal, percent
-from modeling.stats.agreement import busiest
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import Interval, defined
 from modeling.stats.summary import Summary
-from modeling.stats.votes import UNDECIDED
+from modeling.stats.votes import UNDECIDED, busiest
 
 MOST_IN_COUPLES = 300
 _SHARES = dict.fromkeys(["share", "low", "high"], percent)
@@ -121,8 +120,8 @@ def every_table(summary: Summary) -> Iterator[Table]:
         strengths_table(summary),
         matchups_table(summary),
         agreement_levels_table(summary),
-        groups_table("category", summary.by_category),
-        groups_table("venue_id", summary.by_venue),
+        groups_table("category", summary.by_category()),
+        groups_table("venue_id", summary.by_venue()),
         Table(
             "biases",
             {"review": str, "votes": str, **_SHARES},

@@ -80,6 +80,12 @@ class Votes:
         return np.where(first == NONE, NONE, first * len(self.schemes) + second)
 
 
+def busiest(column: Ints, most: int) -> Ints:
+    """The annotators, venues or the like that have the most votes, in their own order."""
+    counts = np.bincount(column)
+    return np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
+
+
 def distinct(column: Ints) -> int:
     return int(np.count_nonzero(np.bincount(column)))
 

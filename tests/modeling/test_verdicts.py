@@ -216,7 +216,7 @@ def test_a_venues_interval_is_that_of_its_votes_alone(here, there):
     rows = [(*row, "here") for row in rows_of(*here)]
     rows += [(*row, "there") for row in rows_of(*there, first_pair=100)]
 
-    venues = summary_of_rows(rows, [*COLUMNS, "venue_id"]).by_venue
+    venues = summary_of_rows(rows, [*COLUMNS, "venue_id"]).by_venue()
 
     for name, ballots in (("here", here), ("there", there)):
         for scheme, interval in summary_of(*ballots).share_interval.items():

@@ -7,8 +7,8 @@ from django.db import connection
 
 from annotation.models import Annotator, Study, Vote
 from annotation.services.errors import ConflictError
-from annotation.services.results import votes_of
 from annotation.services.studies import set_study_status
+from annotation.services.vote_columns import votes_of
 from annotation.services.voting import cast_vote, join_study, next_ballot, undo_vote
 from tests.steps import vote_for
 

@@ -54,7 +54,7 @@ def _report(summary: Summary) -> Iterator[Iterable[str]]:
     yield _written(tables.agreement_levels_table(summary))
     yield bias_findings(summary.side_bias, summary.length_bias)
     long = [] if narrow else ["annotator"]
-    for name, groups in (("category", summary.by_category), ("venue", summary.by_venue)):
+    for name, groups in (("category", summary.by_category()), ("venue", summary.by_venue())):
         if len(groups) * len(summary.schemes) > _MOST_GROUP_ROWS:
             long.append(name)
         else:
