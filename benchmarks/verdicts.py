@@ -42,6 +42,10 @@ class Plan:
 
 PANEL = Plan("6 on every pair, 90 pairs", 6, 90, 6)
 CROWD = Plan("30, one vote a pair, 540 pairs", 30, 540, 1)
+THREE = (
+    Plan("6 on every pair, 270 pairs", 6, 270, 6, schemes=3),
+    Plan("30, one vote a pair, 1,620 pairs", 30, 1620, 1, schemes=3),
+)
 
 
 @cache
@@ -155,20 +159,18 @@ def stopping_figures(plan: Plan, studies: int, random: Generator) -> str:
     )
 
 
+def show(plan: Plan, figures: str) -> None:
+    setting = f"{plan.schemes} schemes, annotator sd {plan.annotator_deviation}"
+    print(f"{plan.name:44}{setting:32}{figures}", flush=True)
+
+
 def main(studies: int = 2000, seed: int = 0) -> None:
     random = np.random.default_rng(seed)
 
-    def show(plan: Plan, figures: str) -> None:
-        setting = f"{plan.schemes} schemes, annotator sd {plan.annotator_deviation}"
-        print(f"{plan.name:42}{setting:32}{figures}", flush=True)
-
-    larger = [replace(PANEL, name="6 on every pair, 270 pairs", pairs=270)]
-    larger += [replace(CROWD, name="30, one vote a pair, 1,620 pairs", pairs=1620)]
-    three = [replace(plan, schemes=3) for plan in larger]
     main_plans = [replace(p, annotator_deviation=sd) for sd in (0.25, 0.5) for p in (PANEL, CROWD)]
 
     print(f"Coverage of the 95% interval in {studies:,} studies (3 schemes: of Bradley-Terry)")
-    for plan in (*main_plans, *three):
+    for plan in (*main_plans, *THREE):
         at = {share: replace(plan, share=share) for share in (0.5, 0.7)}
         found = {s: np.mean([covered(p, random) for _ in range(studies)]) for s, p in at.items()}
         show(plan, "; ".join(f"at {share:.0%}: {rate:.1%}" for share, rate in found.items()))
@@ -177,18 +179,27 @@ def main(studies: int = 2000, seed: int = 0) -> None:
     for plan in (
         *main_plans,
         replace(PANEL, name=f"{PANEL.name}, uneven pace", pace_deviation=0.3),
-        replace(CROWD, name="30, one vote a pair, 6,000 pairs", pairs=6000),
-        *three,
-        *(replace(p, name=f"{p.name}, two best", share=0.7, tied_at_top=2) for p in three),
-        replace(PANEL, name="6 on every pair, 900 pairs", pairs=900, schemes=5),
-        replace(PANEL, name="6 on every pair, 1,000 pairs", pairs=1000),
     ):
         show(plan, stopping_figures(plan, studies, random))
+    longer_studies(studies // 4, seed)
 
-    print(f"\nWithout early stopping, looking every 10 votes, in {studies // 8:,} studies")
+
+def longer_studies(studies: int, seed: int) -> None:
+    random = np.random.default_rng(seed)
+    print(f"\nWithout early stopping, looking every 10 votes, in {studies:,} studies")
     for plan in (PANEL, CROWD):
-        wrong = np.mean([ever_settled_for_one_look(plan, random) for _ in range(studies // 8)])
+        wrong = np.mean([ever_settled_for_one_look(plan, random) for _ in range(studies)])
         show(plan, f"false verdicts {wrong:.1%}")
+
+    print(f"\nEarly stopping, in {studies:,} studies of equal schemes and {studies // 2:,} at 70%")
+    for plan in (
+        *THREE,
+        *(replace(p, name=f"{p.name}, two best", share=0.7, tied_at_top=2) for p in THREE),
+        replace(CROWD, name="30, one vote a pair, 3,000 pairs", pairs=3000),
+        replace(PANEL, name="6 on every pair, 500 pairs", pairs=500),
+        replace(PANEL, name="6 on every pair, 900 pairs", pairs=900, schemes=5),
+    ):
+        show(plan, stopping_figures(plan, studies, random))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What the dashboard and the report show of a study's results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from modeling.stats.votes import NONE, busiest, distinct
 from modeling.stats.wording import bias_findings, span, strength_notes, words_for
 
 _COLOURS = "abcdefgh"  # classes in charts.css
-_MOST_IN_HEAT_MAP = 12
+_MOST_IN_HEAT_MAP = 9
 _SHADES = 10
 _FEW_IN_COMMON = 10
 
@@ -44,7 +44,7 @@ def sections(
 ) -> Context:
     """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
     keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, _COLOURS, strict=False)}
-    people = _people(study, summary, most_rows, named=named)
+    people = _people(study, summary, most_rows, chosen.values(), named=named)
     venues = summary.by_venue(most_rows)
     found = Venue.objects.filter(dataset=study.run.dataset_id, key__in=list(venues))
     strengths = summary.bradley_terry or []
@@ -101,11 +101,13 @@ def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
     }
 
 
-def _people(study: Study, summary: Summary, most: int, *, named: bool) -> list[Person]:
-    numbers = {
-        place: summary.votes.annotators[place]
-        for place in busiest(summary.votes.annotator, most).tolist()
-    }
+def _people(
+    study: Study, summary: Summary, most: int, also: Iterable[str], *, named: bool
+) -> list[Person]:
+    everyone = summary.votes.annotators
+    asked = (everyone.index(number) for number in also if number in summary.annotators)
+    places = {*busiest(summary.votes.annotator, most).tolist(), *asked}
+    numbers = {place: everyone[place] for place in sorted(places)}
     listed = study.annotators.filter(number__in=numbers.values()) if named else []
     names = {str(annotator.number): str(annotator) for annotator in listed}
     return [Person(place, n, names.get(n, f"Annotator {n}")) for place, n in numbers.items()]

@@ -52,23 +52,21 @@ def preference_for(votes: Votes, marked: Ints) -> Rate | None:
 
 
 def head_to_head(votes: Votes) -> list[Matchup]:
+    """Every two schemes that met, with the one that is ahead first."""
     count = len(votes.schemes)
     if count < 2:
         return []
     known = votes.decided.where(votes.decided.matchup != NONE)
     found = rates(known.choice == known.offered[0], known, known.matchup, count**2)
-    return [
-        Matchup(
-            votes.schemes[matchup // count],
-            votes.schemes[matchup % count],
-            wins=int(found.hits[matchup]),
-            losses=int(found.counts[matchup] - found.hits[matchup]),
-            share=float(found.share[matchup]),
-            interval=interval,
-        )
-        for matchup, interval in enumerate(found.intervals())
-        if interval
-    ]
+    matchups = []
+    for side, step in ((found, 1), (found.opposite(), -1)):
+        for place, interval in enumerate(side.intervals()):
+            wins, losses = int(side.hits[place]), int(side.counts[place] - side.hits[place])
+            if interval and (wins > losses or (wins == losses and side is found)):
+                scheme, rival = (votes.schemes[one] for one in divmod(place, count)[::step])
+                share = float(side.share[place])
+                matchups.append(Matchup(scheme, rival, wins, losses, share, interval))
+    return sorted(matchups, key=lambda one: (one.scheme, one.rival))
 
 
 def breakdown(votes: Votes, column: str, labels: list[str], most: int | None) -> dict[str, Group]:

@@ -85,7 +85,7 @@ def _findings(verdict: Verdict, schemes: int, leader: str, rival: str) -> Iterat
     where = " on the average completed pair" if verdict.sequential else ""
     yield (
         f"{leader or 'Each'} wins {percent(verdict.share)} of the decided votes{where}{against}. "
-        f"With {1 - 2 * ALPHA / max(schemes, 2):.0%} confidence, its true share is "
+        f"With {100 - 200 * ALPHA / max(schemes, 2):.3g}% confidence, its true share is "
         f"{span(verdict.interval)}{', so more than half' if verdict.settled else ''}."
     )
     if verdict.settled:

@@ -83,7 +83,7 @@ def test_stopping_is_rarely_wrong_and_finds_a_real_lead_early(plan):
     counts = [stopped(replace(plan, share=0.7), random)[0] for _ in range(100)]
 
     assert np.mean(wrong) <= 0.05
-    assert np.median(counts) <= 165
+    assert np.median(counts) <= 160
 
 
 @pytest.mark.parametrize("mean", [0.2, 0.5, 0.9])
@@ -179,6 +179,7 @@ def test_schemes_that_beat_each_other_in_a_circle_have_no_winner():
 
     summary = summary_of_rows(rows)
 
+    assert [one.scheme + one.rival for one in summary.head_to_head] == ["ab", "bc", "ca"]
     assert (summary.verdict.settled, summary.verdict.more_votes) == (False, None)
     assert summary.words.headline.startswith("No scheme is ahead of all the others")
 

@@ -95,7 +95,7 @@ def test_a_stopped_study_says_when_exclusions_undo_its_verdict(admin, queued_run
     assert "No verdict yet" in page
     assert "the votes that count have changed since" in page
     assert "leaves out 240 votes by 12 excluded annotators" in page
-    assert "Excluded: Annotator 12, by admin Rushed" in page
+    assert "Excluded: Annotator 12, by admin “Rushed”" in page
 
 
 def test_a_page_is_sent_only_what_has_changed_since_its_version(admin, study):
@@ -125,6 +125,10 @@ def test_a_larger_study_takes_no_more_queries_and_lists_only_so_much(admin, api,
     assert many == few
     assert len(re.findall(r"Place \d+", page)) == 20
     assert "20 of 150 venues" in page
+    study = Study.objects.first()
+    idlest = min(study.annotators.all(), key=lambda annotator: annotator.votes.count())
+    chart = admin.get(reverse("results", args=[study.pk]), {"row": idlest.number}).text
+    assert f'value="{idlest.number}" selected' in chart
 
 
 def test_the_report_stands_alone_and_names_nobody(admin, study):
