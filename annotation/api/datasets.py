@@ -10,35 +10,44 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 
+from annotation.api.imports import ImportSerializer
+from annotation.api.reading import ReviewFileSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
+from annotation.api.strict import take
 from annotation.models import Dataset, Review, Venue
 from annotation.services.datasets import delete_dataset, import_dataset
-from modeling.reading.files import read_limited
 
 
-class DatasetSerializer(serializers.ModelSerializer[Dataset]):
-    file = serializers.FileField(write_only=True, help_text="CSV with a `text` column.")
+class DatasetSerializer(ReviewFileSerializer, serializers.ModelSerializer[Dataset]):
     name = serializers.CharField(max_length=200, required=False, allow_blank=True)
     notes = serializers.ListField(
         child=serializers.CharField(), read_only=True, help_text="What was skipped or assumed."
     )
+    imports = ImportSerializer(many=True, read_only=True)
 
     class Meta:
         model = Dataset
         read_only_fields = ["review_count", "venue_count", "language_warning"]
-        fields = ["id", "name", "file", "invented", *read_only_fields, "notes", "created_at"]
+        fields = [
+            *("id", "name", "file", "columns", "encoding", "date_order", "venue_name", "invented"),
+            *(*read_only_fields, "notes", "imports", "created_at"),
+        ]
 
     def create(self, validated_data: dict[str, Any]) -> Dataset:
-        file = validated_data.pop("file")
-        return import_dataset(file_name=file.name, content=read_limited(file), **validated_data)
+        file_name, content = self.upload()
+        given = take(validated_data, ("name", "invented"))
+        return import_dataset(file_name=file_name, content=content, options=self.options(), **given)
 
 
 class DatasetViewSet(
     mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Dataset]
 ):
-    """Uploaded reviews. Deleting a dataset also deletes its runs, studies and votes."""
+    """A POST answers once the reviews are in; see uploads/ for large files and additions.
 
-    queryset = Dataset.visible().prefetch_related("imports")
+    Deleting a dataset also deletes its runs, studies and votes.
+    """
+
+    queryset = Dataset.visible().prefetch_related("imports__file")
     serializer_class = DatasetSerializer
     parser_classes = [MultiPartParser]
     filterset_fields = ["name", "invented"]
@@ -49,7 +58,7 @@ class DatasetViewSet(
     @extend_schema(responses=BINARY_RESPONSE)
     @action(detail=True, content_negotiation_class=AnyAccept)
     def file(self, request: Request, pk: str) -> StreamingHttpResponse:
-        """The file as it was uploaded."""
+        """The latest file, as it was uploaded."""
         return file_download(self.get_object().imports.latest("pk").file)
 
 
@@ -88,6 +97,7 @@ class ReviewSerializer(serializers.Serializer[Review]):
     stars = serializers.CharField()
     date = serializers.CharField()
     item = serializers.CharField()
+    import_id = serializers.IntegerField(source="source_id")
     invented = serializers.BooleanField(source="venue.dataset.invented")
 
 
@@ -99,7 +109,7 @@ class ReviewFilter(filters.FilterSet):
 
 
 class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
-    """The reviews of every dataset, in file order."""
+    """The reviews of every dataset, in file order, or by venue from a file of over 100,000."""
 
     queryset = (
         Review.objects.filter(source__dataset__published=True)

@@ -6,10 +6,10 @@ from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.reading import TableFileSerializer
 from annotation.api.strict import StrictSerializer, reference
 from annotation.models import Dataset, Menu
 from annotation.services.menus import import_menus, set_menu
-from modeling.reading.files import read_limited
 
 
 class MenuSerializer(StrictSerializer):
@@ -26,9 +26,8 @@ class MenuSerializer(StrictSerializer):
         return set_menu(instance.venue, validated_data.get("lines", instance.lines))
 
 
-class MenuFileSerializer(serializers.Serializer[Any]):
+class MenuFileSerializer(TableFileSerializer):
     dataset = reference(Dataset.visible(), write_only=True)
-    file = serializers.FileField(write_only=True, help_text="With `venue_id` and `item`.")
     menu_count = serializers.IntegerField(read_only=True)
     notes = serializers.ListField(child=serializers.CharField(), read_only=True)
 
@@ -57,5 +56,5 @@ class MenuViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Menu]):
         upload = MenuFileSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         given = upload.validated_data
-        count, notes = import_menus(given["dataset"], read_limited(given["file"]))
+        count, notes = import_menus(given["dataset"], upload.upload()[1], upload.options())
         return Response({"menu_count": count, "notes": notes}, status.HTTP_201_CREATED)

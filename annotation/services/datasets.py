@@ -1,91 +1,91 @@
-"""Importing and deleting datasets."""
+"""Making and deleting datasets."""
 
-from collections import Counter
 from datetime import timedelta
 from functools import reduce
 from operator import or_
 
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Dataset, Import, Job, RankedReview, Review, StoredFile, Venue, Vote
-from annotation.services.bulk import delete_rows, insert_rows
+from annotation.models.datasets import Upload
+from annotation.services.bulk import delete_rows
 from annotation.services.files import delete_files, store_file
-from modeling.language import language_warning
-from modeling.reading.reviews import ReviewFile, read_reviews, venues_of
+from annotation.services.import_rows import Draft, discard_drafts
+from modeling.reading.options import AUTOMATIC, ReadOptions
+from modeling.reading.reviews import read_reviews
 
 _ABANDONED_AFTER = timedelta(hours=6)
 
 
-def import_dataset(
-    *, file_name: str, content: bytes, name: str = "", invented: bool = False
-) -> Dataset:
-    parsed = read_reviews(content)
+def new_dataset(file_name: str, *, name: str, invented: bool) -> Dataset:
+    """It stays hidden until its first import is published."""
     name = name or file_name.removesuffix(".gz").rsplit(".", 1)[0][:200] or "Reviews"
-    warning = language_warning([review.text for review in parsed.reviews])
-    dataset = Dataset.objects.create(name=name, invented=invented, language_warning=warning)
+    return Dataset.objects.create(name=name, invented=invented)
+
+
+def import_dataset(
+    *,
+    file_name: str,
+    content: bytes,
+    name: str = "",
+    invented: bool = False,
+    options: ReadOptions = AUTOMATIC,
+) -> Dataset:
+    """Make a dataset now. services/imports.py does it by a job, or adds to a dataset."""
+    parsed = read_reviews(content, options)
+    dataset = new_dataset(file_name, name=name, invented=invented)
     try:
-        _write_import(dataset, store_file(dataset, file_name, content), parsed)
-        dataset.review_count, dataset.venue_count = len(parsed.reviews), dataset.venues.count()
-        dataset.published = True
-        dataset.save()
+        draft = Draft(store_file(dataset, file_name, content))
+        draft.write(parsed, options)
+        with transaction.atomic():
+            draft.publish()
     except BaseException:
         delete_dataset(dataset)
         raise
     return dataset
 
 
-def _write_import(dataset: Dataset, file: StoredFile, parsed: ReviewFile) -> None:
-    source = Import.objects.create(dataset=dataset, file=file, notes=parsed.notes)
-    sizes = Counter(review.venue_id for review in parsed.reviews)
-    named = {review.venue_id for review in parsed.reviews if review.venue_name}
-    insert_rows(
-        Venue,
-        ["dataset_id", "key", "name", "category", "review_count", "named"],
-        (
-            (dataset.pk, *venue, sizes[venue.venue_id], venue.venue_id in named)
-            for venue in venues_of(parsed.reviews)
-        ),
-    )
-    venue_pks = dataset.venue_pks()
-    insert_rows(
-        Review,
-        ["source_id", "venue_id", "key", "user_key", "text", "stars", "date", "item", "day"],
-        (
-            (
-                source.pk,
-                venue_pks[r.venue_id],
-                r.review_id,
-                r.user_id,
-                r.text,
-                r.stars,
-                r.date,
-                r.item,
-                day,
-            )
-            for r, day in zip(parsed.reviews, parsed.days, strict=True)
-        ),
-    )
-
-
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset at once, then remove it with its runs, studies and votes."""
-    Dataset.objects.filter(pk=dataset.pk).update(published=False)
-    owners = "run", "study__run", "trial__evaluation", "item_run"
+    owners = "run", "study__run", "trial__evaluation", "item_run", "upload"
     jobs = Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
-    jobs.update(status=Job.Status.CANCELLED)
+    with transaction.atomic():
+        Dataset.objects.filter(pk=dataset.pk).update(published=False)
+        jobs.update(status=Job.Status.CANCELLED)
     delete_rows(Vote.objects.filter(annotator__study__run__dataset=dataset))
     delete_rows(RankedReview.objects.filter(ranking__run__dataset=dataset))
     Job.objects.filter(study__run__dataset=dataset).delete()
     jobs.delete()
-    delete_rows(Review.objects.filter(source__dataset=dataset))
-    delete_rows(dataset.venues.all())
+    dataset.uploads.all().delete()
+    delete_rows(Review.everything.filter(source__dataset=dataset))
+    delete_rows(Venue.everything.filter(dataset=dataset))
     delete_files(dataset.files.all())
     dataset.delete()
 
 
+def discard_upload(upload: Upload) -> None:
+    """Remove all that an unfinished upload has stored. Its job stays, to say what went wrong."""
+    own = Upload.objects.filter(pk=upload.pk, result=None)
+    for dataset, file in own.values_list("dataset", "file"):
+        if unborn := Dataset.objects.filter(pk=dataset, published=False).first():
+            own.update(dataset=None)
+            delete_dataset(unborn)
+        else:
+            discard_drafts(Import.everything.filter(file=file))
+            delete_files(StoredFile.objects.filter(pk=file))
+    own.filter(job=None).delete()
+
+
 def delete_abandoned_datasets() -> None:
-    """Remove what an import or a deletion left hidden when its process was killed."""
-    cutoff = timezone.now() - _ABANDONED_AFTER
-    for dataset in Dataset.objects.filter(published=False, created_at__lt=cutoff):
+    """Remove previews that nobody confirmed, and what a killed process left hidden."""
+    old = Q(created_at__lt=timezone.now() - _ABANDONED_AFTER)
+    ended = Upload.objects.filter(job__status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    for upload in [*ended.exclude(file=None), *Upload.objects.filter(old, job=None)]:
+        discard_upload(upload)
+    if jobs := list(ended.filter(old).values_list("job", flat=True)):
+        Job.objects.filter(pk__in=jobs).delete()
+    hidden = Dataset.objects.filter(old, published=False)
+    for dataset in hidden.exclude(uploads__job__status__in=Job.ACTIVE):
         delete_dataset(dataset)

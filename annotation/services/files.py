@@ -1,6 +1,7 @@
 """The one interface to stored uploads and fitted models."""
 
 from collections.abc import Iterator
+from io import BytesIO
 
 from django.db.models import QuerySet
 
@@ -24,7 +25,9 @@ def stream_file(file: StoredFile) -> Iterator[bytes]:
 
 
 def read_stored(file: StoredFile) -> bytes:
-    return b"".join(stream_file(file))
+    content = BytesIO()  # grows in place, where joining the chunks would hold them all twice
+    content.writelines(stream_file(file))
+    return content.getvalue()
 
 
 def delete_files(files: QuerySet[StoredFile]) -> None:

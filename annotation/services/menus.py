@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from annotation.models import Dataset, Menu, Venue
 from modeling.reading.items import Menus, clean_menu, read_menus
+from modeling.reading.options import AUTOMATIC, ReadOptions
 
 
 def menus_of(dataset: Dataset) -> Menus:
@@ -15,9 +16,11 @@ def _rows(dataset: Dataset, menus: Menus, *, proposed: bool) -> list[Menu]:
     return [Menu(venue_id=venues[key], lines=menus[key], proposed=proposed) for key in menus]
 
 
-def import_menus(dataset: Dataset, content: bytes) -> tuple[int, list[str]]:
+def import_menus(
+    dataset: Dataset, content: bytes, options: ReadOptions = AUTOMATIC
+) -> tuple[int, list[str]]:
     """Replace the menus of the venues that the file names. Returns their number, and notes."""
-    menus, notes = read_menus(content, dataset.venue_pks())
+    menus, notes = read_menus(content, dataset.venue_pks(), options)
     Menu.objects.bulk_create(
         _rows(dataset, menus, proposed=False),
         update_conflicts=True,

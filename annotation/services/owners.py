@@ -4,14 +4,32 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import Dataset, OwnerLink, RankedReview, Ranking, Venue
+from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Venue
 from annotation.services.errors import ConflictError
 
 
 def latest_rankings(dataset: Dataset) -> dict[str, Ranking]:
     """By scheme, the dataset's newest ranking."""
     rankings = Ranking.objects.filter(run__dataset=dataset, published=True)
-    return {ranking.scheme: ranking for ranking in rankings.order_by("run", "pk")}
+    return {ranking.scheme: ranking for ranking in rankings.order_by("run_id", "pk")}
+
+
+def newest_addition(ranking: Ranking, venue: Venue | None) -> Import | None:
+    """The import whose reviews are marked as new: the last to bring any that the ranking has."""
+    seen = Import.objects.filter(dataset=ranking.run.dataset_id, pk__lte=ranking.run.last_import_id)
+    additions = list(seen.filter(imported_count__gt=0))[1:]
+    if additions and venue:
+        sources = set(venue.reviews.values_list("source", flat=True).distinct())
+        additions = [source for source in additions if source.pk in sources]
+    return additions[-1] if additions else None
+
+
+def unranked_count(ranking: Ranking, venue: Venue | None) -> int:
+    """How many reviews were added after the ranking's run."""
+    later = Import.objects.filter(dataset=ranking.run.dataset_id, pk__gt=ranking.run.last_import_id)
+    if venue:
+        return venue.reviews.filter(source__in=later).count()
+    return sum(later.values_list("imported_count", flat=True))
 
 
 def narrowed(

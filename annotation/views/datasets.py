@@ -3,31 +3,26 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Dataset, Study, Vote
-from annotation.services.datasets import delete_dataset, import_dataset
+from annotation.models import Dataset, OwnerLink, Study, Vote
+from annotation.models.datasets import Upload
+from annotation.services.datasets import delete_dataset
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
-from annotation.views.forms import RunForm, UploadForm
+from annotation.views.forms import RunForm
 from annotation.views.paging import page_of
 from annotation.views.studies import with_vote_counts
-from modeling.errors import InputError
-from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE, read_limited
+from annotation.views.upload_forms import FileForm
+from annotation.views.uploads import received
 from modeling.schemes import DEFAULT_SCHEME
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     if form.is_valid():
-        file, name = form.cleaned_data["file"], form.cleaned_data["name"]
-        try:
-            dataset = import_dataset(file_name=file.name, content=read_limited(file), name=name)
-        except InputError as error:
-            form.add_error("file", f"{file.name}: {error}")
-        else:
-            return redirect(dataset)
-    form.fields["file"].widget.attrs |= {"data-limit": MAX_FILE_BYTES, "data-refusal": TOO_LARGE}
+        return received(form)
     datasets = Dataset.visible().annotate(run_count=Count("runs")).order_by("-pk")
-    context = {"form": form, "page": page_of(request, datasets, 50)}
+    uploads = Upload.objects.filter(result=None).exclude(file=None)
+    context = {"form": form, "page": page_of(request, datasets, 50), "uploads": uploads}
     return render(request, "datasets/list.html", context, status=400 if form.errors else 200)
 
 
@@ -41,9 +36,10 @@ def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "dataset": dataset,
         "form": form,
         "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
-        "runs": dataset.runs.select_related("job"),
+        "runs": dataset.runs.select_related("job", "last_import__file"),
+        "imports": list(dataset.imports.order_by("-pk")[:2]),
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
-        "sample": dataset.imports.latest("pk").reviews.select_related("venue").order_by("pk")[:5],
+        "sample": dataset.imports.earliest("pk").reviews.select_related("venue").order_by("pk")[:5],
     }
     return render(request, "datasets/detail.html", context, status=400 if form.errors else 200)
 
@@ -57,6 +53,7 @@ def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "dataset": dataset,
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "link_count": OwnerLink.objects.filter(venue__dataset=dataset).count(),
         "vote_count": Vote.objects.filter(annotator__study__run__dataset=dataset).count(),
     }
     return render(request, "datasets/delete.html", context)

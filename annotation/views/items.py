@@ -31,7 +31,7 @@ class ItemRunForm(SettingsForm):
     menu = forms.FileField(
         label="Menu file (optional)",
         required=False,
-        help_text="A CSV file with venue_id and item. It replaces the menus of those venues.",
+        help_text="A file with venue_id and item. It replaces the menus of those venues.",
     )
     schemes = forms.MultipleChoiceField(
         choices=[(scheme.name, scheme.label) for scheme in ITEM_SCHEMES.values()],
@@ -45,7 +45,7 @@ class ItemRunForm(SettingsForm):
     truth = forms.FileField(
         label="Truth file (optional)",
         required=False,
-        help_text="A CSV file with venue_id, item and mean_stars, to measure the schemes against.",
+        help_text="A file with venue_id, item and mean_stars, to measure the schemes against.",
     )
 
     class Meta:
@@ -112,6 +112,7 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
         return render(request, "items/run.html", {"run": run})
     context = _scheme_context(request, run) | report_context(run.report)
     venues, context["search"] = searched_venues(request, run.dataset)
+    venues &= run.dataset.venues_up_to(run.last_import_id)
     context["page"] = page = page_of(request, venues, 30)
     ranked: dict[int, list[str]] = {venue.pk: [] for venue in page}
     rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)

@@ -1,6 +1,7 @@
 """The page behind an owner's link. It shows one venue, and never who wrote a review."""
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_safe
 from annotation.downloads import table_download
 from annotation.models import OwnerLink, Ranking, Venue
 from annotation.services.item_runs import latest_items
-from annotation.services.owners import latest_rankings
+from annotation.services.owners import latest_rankings, newest_addition
 from annotation.views.item_chart import item_chart
 from annotation.views.reading_list import FilterForm, reading_list
 from modeling.language import language_warning
@@ -28,6 +29,7 @@ _COLUMNS = {
     "text": "review__text",
     "scheme": "ranking__scheme",
     "invented": "venue__dataset__invented",
+    "new": "new",
 }
 
 
@@ -56,6 +58,10 @@ def owner_download(request: HttpRequest, token: str) -> HttpResponseBase:
     form = FilterForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), "text/plain")
-    rows = form.rows(ranking, venue).values_list(*_COLUMNS.values()).iterator()
+    addition = newest_addition(ranking, venue)
+    marked = form.rows(ranking, venue).annotate(
+        new=Q(review__source=addition.pk if addition else 0)
+    )
+    rows = marked.values_list(*_COLUMNS.values()).iterator()
     name = f"{slugify(venue.name)[:60] or 'venue'}-reviews"
     return table_download(name, "csv", list(_COLUMNS), rows, excel=True)

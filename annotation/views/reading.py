@@ -27,9 +27,9 @@ def _context(request: HttpRequest, dataset: Dataset, venue: Venue | None) -> dic
     rankings = latest_rankings(dataset)
     scheme = request.GET.get("scheme") or DEFAULT_SCHEME
     context = {"dataset": dataset, "venue": venue, "rankings": rankings.values(), "scheme": scheme}
-    if scheme in rankings:
-        return context | reading_list(request, rankings[scheme], venue, size=20)
     run = latest_run_with(dataset, scheme)
+    if scheme in rankings:
+        return context | {"run": run} | reading_list(request, rankings[scheme], venue, size=20)
     return context | {"run": run, "problem": run and run.problem_with(scheme)}
 
 

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest
 
 from annotation.models import RankedReview, Ranking, Review, Venue
-from annotation.services.owners import narrowed
+from annotation.services.owners import narrowed, newest_addition, unranked_count
 from annotation.services.word_scores import load_vocabulary, unpack_word_scores
 from annotation.views.highlights import Span, highlight, highlight_passage
 from annotation.views.paging import page_of
@@ -30,6 +30,7 @@ class FilterForm(forms.Form):
     )
     since = _day_field("From")
     until = _day_field("To")
+    new = forms.BooleanField(required=False)
 
     def rows(self, ranking: Ranking, venue: Venue | None) -> QuerySet[RankedReview]:
         """All that match, most unexpected first."""
@@ -40,7 +41,10 @@ class FilterForm(forms.Form):
             rows = rows.order_by(F("score").desc(nulls_last=True), "pk")
         if not self.is_valid():
             return rows.none()
-        return narrowed(rows, search_names=venue is None, **self.cleaned_data)
+        filters = dict(self.cleaned_data)
+        if filters.pop("new"):
+            rows = rows.filter(review__source=newest_addition(ranking, venue))
+        return narrowed(rows, search_names=venue is None, **filters)
 
 
 def marked_up(
@@ -65,7 +69,7 @@ def reading_list(
     form = FilterForm(request.GET)
     rows = form.rows(ranking, venue)
     # Whoever asks for a kind of review gets all of that kind, so that praise is not buried.
-    asked = any(request.GET.get(name) for name in ("search", "reason", "polarity", "all"))
+    asked = any(request.GET.get(name) for name in ("search", "reason", "polarity", "all", "new"))
     # With no review in range there is nothing to call usual.
     shortlisted = ranking.explained and not asked and rows.exists()
     page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
@@ -76,7 +80,11 @@ def reading_list(
         else Review.objects.filter(source__dataset=ranking.run.dataset_id)
     )
     by_date = bool(request.GET.get("since") or request.GET.get("until"))
+    addition = newest_addition(ranking, venue)
     return {
+        "addition": addition,
+        "new_count": reviews.filter(source=addition).count() if addition else 0,
+        "unranked_count": unranked_count(ranking, venue),
         "ranking": ranking,
         "form": form,
         "page": page,

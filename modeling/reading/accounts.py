@@ -26,7 +26,9 @@ class Skipped(NamedTuple):
 
 
 def skipped_rows(skipped: Sequence[Skipped]) -> Iterator[Row]:
-    return ((row.origin.file, *row[1:]) for row in sorted(skipped))
+    """A rejected row keeps all its text, so that it can be mended and added."""
+    for row in sorted(skipped):
+        yield row.origin.file, *row[1:-1], row.text if row.outcome == REJECTED else row.text[:80]
 
 
 def skipped_notes(skipped: Sequence[Skipped]) -> list[str]:

@@ -4,22 +4,29 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
+from typing import IO
 
 from modeling.errors import InputError
 from modeling.reading.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.reading.sheets import Sheet
-from modeling.spreadsheet import unguard
 
 MAX_LINE_LENGTH = 2**23
+_TOO_LONG = f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB."
 _DELIMITERS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's
 
 csv.field_size_limit(MAX_LINE_LENGTH)
 
 
-def read_delimited(lines: Iterator[str], sheet: Sheet) -> None:
-    head = list(islice(lines, 5 * HEAD_ROWS))
+def read_delimited(text: IO[str], sheet: Sheet) -> None:
+    lines = iter(partial(text.readline, MAX_LINE_LENGTH), "")
+    head = []
+    for line in islice(lines, 5 * HEAD_ROWS):
+        if len(line) == MAX_LINE_LENGTH:
+            raise InputError(_TOO_LONG)
+        head.append(line)
     hint = _SEPARATOR_HINT.match(head[0])
     if hint:
         head[0] = "\n"
@@ -39,10 +46,8 @@ def read_delimited(lines: Iterator[str], sheet: Sheet) -> None:
         delimiter = "\0"
     if is_data(header, sheet.intake.wanted):
         start, header = start - 1, [""] * len(header)
+    sheet.guarded = True
     fill(sheet, header, _rows(chain(head[start:], lines), delimiter, header, start, sheet))
-    for cells in sheet.cells.values():
-        for index in [index for index, cell in enumerate(cells) if cell[:1] == "'"]:
-            cells[index] = unguard(cells[index])
 
 
 def _first_rows(head: list[str], delimiter: str) -> list[tuple[int, Row]]:
@@ -62,6 +67,8 @@ def _rows(
     def remembered() -> Iterator[str]:
         nonlocal latest
         for one in lines:
+            if len(one) == MAX_LINE_LENGTH:
+                raise InputError(_TOO_LONG)
             yield (latest := one)
 
     # Spaces after separators are layout if the header has them, and otherwise part of the text.

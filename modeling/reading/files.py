@@ -23,7 +23,7 @@ def read_limited(stream: IO[bytes]) -> bytes:
 def detect_encoding(content: bytes) -> str:
     encoding = chardet.detect(
         content,
-        max_bytes=len(content),
+        max_bytes=2**16 if content.isascii() else len(content),  # the rest would add nothing
         prefer_superset=True,
         exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
         no_match_encoding=None,

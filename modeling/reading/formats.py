@@ -8,7 +8,7 @@ from typing import cast
 
 from modeling.errors import InputError
 from modeling.reading.archives import Unpacker
-from modeling.reading.delimited import MAX_LINE_LENGTH, read_delimited
+from modeling.reading.delimited import read_delimited
 from modeling.reading.files import detect_encoding, opened_text
 from modeling.reading.json_text import STARTS_AS_JSON, read_json
 from modeling.reading.sheets import Intake, Origin, Sheet
@@ -69,7 +69,7 @@ def _read_text(name: str, content: bytes, intake: Intake) -> Sheet:
         if STARTS_AS_JSON.match(head.lstrip("\ufeff")):
             read_json(text, sheet)
         elif head.strip("\ufeff"):
-            read_delimited(_lines(text), sheet)
+            read_delimited(text, sheet)
         intake.share_read = float
     return sheet
 
@@ -85,10 +85,3 @@ def _detected(content: bytes, intake: Intake) -> str:
         words = [f"'{word.decode(encoding, 'ignore')}'" for word in islice(found, 3)]
         intake.encodings.setdefault(encoding, ", ".join(words))
     return encoding
-
-
-def _lines(text: io.TextIOWrapper) -> Iterator[str]:
-    while line := text.readline(MAX_LINE_LENGTH):
-        if len(line) == MAX_LINE_LENGTH:
-            raise InputError(f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB.")
-        yield line

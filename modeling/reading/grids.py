@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from modeling.errors import InputError
 from modeling.reading.fields import Wanted, rank_as
@@ -62,24 +62,26 @@ def column_names(header: Row) -> list[str]:
 def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
     """Add numbered rows that are as wide as the header."""
     names = column_names(header)
-    # Files joined end to end repeat their header, perhaps after a byte order mark.
-    first, rest = header[0].strip('\ufeff"'), header[1:]
-    last = rest[-1] if rest else None
-    kept = (
-        (line, row)
-        for line, row in rows
-        if (row[0].strip() or "".join(row).strip())
-        and not (row[-1] == last and row[1:] == rest and first in row[0])
-    )
-    head = list(islice(kept, HEAD_ROWS))
+    rows = iter(rows)
+    head = list(islice(rows, HEAD_ROWS))
+    body = chain(head, rows)
     if nest := _nesting(names, [row for _, row in head]):
-        add_records(sheet, ((line, nest(row)) for line, row in chain(head, kept)))
+        add_records(sheet, ((line, nest(row)) for line, row in body if _has_data(row, header)))
         return
     sheet.add([], dict.fromkeys(names, ()))
-    body = chain(head, kept)
     while (block := list(islice(body, BLOCK_ROWS))) and not sheet.full:
         lines, cells = zip(*block, strict=True)
-        sheet.add(lines, dict(zip(names, zip(*cells, strict=True), strict=True)))
+        columns = list(zip(*cells, strict=True))
+        if header[-1] in columns[-1] or not all(map(str.strip, columns[0])):
+            kept = [_has_data(row, header) for row in cells]
+            lines, *columns = (tuple(compress(one, kept)) for one in (lines, *columns))
+        sheet.add(lines, dict(zip(names, columns, strict=True)))
+
+
+def _has_data(row: Row, header: Row) -> bool:
+    """Files joined end to end repeat their header, perhaps after a byte order mark."""
+    repeats = len(row) > 1 and row[1:] == header[1:] and header[0].strip('\ufeff"') in row[0]
+    return not repeats and bool("".join(row).strip())
 
 
 def _nesting(names: list[str], head: list[Row]) -> Callable[[Row], Record] | None:

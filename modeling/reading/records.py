@@ -27,16 +27,16 @@ def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
         return add_records(sheet, ((n, one) for n, page in pages for one in _listed(page)))
     path = _path_to_rows([value for _, value in head], wanted)
     counts_records = sheet.origins[0].unit == "record"
-    rows = (
-        (line, _as_record(row, wanted), around)
-        for line, value in chain(head, numbered)
-        for row, around in (_rows_at(value, path, PARENT, {}) if path else [(value, None)])
-    )
+    rows: Iterator[tuple[Any, ...]] = chain(head, numbered)
+    if path:
+        rows = ((line, *row) for line, value in rows for row in _rows_at(value, path, PARENT, {}))
     while (block := list(islice(rows, BLOCK_ROWS))) and not sheet.full:
-        lines, records, arounds = zip(*block, strict=True)
+        lines, records, *arounds = zip(*block, strict=True)
+        if set(map(type, records)) != {dict}:
+            records = tuple(_as_record(row, wanted) for row in records)
         columns = dict(_flattened(sheet, "", records))
         if path:
-            columns.update(_flattened(sheet, "", arounds))
+            columns.update(_flattened(sheet, "", arounds[0]))
         first = len(sheet) + 1
         sheet.add(range(first, first + len(block)) if counts_records else lines, columns)
     return None

@@ -55,6 +55,16 @@ def lay_out(sheets: list[Sheet], wanted: Wanted) -> Layout:
     return layout
 
 
+def known_columns(sheet: Sheet) -> dict[str, str]:
+    """As much of a sheet's mapping as needs no question. Empty if it has no text."""
+    mapper = Mapper(sheet, sheet.intake.wanted)
+    mapper.map_text()
+    if not mapper.found.get("text"):
+        return {}
+    mapper.map_reviews()
+    return {field: name for field, name in mapper.found.items() if name and field != "address"}
+
+
 def _evidence(mapper: Mapper) -> int:
     """That a sheet holds reviews, and not questions, posts or notes. 2 is enough."""
     if not any(mapper.cells("text")):

@@ -1,6 +1,7 @@
 """An upload to reviews, with an account of every row."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from modeling.reading.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped
 from modeling.reading.dates import days_of, is_ambiguous
 from modeling.reading.fields import Wanted, spelled_as
 from modeling.reading.formats import read_sheets
+from modeling.reading.mapping import columns_of
 from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.reading.review_mapping import CLUES, Mapper
 from modeling.reading.review_sheets import (
@@ -29,6 +31,7 @@ from modeling.reading.sheets import Intake, Origin, Sheet
 from modeling.reading.venues import NO_VENUE, ONLY_VENUE, settled_venues
 
 MAX_TEXT_LENGTH = 50_000
+DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
 
 
 class Review(NamedTuple):
@@ -56,6 +59,7 @@ class ReviewFile:
     skipped: list[Skipped] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)  # field → column
+    source_columns: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -101,7 +105,9 @@ def read_reviews(content: bytes, options: ReadOptions = AUTOMATIC) -> ReviewFile
 
 def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
     layout = lay_out(sheets, intake.wanted)
-    file = ReviewFile(assumptions=intake.encoding_notes() + layout.notes)
+    file = ReviewFile(
+        assumptions=intake.encoding_notes() + layout.notes, source_columns=columns_of(sheets)
+    )
     unusable: dict[int, tuple[str, str]] = {}
     digests: list[str] = []
     for mapper in layout.reviews:
@@ -279,16 +285,18 @@ def venues_of(reviews: Iterable[Review]) -> list[Venue]:
 def described_venues(rows: Iterable[tuple[str, str, str]]) -> list[Venue]:
     """The venues in id order. Where rows disagree, the commonest name and category win."""
     described: dict[str, list[tuple[str, str, int]]] = {}
-    for (venue_id, name, category), count in sorted(Counter(rows).items()):
+    for (venue_id, name, category), count in Counter(rows).items():
         described.setdefault(venue_id, []).append((name, category, count))
 
     def commonest(ways: list[tuple[str, str, int]], part: int) -> str:
+        if len(ways) == 1:
+            return str(ways[0][part])
         counts: dict[str, int] = {}
-        for *cells, count in ways:
+        for *cells, count in sorted(ways):
             counts[cells[part]] = counts.get(cells[part], 0) + (count if cells[part] else 0)
         return max(counts, key=counts.__getitem__)
 
     return [
         Venue(venue_id, commonest(ways, 0) or venue_id, commonest(ways, 1))
-        for venue_id, ways in described.items()
+        for venue_id, ways in sorted(described.items())
     ]

@@ -9,13 +9,14 @@ from modeling.errors import InputError
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
 from modeling.reading.fields import Wanted
+from modeling.spreadsheet import unguard
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5000
 # Few enough that a block's rows are freed before the garbage collector has to keep them.
 BLOCK_ROWS = 400
 SAMPLE_ROWS = 5000  # of the columns that no field could use
-_MOST_SHARED = 200_000
+_VARIED = frozenset(["text", "review_id", "user_id", "date"])
 _REPORT_ROWS = 50_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -77,6 +78,7 @@ class Sheet:
         self.cells: dict[str, list[str]] = {}
         self.whole: set[str] = set()  # the other columns end after the sample
         self.bad_rows: list[BadRow] = []
+        self.guarded = False  # whether an apostrophe may guard a formula, as in CSV
         self._shared: dict[str, dict[str, str]] = {}
 
     def __len__(self) -> int:
@@ -99,8 +101,10 @@ class Sheet:
         if column not in self.cells:
             if len(self.cells) >= MAX_COLUMNS:
                 raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns.")
-            if self.intake.wanted.ranks(column):
+            if fields := self.intake.wanted.ranks(column):
                 self.whole.add(column)
+            if fields and _VARIED.isdisjoint(fields):
+                self._shared[column] = {}  # so a venue's name on a thousand rows is kept once
             self.cells[column] = [""] * (len(self) if column in self.whole else 0)
         return column in self.whole or len(self) < SAMPLE_ROWS
 
@@ -127,12 +131,12 @@ class Sheet:
             self.cells[name] += [""] * len(lines)
 
     def _tidy(self, column: str, cells: Sequence[str]) -> Sequence[str]:
-        joined = "".join(cells)
-        if "\0" in joined or not _encodes(joined):
+        joined = "\0".join(cells)
+        if joined.count("\0") >= len(cells) or not (joined.isascii() or _encodes(joined)):
             cells = list(map(_storable, cells))
-        # A venue's id on a thousand rows is kept once.
-        shared = self._shared.setdefault(column, {})
-        if len(shared) < _MOST_SHARED:
+        if self.guarded and (joined[:1] == "'" or "\0'" in joined):
+            cells = list(map(unguard, cells))
+        if (shared := self._shared.get(column)) is not None:
             return list(map(shared.setdefault, cells, cells))
         return cells
 

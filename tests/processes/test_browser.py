@@ -40,6 +40,7 @@ def sign_in_and_upload(browser, product, problems):
 
     admin.get_by_label("Reviews file").set_input_files(DEMO_FILE)
     press(admin, "Upload")
+    press(admin, "Import")
     return admin
 
 

@@ -1,32 +1,27 @@
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 from django.core.management import call_command
 from django.db import OperationalError
 from django.utils import timezone
 
 from annotation.models import Dataset, Review
-from annotation.services import datasets
+from annotation.services import datasets, import_rows
 from annotation.services.files import store_file, stream_file
 from tests.steps import vote_for
-
-
-def stored_models():
-    models = apps.get_app_config("annotation").get_models()
-    return [model.__name__ for model in models if model.objects.exists()]
+from tests.uploads import stored_models
 
 
 def test_an_import_that_fails_while_writing_leaves_nothing(db, monkeypatch):
-    insert = datasets.insert_rows
+    insert = import_rows.insert_rows
 
-    def fill_the_disk(model, *arguments):
-        insert(model, *arguments)
+    def fill_the_disk(model, *arguments, **options):
+        insert(model, *arguments, **options)
         if model is Review:
             assert not Dataset.visible().exists()
             raise OperationalError("database or disk is full")
 
-    monkeypatch.setattr(datasets, "insert_rows", fill_the_disk)
+    monkeypatch.setattr(import_rows, "insert_rows", fill_the_disk)
 
     with pytest.raises(OperationalError):
         datasets.import_dataset(file_name="a.csv", content=b"text\nsoup\n")

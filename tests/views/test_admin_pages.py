@@ -2,7 +2,6 @@ import re
 
 import numpy as np
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F, Value
 from django.db.models.functions import Concat
 from django.urls import reverse
@@ -30,23 +29,6 @@ def words_on(client, route, *arguments, **query):
 def test_empty_lists_say_what_to_do(admin):
     assert "No datasets yet" in words_on(admin, "datasets")
     assert "Upload reviews and start a run" in words_on(admin, "studies")
-
-
-def test_an_upload_shows_its_counts_and_notes(admin):
-    file = SimpleUploadedFile("may.csv", b"venue_name,text\nDeli,Good soup\nDeli,\n")
-
-    page = admin.post("/", {"file": file}, follow=True).text
-
-    assert "1 review of 1 venue" in page
-    assert "Skipped 1 row without text." in page
-
-
-def test_a_bad_upload_names_the_cause_and_stores_nothing(admin):
-    response = admin.post("/", {"file": SimpleUploadedFile("may.csv", b"comment\nGood soup\n")})
-
-    assert response.status_code == 400
-    assert "Columns found: comment" in response.text
-    assert not Dataset.objects.exists()
 
 
 def test_a_run_takes_the_forms_settings_and_can_be_cancelled_and_run_again(admin, dataset):

@@ -1,9 +1,11 @@
 from rest_framework.routers import SimpleRouter
 
-from annotation.api import datasets, menus, owners, schemes
+from annotation.api import datasets, imports, menus, owners, schemes
 
 router = SimpleRouter()
 router.register("datasets", datasets.DatasetViewSet)
+router.register("uploads", imports.UploadViewSet)
+router.register("imports", imports.ImportViewSet)
 router.register("venues", datasets.VenueViewSet)
 router.register("reviews", datasets.ReviewViewSet)
 router.register("schemes", schemes.SchemeViewSet, basename="scheme")

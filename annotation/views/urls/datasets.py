@@ -1,11 +1,14 @@
 from django.urls import path
 
-from annotation.views import datasets, outside_scores, owners, reading
+from annotation.views import datasets, outside_scores, owners, reading, uploads
 
 urlpatterns = [
     path("", datasets.dataset_list, name="datasets"),
     path("datasets/<int:pk>/", datasets.dataset_detail, name="dataset"),
     path("datasets/<int:pk>/delete/", datasets.dataset_delete, name="dataset-delete"),
+    path("datasets/<int:pk>/files/", uploads.dataset_files, name="dataset-files"),
+    path("uploads/<int:pk>/", uploads.upload_detail, name="upload"),
+    path("uploads/<int:pk>/cancel/", uploads.upload_cancel, name="upload-cancel"),
     path("datasets/<int:pk>/scores/", outside_scores.outside_scores, name="outside-scores"),
     path("datasets/<int:pk>/read/", reading.read_first, name="read-first"),
     path("venues/<int:pk>/", reading.read_venue, name="read-venue"),

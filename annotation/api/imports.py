@@ -1,0 +1,153 @@
+"""Uploads, which a job imports, and the imports that datasets are made of."""
+
+from codecs import BOM_UTF8
+from itertools import chain
+from typing import Any
+
+import django_filters as filters
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.jobs import Cancellable, JobSerializer
+from annotation.api.reading import ReviewFileSerializer
+from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
+from annotation.api.strict import reference
+from annotation.downloads import download
+from annotation.models import Dataset, Import
+from annotation.models.datasets import Upload
+from annotation.services.errors import ConflictError
+from annotation.services.files import stream_file
+from annotation.services.imports import cancel_upload, preview_file, receive_upload, start_import
+from modeling.errors import InputError
+from modeling.reading.accounts import SKIPPED_COLUMNS
+from modeling.reading.options import ColumnQuestion
+from modeling.reading.preview import Preview
+from modeling.writing import csv_chunks
+
+
+class ImportSerializer(serializers.ModelSerializer[Import]):
+    file_name = serializers.CharField(source="file.name")
+    row_count = serializers.IntegerField(help_text="The sum of the other four counts.")
+    mapping = serializers.DictField(child=serializers.CharField(), help_text="Field to column.")
+    notes = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Import
+        fields = [
+            *("id", "dataset", "file_name", "row_count", "imported_count", "without_text_count"),
+            *("duplicate_count", "rejected_count", "mapping", "notes", "created_at"),
+        ]
+
+
+class ImportFilter(filters.FilterSet):
+    dataset = filters.ModelChoiceFilter(queryset=Dataset.visible())
+
+
+class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
+    """The files that datasets are made of, each with an account of its rows."""
+
+    queryset = Import.objects.filter(dataset__published=True).select_related("file")
+    serializer_class = ImportSerializer
+    filterset_class = ImportFilter
+
+    @extend_schema(responses=BINARY_RESPONSE)
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def file(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """The file as it was uploaded."""
+        return file_download(self.get_object().file)
+
+    @extend_schema(
+        responses=BINARY_RESPONSE,
+        parameters=[OpenApiParameter("excel", bool, description="Start with a byte order mark.")],
+    )
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def rejects(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """A CSV file of every row that was not imported, with its line and the reason."""
+        file = self.get_object().skipped_file
+        excel = serializers.BooleanField().to_internal_value(request.GET.get("excel", False))
+        rows = stream_file(file) if file else map(str.encode, csv_chunks(SKIPPED_COLUMNS, []))
+        chunks = chain([BOM_UTF8] * excel, rows)
+        return download(chunks, f"import-{pk}-rejects.csv", "text/csv; charset=utf-8")
+
+
+class NewUploadSerializer(ReviewFileSerializer):
+    dataset = reference(Dataset.visible(), required=False, help_text="To add to. Default: new.")
+    name = serializers.CharField(max_length=200, required=False, help_text="Of a new dataset.")
+    invented = serializers.BooleanField(default=False)
+
+    def validate(self, attrs: Any) -> Any:
+        if unknown := self.initial_data.keys() - self.fields.keys():
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
+        if "dataset" in attrs and attrs["invented"] != attrs["dataset"].invented:
+            raise serializers.ValidationError({"invented": "Invented and real reviews never mix."})
+        return attrs
+
+
+class UploadSerializer(JobSerializer):
+    result = ImportSerializer(read_only=True, allow_null=True, help_text="Once it has finished.")
+
+    class Meta:
+        model = Upload
+        fields = ["id", "dataset", "file_name", "status", "progress", "message", "result"]
+
+
+class PreviewSerializer(serializers.Serializer[Preview]):
+    encoding = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+    mapping = serializers.DictField(child=serializers.CharField())
+    problem = serializers.CharField(help_text="Why it cannot be imported like this, or blank.")
+    asks_for = serializers.CharField(help_text="The field that needs a column, or blank.")
+    complete = serializers.BooleanField(help_text="Whether the counts are of the whole file.")
+    review_count = serializers.IntegerField()
+    venue_count = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField())
+    reviews = serializers.SerializerMethodField()
+
+    def get_reviews(self, preview: Preview) -> list[dict[str, str]]:
+        return [review._asdict() for review in preview.reviews]
+
+
+class UploadViewSet(Cancellable, viewsets.ReadOnlyModelViewSet[Upload]):
+    """A job imports a file. Poll until `status` is not queued or running."""
+
+    queryset = Upload.objects.exclude(job=None).select_related("job", "result__file")
+    serializer_class = UploadSerializer
+    parser_classes = [MultiPartParser]
+
+    def stop(self, subject: Upload) -> None:
+        cancel_upload(subject)
+        subject.refresh_from_db()
+
+    @extend_schema(request=NewUploadSerializer, responses={202: UploadSerializer})
+    def create(self, request: Request) -> Response:
+        """Import a file into a new dataset, or add it to one."""
+        form = NewUploadSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        (file_name, content), given = form.upload(), form.validated_data
+        preview = preview_file(content, form.options(), given.get("dataset"))
+        if preview.asks_for:
+            raise ColumnQuestion(preview.problem, field=preview.asks_for, columns=preview.columns)
+        if preview.problem:
+            raise InputError(preview.problem)
+        target = {name: given[name] for name in ("dataset", "name", "invented") if name in given}
+        upload = receive_upload(file_name=file_name, content=content, **target)
+        try:
+            start_import(upload, form.options(), preview)
+        except ConflictError:
+            cancel_upload(upload)
+            raise
+        return Response(UploadSerializer(upload).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=NewUploadSerializer, responses=PreviewSerializer)
+    @action(detail=False, methods=["post"])
+    def preview(self, request: Request) -> Response:
+        """How a file would be read. Nothing is stored."""
+        form = NewUploadSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        preview = preview_file(form.upload()[1], form.options(), form.validated_data.get("dataset"))
+        return Response(PreviewSerializer(preview).data)

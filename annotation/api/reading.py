@@ -1,0 +1,49 @@
+"""The fields that say how to read an uploaded file."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from annotation.uploaded import joined_upload
+from modeling.reading.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
+
+
+class TableFileSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(write_only=True, help_text="Repeat it to send several as one.")
+    columns = serializers.JSONField(
+        write_only=True,
+        required=False,
+        help_text='Field to column, such as {"text": "Comment"}. A blank column means none.',
+    )
+    encoding = serializers.CharField(
+        write_only=True, required=False, allow_blank=True, help_text="Default: detected."
+    )
+
+    def validate_columns(self, columns: Any) -> dict[str, str]:
+        if not isinstance(columns, dict) or not all(
+            isinstance(name, str | None) for name in columns.values()
+        ):
+            raise serializers.ValidationError('Give an object such as {"text": "Comment"}.')
+        return {field: name or "" for field, name in columns.items()}
+
+    def upload(self) -> tuple[str, bytes]:
+        return joined_upload(self.initial_data.getlist("file"))
+
+    def options(self) -> ReadOptions:
+        given = self.validated_data
+        return ReadOptions(
+            given.get("columns", {}),
+            *(given.get(name, "") for name in ("encoding", "date_order", "venue_name")),
+        )
+
+
+class ReviewFileSerializer(TableFileSerializer):
+    date_order = serializers.ChoiceField(
+        list(DATE_ORDERS), write_only=True, required=False, help_text="How to read 01/02/2024."
+    )
+    venue_name = serializers.CharField(
+        write_only=True,
+        required=False,
+        max_length=MAX_LABEL_LENGTH,
+        help_text="For reviews that name no venue.",
+    )

@@ -1,0 +1,111 @@
+"""The forms that take a file of reviews, and say how to read it."""
+
+from typing import Any
+
+from django import forms
+
+from annotation.uploaded import joined_upload
+from modeling.errors import InputError
+from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE
+from modeling.reading.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
+from modeling.reading.preview import Preview
+
+FIELD_LABELS = {
+    "text": "Review text",
+    "venue_name": "Venue name",
+    "venue_id": "Venue id",
+    "category": "Category",
+    "stars": "Stars",
+    "date": "Date",
+    "user_id": "Reviewer",
+    "review_id": "Review id",
+    "item": "Dish or attraction",
+}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "windows-1252": "Western European (Windows-1252)",
+    "mac-roman": "Western European (Mac)",
+    "cp850": "Western European (MS-DOS)",
+    "windows-1250": "Central European (Windows-1250)",
+    "windows-1251": "Cyrillic (Windows-1251)",
+    "windows-1253": "Greek (Windows-1253)",
+    "windows-1254": "Turkish (Windows-1254)",
+    "windows-1255": "Hebrew (Windows-1255)",
+    "windows-1256": "Arabic (Windows-1256)",
+    "windows-1257": "Baltic (Windows-1257)",
+    "windows-1258": "Vietnamese (Windows-1258)",
+    "cp874": "Thai (Windows-874)",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+}
+# A choice is blank for automatic, or this mark and then the column, which is blank for none.
+_CHOSEN = "="
+
+
+class _ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _FilesField(forms.FileField):
+    """Cleans to one name and content, however many files were chosen."""
+
+    def clean(self, data: Any, initial: Any = None) -> tuple[str, bytes]:
+        files = [super(_FilesField, self).clean(one, initial) for one in data or [None]]
+        try:
+            return joined_upload(files)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class FileForm(forms.Form):
+    file = _FilesField(
+        label="Reviews file",
+        widget=_ManyFiles({"data-limit": MAX_FILE_BYTES, "data-refusal": TOO_LARGE}),
+    )
+    name = forms.CharField(label="Name (optional)", max_length=200, required=False)
+
+
+class MappingForm(forms.Form):
+    encoding = forms.ChoiceField(required=False, choices={"": "Detected", **_ENCODINGS})
+    date_order = forms.ChoiceField(
+        label="Dates such as 01/02/2024",
+        required=False,
+        choices={"": "As the other dates show", **DATE_ORDERS},
+    )
+    venue = forms.CharField(
+        label="Venue, for reviews that name none", max_length=MAX_LABEL_LENGTH, required=False
+    )
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        for name, label in FIELD_LABELS.items():
+            self.fields[name] = forms.CharField(label=label, required=False, widget=forms.Select)
+
+    def options(self) -> ReadOptions:
+        self.is_valid()
+        given = self.cleaned_data
+        columns = {name: given[name][1:] for name in FIELD_LABELS if given.get(name)}
+        others = {name: given.get(name, "") for name in ("encoding", "date_order", "venue")}
+        return ReadOptions(columns, others["encoding"], others["date_order"], others["venue"])
+
+    def offer(self, preview: Preview) -> None:
+        """List the file's columns, and say what the automatic choices are."""
+        for name in FIELD_LABELS:
+            automatic = f"{preview.mapping.get(name, 'None')} (automatic)"
+            if name == preview.asks_for:
+                automatic = "Choose…"
+                self.fields[name].widget.attrs["class"] = "asked"
+            elif self.cleaned_data.get(name):
+                automatic = "Automatic"
+            none = [] if name == "text" else [(_CHOSEN, "None")]
+            columns = [(_CHOSEN + column, column) for column in preview.columns]
+            self.fields[name].widget.choices = [("", automatic), *none, *columns]
+        if preview.encoding and not self.cleaned_data.get("encoding"):
+            detected = "", f"{preview.encoding} (detected)"
+            self.fields["encoding"].widget.choices = [detected, *_ENCODINGS.items()]
+
+    def column_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in FIELD_LABELS]
