@@ -46,6 +46,7 @@ def write_table(table: Table, file: IO[bytes]) -> int:
     binary = any(isinstance(field, models.BinaryField) for field in fields.values())
     size = _BATCH_BINARY_ROWS if binary else _BATCH_ROWS
     names = [field.attname for field in fields.values()]
+    # The base manager hides no row, as a default one may.
     rows = table._base_manager.order_by("pk").values_list(*names).iterator(size)
     file.write(f"{encode(list(fields))}\n".encode())
     count = 0
