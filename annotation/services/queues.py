@@ -1,6 +1,7 @@
 """Short and long jobs have a queue and a worker each, so a short one never waits behind a long."""
 
 from django.conf import settings
+from django.db.models import Count
 
 from annotation.models import ItemRun, Job, Run
 from modeling.errors import InputError
@@ -13,6 +14,7 @@ SHORT, LONG = LENGTHS = ("short", "long")
 _SHORT_RUN_REVIEWS = 5000  # with the default topics and rounds
 _SHORT_ENCODED_REVIEWS = 500  # where a scheme encodes them all
 _SHORT_ITEM_REVIEWS = 2000
+_SHORT_IMPORT_CHUNKS = 10  # of a megabyte
 
 
 def queue_name(length: str) -> str:
@@ -21,8 +23,11 @@ def queue_name(length: str) -> str:
 
 def length_of(job: Job) -> str:
     match job.task:
-        case Job.Task.CHOOSE_PAIRS | Job.Task.IMPORT:
+        case Job.Task.CHOOSE_PAIRS:
             short = True
+        case Job.Task.IMPORT:
+            stored = Job.objects.filter(pk=job.pk).aggregate(chunks=Count("upload__file__chunks"))
+            short = stored["chunks"] <= _SHORT_IMPORT_CHUNKS
         case Job.Task.TRAIN:
             short = any(map(_is_small_run, Run.objects.filter(job=job).select_related("dataset")))
         case Job.Task.RANK_ITEMS:

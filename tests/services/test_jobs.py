@@ -7,6 +7,7 @@ from annotation import tasks
 from annotation.models import Job, RankedReview, Ranking, StoredFile
 from annotation.services import claims, jobs, queues, training
 from annotation.services.errors import ConflictError
+from annotation.services.files import store_file
 from annotation.services.runs import start_run
 from modeling.settings import RankSettings
 from tests.steps import work
@@ -183,3 +184,11 @@ def test_a_run_is_short_or_long_by_its_size(dataset, reviews, settings, schemes,
     run = start_run(dataset, settings=RankSettings(**settings), schemes=schemes)
 
     assert queues.length_of(run.job) == length
+
+
+@pytest.mark.parametrize(("megabytes", "length"), [(10, "short"), (11, "long")])
+def test_an_import_is_short_or_long_by_its_file(dataset, megabytes, length):
+    file = store_file(dataset, "more.csv", bytes(megabytes * 2**20))
+    upload = dataset.uploads.create(file=file, job=jobs.queue_job(Job.Task.IMPORT))
+
+    assert queues.length_of(upload.job) == length
