@@ -16,6 +16,7 @@ MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_FILES = 20_000
 MAX_ARCHIVE_DEPTH = 3
 
+_READ_UNMEASURED = 32 * 2**20
 _TABLE_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .xlsx .xlsm .xls .ods .parquet"
 _SUFFIXES = frozenset(f"{_TABLE_SUFFIXES} .gz .tgz .tar .zip".split())
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -84,13 +85,16 @@ class Unpacker:
             raise InputError(f"The archive has more than the limit of {MAX_FILES:,} files.")
 
     def _gzip(self, content: bytes) -> Iterator[File]:
-        # Measured first, so that a small file which unpacks to a huge one takes no memory.
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+            start = stream.read(_READ_UNMEASURED)
+            self.count(len(start))
+            # The rest is measured first, so that one which is too large takes no memory.
             while piece := stream.read(2**20):
                 self.count(len(piece))
-            size = stream.tell()
-            stream.seek(0)
-            yield "", stream.read(size)
+            if (size := stream.tell()) > len(start):
+                stream.seek(0)
+                start = stream.read(size)
+        yield "", start
 
     def _zip(self, content: bytes) -> Iterator[File]:
         archive = zipfile.ZipFile(io.BytesIO(content))

@@ -23,6 +23,8 @@ def days_of(cells: Sequence[str], order: str = "") -> list[str | None]:
 
     01/02/2024 counts only if `order` or the rest of the column shows which part is the month.
     """
+    if not any(cells):
+        return [None] * len(cells)
     # Without the time of day, a million dates are a few thousand distinct ones.
     dates = [
         cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell) for cell in cells

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import IO
 
 from modeling.errors import InputError
+from modeling.reading.fields import Wanted
 from modeling.reading.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.reading.sheets import Sheet
 
@@ -31,16 +32,10 @@ def read_delimited(text: IO[str], sheet: Sheet) -> None:
     if hint:
         head[0] = "\n"
     tried = {one: _first_rows(head, one) for one in (hint[1] if hint else _DELIMITERS)}
-    fits = {
-        one: header_fit([row for _, row in rows], sheet.intake.wanted)
-        for one, rows in tried.items()
-    }
-    delimiter = max(fits, key=lambda one: fits[one][0])
-    if not tried[delimiter]:
+    found = _find_header(tried, sheet.intake.wanted)
+    if not found:
         return
-    start, header = tried[delimiter][fits[delimiter][1]]
-    if not "".join(header).strip():
-        return
+    delimiter, start, header = found
     if len(header) == 1:
         # Where the usual separator is another, a lone column's commas are not quoted.
         delimiter = "\0"
@@ -48,6 +43,22 @@ def read_delimited(text: IO[str], sheet: Sheet) -> None:
         start, header = start - 1, [""] * len(header)
     sheet.guarded = True
     fill(sheet, header, _rows(chain(head[start:], lines), delimiter, header, start, sheet))
+
+
+def _find_header(
+    tried: dict[str, list[tuple[int, Row]]], wanted: Wanted
+) -> tuple[str, int, Row] | None:
+    """The delimiter that fits best, the header's line, and the header."""
+    for delimiter, rows in tried.items():
+        if rows and wanted.is_plain_header(rows[0][1]):
+            return delimiter, *rows[0]
+    fits = {
+        one: header_fit([row for _, row in rows], wanted) for one, rows in tried.items() if rows
+    }
+    best = max(fits, key=lambda one: fits[one][0], default=None)
+    if best is None or not "".join(tried[best][fits[best][1]][1]).strip():
+        return None
+    return best, *tried[best][fits[best][1]]
 
 
 def _first_rows(head: list[str], delimiter: str) -> list[tuple[int, Row]]:
@@ -94,5 +105,14 @@ def _rows(
                 raise InputError(
                     f"Line {line} is not valid CSV ({error}). Look there for an unclosed quote."
                 ) from error
-            sheet.reject(line, "has a stray or unclosed quote", latest.rstrip("\r\n"))
+            row = latest.rstrip("\r\n").split(delimiter)
+            if len(row) == width and all(map(_quotes_are_words, row)):
+                yield line, row
+            else:
+                sheet.reject(line, "has a stray or unclosed quote", delimiter.join(row))
             line += 1
+
+
+def _quotes_are_words(cell: str) -> bool:
+    """As in `"Best" pie`, from a program that does not quote cells."""
+    return cell.count('"') % 2 == 0 and not (cell.startswith('"') and cell.endswith('"'))

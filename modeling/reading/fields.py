@@ -15,6 +15,7 @@ from modeling.errors import InputError
 from modeling.reading.options import ReadOptions
 
 PARENT = "parent"  # starts the name of what a nested record takes from the record around it
+CLUES = "liked", "disliked", "address", "label", "kind", "hint"  # not for the user to map
 JOIN = " + "  # between columns that make one text
 
 
@@ -97,16 +98,16 @@ _NAMES = {
         "relative(?:publish)?(?:date|time)(?:description)?|update(?:d|dat|time)",
     ],
     "item": ["(?:menu)?(?:item|dish)(?:name)?"],
-    # The rest mean something only by their shape, which `mapping` looks at.
+    "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
+    # The rest mean something only by their shape, which `review_mapping` looks at.
     "label": ["title", "(?:display)?name|nom|nombre|nome|nama"],
     "kind": ["(?:row|record|entry|author|message)?(?:type|kind|role)|is(?:owner|reply|response)"],
     "hint": [
         f"(?!{_USER}|.*(?:owner|reply|response|photo|image|count|review(?!ed)))"
         f".*(?:{_PLACE}|location|standort|(?<!web)site|name|address|query|product|app$).*"
     ],
-    "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
 }
-_PATTERNS = {field: list(map(re.compile, names)) for field, names in _NAMES.items()}
+_OWN_NAMES = frozenset(field.replace("_", "") for field in _NAMES if field not in CLUES)
 REVIEW_WORD = re.compile("review|tips?(?![a-z])|comment|feedback|rezension|bewertung")
 REPLY_WORD = re.compile("repl(?:y|ies)|respons|answer|owner")
 
@@ -136,8 +137,8 @@ def rank_as(field: str, column: str) -> int | None:
     name = plain(column)
     if name == plain(field):
         return 0
-    patterns = enumerate(_PATTERNS.get(field, ()), start=1)
-    return next((rank for rank, pattern in patterns if pattern.fullmatch(name)), None)
+    patterns = () if name in _OWN_NAMES else _NAMES.get(field, ())
+    return next((rank for rank, one in enumerate(patterns, 1) if re.fullmatch(one, name)), None)
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,11 @@ class Wanted:
         if unknown := self.options.columns.keys() - {*self.required, *self.optional}:
             known = ", ".join([*self.required, *self.optional])
             raise InputError(f"There is no field '{min(unknown)}'. The fields are {known}.")
+
+    def is_plain_header(self, cells: Sequence[str]) -> bool:
+        """Whether these are all the fields' own names, so that no header could fit better."""
+        names = set(map(plain, cells))
+        return len(names) > 1 and {*map(plain, self.required)} <= names <= _OWN_NAMES
 
     def ranks(self, column: str) -> dict[str, int]:
         """The fields that this column may hold. The user's choice ranks -1."""

@@ -10,7 +10,6 @@ from modeling.reading.options import ColumnQuestion
 from modeling.reading.sheets import Sheet
 from modeling.reading.values import stars_of
 
-CLUES = ("liked", "disliked", "address", "label", "kind", "hint")
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
 _KINDS_OF_ROW = re.compile("tip|review|business|comment|reply|response", re.IGNORECASE)
 _NO_VENUES = re.compile(

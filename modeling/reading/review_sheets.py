@@ -24,6 +24,14 @@ class Layout:
     venues: list[Mapper]
     notes: list[str]
 
+    def cells_at(self, row: int) -> list[str]:
+        """What is kept of a row, counting through the sheets of reviews."""
+        for mapper in self.reviews:
+            if row < len(mapper.sheet):
+                break
+            row -= len(mapper.sheet)
+        return [cells[row] for cells in mapper.sheet.cells.values() if row < len(cells)]
+
 
 def lay_out(sheets: list[Sheet], wanted: Wanted) -> Layout:
     check_choices(sheets, wanted)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,11 +14,11 @@ from modeling.phrasing import counted
 from modeling.reading import values
 from modeling.reading.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped, skipped_notes
 from modeling.reading.dates import days_of, is_ambiguous
-from modeling.reading.fields import Wanted, spelled_as
+from modeling.reading.fields import CLUES, Wanted, spelled_as
 from modeling.reading.formats import read_sheets
 from modeling.reading.mapping import columns_of
 from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
-from modeling.reading.review_mapping import CLUES, Mapper
+from modeling.reading.review_mapping import Mapper
 from modeling.reading.review_sheets import (
     Columns,
     Layout,
@@ -66,7 +66,7 @@ class ReviewFile:
 
     @cached_property
     def reviews(self) -> list[Review]:
-        return list(map(Review._make, zip(*self.columns.values(), strict=True)))
+        return list(map(partial(tuple.__new__, Review), zip(*self.columns.values(), strict=True)))
 
     @property
     def notes(self) -> list[str]:
@@ -115,7 +115,7 @@ def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
         unusable |= {len(file) + row: why for row, why in _unusable(mapper, columns).items()}
         digests += _digests(mapper, columns)
         _append(file, mapper, columns)
-    file.skip(unusable | _name_reviews(file, digests, unusable))
+    file.skip(unusable | _name_reviews(file, digests, unusable, layout))
     if not file.lines or len(file) < sum(row.outcome == REJECTED for row in file.skipped):
         rejects = [row for row in file.skipped if row.outcome == REJECTED]
         raise InputError(
@@ -173,7 +173,7 @@ def _unusable(mapper: Mapper, columns: Columns) -> dict[int, tuple[str, str]]:
     found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper).items()}
     for name, cells in columns.items():
         limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
-        if max(map(len, cells), default=0) > limit:
+        if any(cells) and max(map(len, cells)) > limit:
             why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
             found |= {row: why for row, cell in enumerate(cells) if len(cell) > limit}
     blank = WITHOUT_TEXT, "has no text"
@@ -204,7 +204,7 @@ def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
 
 
 def _name_reviews(
-    file: ReviewFile, digests: list[str], unusable: dict[int, tuple[str, str]]
+    file: ReviewFile, digests: list[str], unusable: dict[int, tuple[str, str]], layout: Layout
 ) -> dict[int, tuple[str, str]]:
     """Give each row an id of its own. Returns the rows that only repeat one."""
     ids, columns = file.columns["review_id"], file.columns
@@ -229,11 +229,14 @@ def _name_reviews(
             if earlier != row:
                 repeats[row] = _repeat(file, row, earlier)
             continue
-        # Two people can both write "Great!", but one person does not, and pages overlap.
-        earlier = alike.setdefault((name, venue, user, columns["date"][row]), row)
         copies[name] += 1
         ids[row] = name if copies[name] == 1 else f"{name}-{copies[name]}"
-        if earlier != row and (user or file.origins[earlier] != file.origins[row]):
+        # Two people can both write "Great!". But pages overlap, and one person's row may repeat.
+        earlier = alike.setdefault((name, venue, user, columns["date"][row]), row)
+        if earlier != row and (
+            file.origins[earlier] != file.origins[row]
+            or (user and layout.cells_at(earlier) == layout.cells_at(row))
+        ):
             repeats[row] = DUPLICATE, f"repeats {file.place(earlier)}"
     return repeats
 

@@ -29,6 +29,8 @@ _VAGUE_TAGS = {"restaurants", "food", "point_of_interest", "establishment", "sho
 def converted(cells: Sequence[str], convert: Callable[[str], str]) -> list[str]:
     """Converts each distinct cell once."""
     found = {cell: convert(cell) for cell in set(cells)}
+    if all(cell == new for cell, new in found.items()):
+        return list(cells)
     return list(map(found.__getitem__, cells))
 
 

@@ -230,7 +230,7 @@ def test_text_alone_is_one_venue_with_ids_that_do_not_depend_on_order():
 def test_every_row_is_accounted_for_with_its_line():
     parsed = read_reviews(
         b'review_id,venue_id,text\n1,v,"two\nlines"\n1,v,"two\nlines"\n2,v, \n3,,tea\n1,v,other\n'
-        b'4,v,good, but slow\n\n5,v,"Best" pie\n6,v,pie\n7,v,jam\n'
+        b'4,v,good, but slow\n\n5,v,"Best, ever" pie\n6,v,pie\n7,v,jam\n'
     )
 
     assert parsed.columns["review_id"] == ["1", "3", "6", "7"]
@@ -239,7 +239,7 @@ def test_every_row_is_accounted_for_with_its_line():
         (6, "without text", " "),
         (8, "rejected", "other"),
         (9, "rejected", "4,v,good, but slow"),
-        (11, "rejected", '5,v,"Best" pie'),
+        (11, "rejected", '5,v,"Best, ever" pie'),
     ]
     assert parsed.notes[:3] == [
         "Put 1 review with no venue under '(no venue)'.",
@@ -315,3 +315,11 @@ def test_votes_leave_out_excluded_rows_and_know_schemes_that_got_none():
 def test_bad_votes_are_refused_with_their_cause(content, message):
     with pytest.raises(InputError, match=message):
         read_votes(content)
+
+
+def test_rows_that_differ_in_a_column_that_is_not_read_are_both_kept():
+    assert len(read_reviews(b"text,author,visit\nGreat,Ann,1\nGreat,Ann,2\n")) == 2
+
+
+def test_quotes_in_a_file_that_quotes_nothing_are_part_of_the_text():
+    assert read_reviews(b'venue\ttext\nv\t"Best" pie\n').columns["text"] == ['"Best" pie']
