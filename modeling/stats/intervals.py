@@ -4,12 +4,14 @@ The variance is clustered both ways (Cameron, Gelbach and Miller, 2011). Few clu
 a leverage correction and by Student's t with Satterthwaite's degrees of freedom.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isnan
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from modeling.arrays import Floats, Ints, rows_of
@@ -17,6 +19,7 @@ from modeling.stats.votes import Mask, Votes
 
 ALPHA = 0.05
 _NO_VARIANCE = 1e-18
+_MOST_GROWTH = 1e6
 
 Interval = tuple[float, float]
 
@@ -87,6 +90,15 @@ def quantile(freedom: Floats, tail: float) -> Floats:
     return values
 
 
+def growth_to_zero(excess: Callable[[float], float]) -> float:
+    """The least factor, from 1 on, at which a rising `excess` is no longer negative."""
+    if excess(1) >= 0:
+        return 1
+    if excess(_MOST_GROWTH) <= 0:
+        return np.inf
+    return float(np.exp(brentq(lambda x: excess(np.exp(x)), 0, np.log(_MOST_GROWTH), xtol=1e-4)))
+
+
 @dataclass(frozen=True)
 class Rates:
     """How often something happened, in each group of votes. NaN where a group has none."""
@@ -100,20 +112,31 @@ class Rates:
         misses = self.counts - self.hits
         return Rates(misses, self.counts, _share(misses, self.counts), self.spread)
 
-    def worth(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> Floats:
-        """The effective number of votes over t², which sets the width of the interval."""
+    @property
+    def effective_votes(self) -> Floats:
+        """How many independent votes would give this variance."""
         # Unanimous votes show no variance. Assume the worst: each pair is worth a single vote.
-        size = np.divide(
+        return np.divide(
             self.share * (1 - self.share),
             self.spread.variance,
             out=self.spread.pairs.copy(),
             where=(self.spread.variance > _NO_VARIANCE) & (self.spread.pairs > 1),
         )
-        return size / quantile(np.maximum(self.spread.freedom, least_freedom), tail) ** 2
+
+    def growth_needed(self, tail: float, least_freedom: float) -> float:
+        """How many times as many such votes would put the first group's interval above one half."""
+        lead, size, freedom = self.share[0] - 0.5, self.effective_votes[0], self.spread.freedom[0]
+
+        def excess(growth: float) -> float:
+            t = stdtrit(max(freedom * growth, least_freedom), 1 - tail)
+            return float(2 * lead * np.sqrt(size * growth) - t)
+
+        return growth_to_zero(excess)
 
     def intervals(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> list[Interval | None]:
         """Wilson's interval at the effective number of votes, missing by `tail` on each side."""
-        worth = self.worth(tail, least_freedom)
+        t = quantile(np.maximum(self.spread.freedom, least_freedom), tail)
+        worth = self.effective_votes / t**2
         centre = (self.share * worth + 0.5) / (worth + 1)
         reach = np.sqrt(self.share * (1 - self.share) * worth + 0.25) / (worth + 1)
         low = np.where(self.hits == 0, 0, centre - reach).tolist()

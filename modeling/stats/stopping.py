@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from modeling.arrays import Floats, Ints
-from modeling.stats.intervals import Interval
+from modeling.stats.intervals import Interval, growth_to_zero
 from modeling.stats.votes import Design, Mask, Votes
 
 # Where everyone votes on every pair, pairs are served in blocks of this many, so they complete.
@@ -21,7 +21,6 @@ BLOCK_PAIRS = 2
 # The quantiles of Jeffreys' prior, then one bold stake.
 _STAKES = np.append(np.sin(np.linspace(0, np.pi / 2, 65)[1::2]) ** 2, 0.9)
 _EDGE = 1e-9
-_MOST_GROWTH = 1e6
 
 
 def completed(votes: Votes, design: Design) -> Votes:
@@ -75,8 +74,4 @@ class Bets:
 
     def growth_needed(self, tail: float) -> float:
         """How many times as many such pairs would show a mean above one half."""
-
-        def excess(growth: float) -> float:
-            return self.log_wealth(growth=growth) + float(np.log(tail))
-
-        return float(brentq(excess, 0, _MOST_GROWTH)) if excess(_MOST_GROWTH) > 0 else np.inf
+        return growth_to_zero(lambda growth: self.log_wealth(growth=growth) + float(np.log(tail)))

@@ -1,7 +1,7 @@
 """Who leads, and whether that is settled: the leader must beat every rival head to head."""
 
 from dataclasses import dataclass
-from math import ceil, floor, inf, log10
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -103,10 +103,8 @@ def _lead(votes: Votes, leader: int, tail: float, design: Design) -> _Lead:
     won = votes.choice == leader
     found = rates(won, votes)
     freedom = _LEAST_FREEDOM if design.stop_early else 1
-    share, worth = float(found.share[0]), float(found.worth(tail, freedom)[0])
+    share, growth = float(found.share[0]), found.growth_needed(tail, freedom)
     low, high = found.intervals(tail, freedom)[0] or (0, 1)
-    # Wilson's interval leaves out one half once worth × (share - ½)² passes ¼.
-    growth = 0.25 / (worth * (share - 0.5) ** 2) if share > 0.5 else inf
     spread = found.spread
     differ = bool(spread.variance[0] > 2 * max(spread.by_pair[0], spread.independent[0]))
     if not design.stop_early:

@@ -134,6 +134,10 @@ def test_the_votes_said_to_be_needed_about_settle_it_if_the_lead_holds(stop_earl
     assert not verdict_after(total * 3 // 4).settled
 
 
+def test_the_first_few_votes_do_not_ask_for_hundreds_more():
+    assert summary_of("a", "a").verdict.more_votes <= 20
+
+
 def test_the_words_say_who_leads_how_surely_and_which_question_was_answered():
     few = summary_of(*["aaaab" * 10] * 2, sampling="extreme")
     many = summary_of(*["aaabb" * 4] * 10, sampling="random")
