@@ -7,7 +7,7 @@ the last two are normal. `lead` is set so that the share over all pairs and peop
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations
@@ -45,6 +45,14 @@ CROWD = Plan("30, one vote a pair, 540 pairs", 30, 540, 1)
 THREE = (
     Plan("6 on every pair, 270 pairs", 6, 270, 6, schemes=3),
     Plan("30, one vote a pair, 1,620 pairs", 30, 1620, 1, schemes=3),
+)
+TWO = [replace(plan, annotator_deviation=sd) for sd in (0.25, 0.5) for plan in (PANEL, CROWD)]
+UNEVEN = replace(PANEL, name=f"{PANEL.name}, uneven pace", pace_deviation=0.3)
+LONGER = (
+    Plan("6 on every pair, 500 pairs", 6, 500, 6),
+    Plan("30, one vote a pair, 3,000 pairs", 30, 3000, 1),
+    *THREE,
+    *(replace(plan, name=f"{plan.name}, two best", share=0.7, tied_at_top=2) for plan in THREE),
 )
 
 
@@ -164,42 +172,34 @@ def show(plan: Plan, figures: str) -> None:
     print(f"{plan.name:44}{setting:32}{figures}", flush=True)
 
 
-def main(studies: int = 2000, seed: int = 0) -> None:
+def coverage(studies: int, seed: int) -> None:
     random = np.random.default_rng(seed)
-
-    main_plans = [replace(p, annotator_deviation=sd) for sd in (0.25, 0.5) for p in (PANEL, CROWD)]
-
     print(f"Coverage of the 95% interval in {studies:,} studies (3 schemes: of Bradley-Terry)")
-    for plan in (*main_plans, *THREE):
+    for plan in (*TWO, *THREE):
         at = {share: replace(plan, share=share) for share in (0.5, 0.7)}
         found = {s: np.mean([covered(p, random) for _ in range(studies)]) for s, p in at.items()}
         show(plan, "; ".join(f"at {share:.0%}: {rate:.1%}" for share, rate in found.items()))
 
+
+def early_stopping(plans: Sequence[Plan], studies: int, seed: int) -> None:
     print(f"\nEarly stopping, in {studies:,} studies of equal schemes and {studies // 2:,} at 70%")
-    for plan in (
-        *main_plans,
-        replace(PANEL, name=f"{PANEL.name}, uneven pace", pace_deviation=0.3),
-    ):
-        show(plan, stopping_figures(plan, studies, random))
-    longer_studies(studies // 4, seed)
+    for plan in plans:
+        show(plan, stopping_figures(plan, studies, np.random.default_rng(seed)))
 
 
-def longer_studies(studies: int, seed: int) -> None:
+def peeking(studies: int, seed: int) -> None:
     random = np.random.default_rng(seed)
     print(f"\nWithout early stopping, looking every 10 votes, in {studies:,} studies")
     for plan in (PANEL, CROWD):
         wrong = np.mean([ever_settled_for_one_look(plan, random) for _ in range(studies)])
         show(plan, f"false verdicts {wrong:.1%}")
 
-    print(f"\nEarly stopping, in {studies:,} studies of equal schemes and {studies // 2:,} at 70%")
-    for plan in (
-        *THREE,
-        *(replace(p, name=f"{p.name}, two best", share=0.7, tied_at_top=2) for p in THREE),
-        replace(CROWD, name="30, one vote a pair, 3,000 pairs", pairs=3000),
-        replace(PANEL, name="6 on every pair, 500 pairs", pairs=500),
-        replace(PANEL, name="6 on every pair, 900 pairs", pairs=900, schemes=5),
-    ):
-        show(plan, stopping_figures(plan, studies, random))
+
+def main(studies: int = 2000, seed: int = 0) -> None:
+    coverage(studies, seed)
+    early_stopping([*TWO, UNEVEN], studies, seed)
+    early_stopping(LONGER, studies // 4, seed)
+    peeking(studies // 4, seed)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ _MOST_MORE_VOTES = 100_000
 # The bets are valid among the annotators at hand. The check on top of them, that the lead is not
 # one annotator's taste, would never pass for two or three people with Student's t in full.
 _LEAST_FREEDOM = 5
+# From here on that check tightens: the longer a study runs, the fainter a taste the bets pick up.
+_EARLY_PAIRS = 30
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,11 @@ def _leader(votes: Votes, names: list[str | None], favourite: str | None) -> int
 def _lead(votes: Votes, leader: int, tail: float, design: Design) -> _Lead:
     won = votes.choice == leader
     found = rates(won, votes)
-    freedom = _LEAST_FREEDOM if design.stop_early else 1
-    share, growth = float(found.share[0]), found.growth_needed(tail, freedom)
-    low, high = found.intervals(tail, freedom)[0] or (0, 1)
+    freedom, risk = 1, tail
+    if design.stop_early:
+        freedom, risk = _LEAST_FREEDOM, tail / max(found.spread.pairs[0] / _EARLY_PAIRS, 1)
+    share, growth = float(found.share[0]), found.growth_needed(risk, freedom)
+    low, high = found.intervals(risk, freedom)[0] or (0, 1)
     spread = found.spread
     differ = bool(spread.variance[0] > 2 * max(spread.by_pair[0], spread.independent[0]))
     if not design.stop_early:
