@@ -55,8 +55,9 @@ def _written(rows: list[Row], cell: Callable[[object], str]) -> Iterator[tuple[s
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    for batch in chain([[columns]], _batches(rows)):
-        yield "\r\n".join(map(",".join, _written(list(batch), _csv_cell))) + "\r\n"
+    header: list[Row] = [columns]
+    for batch in chain([header], _batches(rows)):
+        yield "\r\n".join(map(",".join, _written(batch, _csv_cell))) + "\r\n"
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:

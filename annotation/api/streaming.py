@@ -70,7 +70,7 @@ class Export(GenericAPIView[Any]):
 
 
 def _in_utc(moment: datetime | None) -> str | None:
-    return moment and moment.isoformat().removesuffix("+00:00") + "Z"
+    return moment.isoformat().removesuffix("+00:00") + "Z" if moment else None
 
 
 def _plain_rows(

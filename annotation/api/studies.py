@@ -10,6 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.jobs import Retryable
 from annotation.api.results import ResultActions
 from annotation.api.strict import StrictSerializer, reference, take, validated
 from annotation.models import Invitation, Job, Run, Study
@@ -65,6 +66,7 @@ class StudyFilter(filters.FilterSet):
 
 
 class StudyViewSet(
+    Retryable,
     ResultActions,
     mixins.CreateModelMixin,
     mixins.DestroyModelMixin,

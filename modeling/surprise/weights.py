@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from modeling.archives import require_whole_weights
 from modeling.arrays import Floats, Ints
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -66,6 +67,7 @@ def load_weights(path: Path = WEIGHTS_FILE) -> Weights:
 
 
 def read_weights(content: bytes) -> Weights:
+    require_whole_weights(BytesIO(content))
     with np.load(BytesIO(content), allow_pickle=False) as file:
         arrays = {
             name: array.astype(np.float64) if array.dtype.kind == "f" else array

@@ -3,7 +3,8 @@ from django.urls import reverse
 
 from annotation.models import Job
 from annotation.services.evaluations import start_evaluation
-from modeling.settings import MixSettings, RankSettings
+from annotation.services.item_runs import start_item_run
+from modeling.settings import ItemSettings, MixSettings, RankSettings
 from tests.steps import work
 
 
@@ -62,3 +63,15 @@ def test_an_evaluation_does_only_its_failed_trials_again(admin, api, dataset, wa
     work()
     assert api.get(f"/api/v1/evaluations/{evaluation.pk}/").json()["report"]["unit_count"] == 3
     assert api.post(f"/api/v1/evaluations/{evaluation.pk}/retry/").status_code == 409
+
+
+def test_a_study_and_an_item_run_have_the_button_too(admin, api, draft):
+    items = start_item_run(draft.run.dataset, settings=ItemSettings())
+    fail(Job.objects.filter(pk__in=[draft.job_id, items.job_id]))
+
+    for one in (draft, items):
+        page = admin.get(one.get_absolute_url(), follow=True).text
+        assert reverse("job-retry", args=[one.job_id]) in page
+    assert api.post(f"/api/v1/studies/{draft.pk}/retry/").json()["status"] == "choosing"
+    work()
+    assert api.get(f"/api/v1/studies/{draft.pk}/").json()["status"] == "draft"

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from modeling.archives import require_whole_weights
 from modeling.arrays import Floats, Ints
 from modeling.items.opinion.features import Vocabulary
 from modeling.items.opinion.pooling import BEST, WORST
@@ -67,6 +68,7 @@ def save_model(model: Model, path: Path) -> None:
 
 @cache
 def load_model(path: Path = WEIGHTS_FILE) -> Model:
+    require_whole_weights(path)
     with np.load(path) as stored:
         words = stored["words"].tobytes().decode().split()
         return Model(
