@@ -38,6 +38,7 @@ RIVALS = ("samr-vt", "chi2", "random")
 PAIR_NOISE, VOTER_NOISE = 1.3, 0.25  # standard deviations, in log-odds
 MENTION, DEVIATION = 3.0, 1.5  # log-odds for a mention, and for one standard deviation
 TEST_VOTERS = 30
+COVERAGE_PAIRS = 1000  # enough to stand for the truth, which only typical pairs can supply
 
 _RIVALRY = re.compile(
     r"\b(better|worse|cheaper|nicer|tastier|faster) than\b|\bcompared? (to|with)\b|\belsewhere\b"
@@ -170,8 +171,8 @@ def trial(
     reading, venue = world.reading, world.corpus.venue
     taught, held = np.array_split(random.permutation(world.corpus.venue_count), 2)
     rival = world.keywords if taste.endswith("keywords") else world.rivals[seed[1] % len(RIVALS)]
-    design = rival, options.votes // options.voters, options.typical
-    pairs = world.study_pairs(taught, *design, random)
+    count = options.votes // options.voters
+    pairs = world.study_pairs(taught, rival, count, options.typical, random)
     votes = world.votes(taste, pairs, options.voters, random)
     choices = choices_of(reading, pairs, votes, venue[pairs[:, 0]]).where(votes.any(axis=1))
     fitted, rows = fit_taste(choices), np.arange(len(venue))
@@ -181,8 +182,9 @@ def trial(
     telling = np.abs(np.subtract(*world.tastes[taste][pairs.T])) > 1
     figures = {"telling pairs taught": telling.sum(), "changed": float(fitted is not None)}
     anywhere = world.random_pairs(held, 20_000, random)
+    count = COVERAGE_PAIRS if options.coverage else count
     tests = {
-        "study pairs": world.study_pairs(held, *design, random),
+        "study pairs": world.study_pairs(held, rival, count, options.typical, random),
         "telling pairs": anywhere[np.abs(np.subtract(*world.tastes[taste][anywhere.T])) > 1],
     }
     for name, tested in tests.items():
@@ -196,21 +198,12 @@ def trial(
     figures["ρ with surprise"] = np.nanmean(spearman(venue, *ranks, venue[-1] + 1)[held])
     figures["NDCG@5 before"] = world.graded_ndcg(before, held)
     figures["NDCG@5 change"] = world.graded_ndcg(after, held) - figures["NDCG@5 before"]
-    if options.coverage and (accuracy := learn(choices)[1].accuracy) and accuracy.gain.interval:
-        figures["gain from"], figures["gain to"] = accuracy.gain.interval
-        figures["accuracy from"], figures["accuracy to"] = accuracy.learned.interval
+    if options.coverage and (accuracy := learn(choices)[1].accuracy) and accuracy.learned.interval:
+        for name, estimate in (("after", accuracy.learned), ("gain", accuracy.gain)):
+            low, high = estimate.interval
+            figures[f"{name} covered"] = float(low <= figures[f"study pairs, {name}"] <= high)
         figures["claims a gain"] = float(accuracy.gain.interval[0] > 0)
     return figures
-
-
-def mark_coverage(alike: list[dict[str, float]]) -> None:
-    """The truth is the mean, in the unseen halves, of the repeats with one corpus and rival."""
-    for name, measured in (("gain", "study pairs, gain"), ("accuracy", "study pairs, after")):
-        truth = np.mean([figures[measured] for figures in alike if measured in figures])
-        for figures in alike:
-            if f"{name} from" in figures:
-                low, high = figures.pop(f"{name} from"), figures.pop(f"{name} to")
-                figures[f"{name} covered"] = float(low <= truth <= high)
 
 
 def summary(name: str, values: list[float]) -> str:
@@ -231,16 +224,15 @@ def main() -> None:
     parser.add_argument("--coverage", action="store_true", help="test the intervals too (slow)")
     parser.add_argument("--taste", action="append", choices=TASTES, help="default: all")
     options = parser.parse_args()
+    if options.coverage and not options.typical:
+        parser.error("--coverage needs --typical")
     worlds = [load_world(options.data, name) for name in CORPORA]
     seeds = range(options.seed, options.seed + options.repeats)
     for taste in options.taste or TASTES:
         figures = defaultdict(list)
         for number, world in enumerate(worlds):
-            trials = [trial(world, taste, (number, seed), options) for seed in seeds]
-            for rival in range(len(RIVALS) if options.coverage else 0):
-                mark_coverage(trials[rival :: len(RIVALS)])
-            for one in trials:
-                for name, value in one.items():
+            for seed in seeds:
+                for name, value in trial(world, taste, (number, seed), options).items():
                     figures[name].append(value)
         print(f"{taste}:", "; ".join(summary(*item) for item in figures.items()), flush=True)
 

@@ -10,6 +10,8 @@ from modeling.learning.report import FEWEST_VENUES, Accuracy, Estimate
 from modeling.progress import Progress, ignore_progress
 
 _FOLDS = 10
+# The spread between venues misses how the fits themselves vary. Set by benchmarks/learning.py.
+_WIDER_FOR_FITS = 1.5
 
 
 def held_out_leads(choices: Choices, on_progress: Progress = ignore_progress) -> Floats:
@@ -41,8 +43,8 @@ def accuracy_of(choices: Choices, leads: Floats | None) -> Accuracy:
     after = by_venue(votes_predicted(leads, choices.votes))
     return Accuracy(
         original,
-        learned=share_over_venues(after, votes, (0, 1), a_pair),
-        gain=share_over_venues(after - before, votes, (-1, 1), a_pair),
+        learned=share_over_venues(after, votes, (0, 1), a_pair, _WIDER_FOR_FITS),
+        gain=share_over_venues(after - before, votes, (-1, 1), a_pair, _WIDER_FOR_FITS),
     )
 
 
@@ -53,7 +55,7 @@ def votes_predicted(lead: Floats, votes: Ints) -> Floats:
 
 
 def share_over_venues(
-    hits: Floats, votes: Floats, limits: tuple[float, float], a_pair: float
+    hits: Floats, votes: Floats, limits: tuple[float, float], a_pair: float, wider: float = 1
 ) -> Estimate:
     """With a 95% interval that takes venues, not votes, as independent."""
     share, venues = float(hits.sum() / votes.sum()), len(votes)
@@ -64,6 +66,6 @@ def share_over_venues(
     centre = hits.sum() / votes.sum()
     # Dividing by each venue's leverage keeps one large venue from hiding its own error.
     residuals = (hits - centre * votes) / np.sqrt(1 - votes / votes.sum())
-    margin = stdtrit(venues - 1, 0.975) * np.linalg.norm(residuals) / votes.sum()
+    margin = wider * stdtrit(venues - 1, 0.975) * np.linalg.norm(residuals) / votes.sum()
     low, high = np.clip([min(centre - margin, share), max(centre + margin, share)], *limits)
     return Estimate(share, (float(low), float(high)))

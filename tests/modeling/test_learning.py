@@ -55,7 +55,7 @@ def test_the_regression_matches_a_general_optimiser_and_quadrature():
 
 
 def test_a_taste_is_found_named_and_confirmed_on_held_out_venues():
-    taste, report = learn(voted(1, praise=4))
+    taste, report = learn(voted(1, pairs=400, praise=4))
 
     assert taste.weights[PRAISE] == pytest.approx(4, abs=1)
     assert (report.favours, report.avoids) == (["praise"], [])
