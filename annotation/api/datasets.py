@@ -109,7 +109,7 @@ class ReviewFilter(filters.FilterSet):
 
 
 class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
-    """The reviews of every dataset, in file order, or by venue from a file of over 100,000."""
+    """The reviews of every dataset, in file order unless the file has over 100,000."""
 
     queryset = (
         Review.objects.filter(source__dataset__published=True)

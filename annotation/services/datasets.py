@@ -12,7 +12,7 @@ from annotation.models import Dataset, Import, Job, RankedReview, Review, Stored
 from annotation.models.datasets import Upload
 from annotation.services.bulk import delete_rows
 from annotation.services.files import delete_files, store_file
-from annotation.services.import_rows import Draft, discard_drafts
+from annotation.services.import_rows import Draft, collector_paused, discard_drafts
 from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.reading.reviews import read_reviews
 
@@ -25,6 +25,7 @@ def new_dataset(file_name: str, *, name: str, invented: bool) -> Dataset:
     return Dataset.objects.create(name=name, invented=invented)
 
 
+@collector_paused()
 def import_dataset(
     *,
     file_name: str,

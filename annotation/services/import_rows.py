@@ -1,7 +1,9 @@
 """Writes a file's reviews as a hidden import, which one transaction then publishes."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import repeat
 
@@ -31,7 +33,18 @@ _REVIEW_COLUMNS = {
 }
 _REPORT_ROWS = 50_000
 _IN_FILE_ORDER = 100_000
+_VENUES_TOGETHER = 8192
 _LANGUAGE_SAMPLE = 2000
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """An import makes next to no cycles, and each search for them would visit every cell."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Draft:
@@ -95,7 +108,7 @@ class Draft:
         order: Sequence[int] = range(total)
         if total > _IN_FILE_ORDER:
             # Otherwise every batch would rewrite pages all over the index of venues.
-            order = sorted(order, key=venues.__getitem__)
+            order = sorted(order, key=[pk // _VENUES_TOGETHER for pk in venues].__getitem__)
         for start in range(0, total, _REPORT_ROWS):
             on_progress(f"Saved {start:,} of {counted(total, 'review')}", start / total)
             part = order[start : start + _REPORT_ROWS]

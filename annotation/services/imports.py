@@ -13,7 +13,7 @@ from annotation.services.claims import Claim, ClaimLostError, perform_job
 from annotation.services.datasets import discard_upload, new_dataset
 from annotation.services.errors import ConflictError
 from annotation.services.files import read_stored, store_file
-from annotation.services.import_rows import BUSY, Draft, discard_drafts
+from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
 from annotation.services.jobs import cancel_job, queue_job
 from modeling.reading.formats import read_sheets
 from modeling.reading.options import ReadOptions
@@ -85,6 +85,7 @@ def run_import(claim: Claim) -> None:
         raise
 
 
+@collector_paused()
 def _import(upload: Upload, claim: Claim) -> None:
     if (file := upload.file) is None:
         raise ConflictError("The upload was removed before its import started.")

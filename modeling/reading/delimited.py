@@ -15,6 +15,7 @@ from modeling.reading.sheets import Sheet
 
 MAX_LINE_LENGTH = 2**23
 _TOO_LONG = f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB."
+_HEAD_LENGTH = 2**20
 _DELIMITERS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's
 
@@ -23,11 +24,13 @@ csv.field_size_limit(MAX_LINE_LENGTH)
 
 def read_delimited(text: IO[str], sheet: Sheet) -> None:
     lines = iter(partial(text.readline, MAX_LINE_LENGTH), "")
-    head = []
+    head, size = [], 0
     for line in islice(lines, 5 * HEAD_ROWS):
         if len(line) == MAX_LINE_LENGTH:
             raise InputError(_TOO_LONG)
         head.append(line)
+        if (size := size + len(line)) > _HEAD_LENGTH:
+            break
     hint = _SEPARATOR_HINT.match(head[0])
     if hint:
         head[0] = "\n"

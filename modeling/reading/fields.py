@@ -24,7 +24,7 @@ def _any(words: str) -> str:
 
 
 _PLACE = _any("""
-    venue business(?:es)? place restaurant hotel store shop branch outlet attraction company
+    venue business(?:es|unit)? place restaurant hotel store shop branch outlet attraction company
     establishment facility property listing poi cafe clinic merchant
     filiale geschaft betrieb etablissement restaurante negocio sucursal lugar tienda ristorante
     estabelecimento loja tempat toko cabang
@@ -57,9 +57,9 @@ _NAMES = {
     ],
     "liked": ["(?:review)?(?:liked(?:text)?|pros|positive(?:review|text)|textliked)"],
     "disliked": ["(?:review)?(?:disliked(?:text)?|cons|negative(?:review|text)|textdisliked)"],
-    "review_id": [f"{_REVIEW}(?:id|key|uuid)|id(?:of)?{_REVIEW}", "id|uuid"],
+    "review_id": [f"{_REVIEW}+(?:id|key|uuid)|id(?:of)?{_REVIEW}", "id|uuid"],
     "venue_id": [
-        f"(?:{PARENT})?(?:google)?placeid",
+        f"(?:{PARENT}.*)?(?:google)?placeid",
         f"{_VENUE}(?:id|key|code|number|no)|id{_VENUE}",
         f"(?:{PARENT})?(?:googleid|gmapid|fsqid|dataid|cid|fid|offeringid)",
     ],
@@ -112,7 +112,14 @@ REVIEW_WORD = re.compile("review|tips?(?![a-z])|comment|feedback|rezension|bewer
 REPLY_WORD = re.compile("repl(?:y|ies)|respons|answer|owner")
 
 _WRAPPERS = frozenset(["properties", "node", "edges", "fields", "attributes", "source", "data"])
-_OUTER_WRAPPERS = _WRAPPERS | {"result", "results", "response", "items", "searchparameters"}
+_OUTER_WRAPPERS = _WRAPPERS | {
+    "result",
+    "results",
+    "response",
+    "items",
+    "tasks",
+    "searchparameters",
+}
 _NOT_WORD = re.compile(r"[\W_]+")
 
 

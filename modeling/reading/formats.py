@@ -64,11 +64,10 @@ def _read_text(name: str, content: bytes, intake: Intake) -> Sheet:
         intake.share_read = lambda: cast(io.BytesIO, text.buffer).tell() / len(content)
         head = text.read(1000)
         text.seek(0)
-        if head.startswith("\ufeff"):
-            text.read(1)
         if STARTS_AS_JSON.match(head.lstrip("\ufeff")):
             read_json(text, sheet)
         elif head.strip("\ufeff"):
+            text.read(head.startswith("\ufeff"))
             read_delimited(text, sheet)
         intake.share_read = float
     return sheet

@@ -9,7 +9,7 @@ from modeling.errors import InputError
 from modeling.reading.fields import Wanted, rank_as
 from modeling.reading.json_text import DECODER
 from modeling.reading.records import Record, add_records
-from modeling.reading.sheets import BLOCK_ROWS, Sheet
+from modeling.reading.sheets import BLOCK_ROWS, MAX_COLUMNS, Sheet, check_columns
 
 HEAD_ROWS = 60  # in which the header is looked for
 _PROSE = re.compile(r"\S+(?: \S+){7}")
@@ -20,6 +20,7 @@ Row = list[str]
 
 def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
     """How well the likeliest header fits, and its index. Title rows may come before it."""
+    rows = [row[:MAX_COLUMNS] for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     body = [len(row) for row, count in zip(rows, filled, strict=True) if count]
     body = body[len(body) // 3 :]
@@ -61,6 +62,7 @@ def column_names(header: Row) -> list[str]:
 
 def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
     """Add numbered rows that are as wide as the header."""
+    check_columns(len(header))
     names = column_names(header)
     rows = iter(rows)
     head = list(islice(rows, HEAD_ROWS))
@@ -75,6 +77,7 @@ def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
         if header[-1] in columns[-1] or not all(map(str.strip, columns[0])):
             kept = [_has_data(row, header) for row in cells]
             lines, *columns = (tuple(compress(one, kept)) for one in (lines, *columns))
+            sheet.intake.count(len(kept) - len(lines))  # blank rows take time too
         sheet.add(lines, dict(zip(names, columns, strict=True)))
 
 

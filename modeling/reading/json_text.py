@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from io import TextIOWrapper
 from typing import IO
 
 from modeling.errors import InputError
 from modeling.reading.records import TOO_DEEP, add_records
-from modeling.reading.sheets import Origin, Sheet
+from modeling.reading.sheets import Origin, Sheet, check_rows
 
 MAX_VALUE_LENGTH = 64 * 2**20
 _WINDOW = 2**20
@@ -19,10 +20,10 @@ DECODER = json.JSONDecoder(
 )
 
 
-def read_json(text: IO[str], sheet: Sheet) -> None:
-    start = text.tell()
-    head = [line for _ in range(20) if (line := text.readline(_WINDOW).strip())]
-    text.seek(start)
+def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
+    text.reconfigure(newline="\n")  # finds the ends of lines several times faster
+    head = [line for _ in range(20) if (line := text.readline(_WINDOW).strip("\ufeff \t\r\n"))]
+    text.seek(0)
     try:
         if len(head) > 1 and head[0][0] != "[" and any(map(_is_object, head[:2])):
             add_records(sheet, _lines(text, sheet))
@@ -54,6 +55,7 @@ def _lines(text: IO[str], sheet: Sheet) -> Iterator[tuple[int, object]]:
         if len(line) == MAX_VALUE_LENGTH:
             raise _too_long()
         if not (line := line.strip("\ufeff \t\r\n,")):
+            check_rows(number)
             continue
         try:
             value, end = decode(line)
@@ -73,8 +75,9 @@ class _Window:
 
     def values(self) -> Iterator[object]:
         """The values at the top, or the members of those that are lists."""
-        in_list = False
+        in_list, count = False, 0
         while mark := self._next_mark():
+            check_rows((count := count + 1) - 2)  # less the two brackets
             if mark == ("]" if in_list else "["):
                 in_list, self._at = not in_list, self._at + 1
             else:

@@ -7,6 +7,7 @@ from modeling.reading.options import ColumnQuestion
 from modeling.reading.sheets import Sheet
 
 FILE_NAME = "(file name)"  # a column that every file in an archive, and every sheet, can give
+_NO_PART = "", "No Negative", "No Positive"  # as Booking.com fills a half left blank
 
 
 def columns_of(sheets: Sequence[Sheet]) -> list[str]:
@@ -68,7 +69,7 @@ def cells_of(sheet: Sheet, column: str) -> list[str]:
         apart = len(set(stems.values())) == len(stems)
         return list(map(stems.__getitem__, files)) if apart else files
     parts = zip(*(sheet.cells[part] for part in column.split(JOIN)), strict=True)
-    return ["\n".join(filter(str.strip, row)) for row in parts]
+    return ["\n".join(cell for cell in row if cell.strip() not in _NO_PART) for row in parts]
 
 
 def _stem(file: str) -> str:

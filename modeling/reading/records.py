@@ -22,9 +22,8 @@ def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
     head = list(islice(numbered, _LOOKED_AT))
     if len(head) == 1:
         head = [(head[0][0], record) for record in _unkeyed(head[0][1], wanted)]
-    elif head and all(type(value) is list for _, value in head):  # a list of pages
-        pages: Iterable[tuple[int, Any]] = chain(head, numbered)
-        return add_records(sheet, ((n, one) for n, page in pages for one in _listed(page)))
+    elif head and all(type(value) is list for _, value in head):
+        return add_records(sheet, _members(chain(head, numbered)))
     path = _path_to_rows([value for _, value in head], wanted)
     counts_records = sheet.origins[0].unit == "record"
     rows: Iterator[tuple[Any, ...]] = chain(head, numbered)
@@ -40,6 +39,19 @@ def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
         first = len(sheet) + 1
         sheet.add(range(first, first + len(block)) if counts_records else lines, columns)
     return None
+
+
+def _members(lists: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Record]]:
+    """The records of a list of lists, which are pages of records, or else rows under a header."""
+    header = None
+    for number, value in lists:
+        members = _listed(value)
+        if all(isinstance(member, dict) for member in members):
+            yield from ((number, member) for member in members)
+        elif header is None:
+            header = list(map(cell_text, members))
+        else:
+            yield number, dict(zip(header, members, strict=False))
 
 
 def cell_text(value: object) -> str:

@@ -11,7 +11,10 @@ from modeling.reading.sheets import Sheet
 from modeling.reading.values import stars_of
 
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
-_KINDS_OF_ROW = re.compile("tip|review|business|comment|reply|response", re.IGNORECASE)
+_KINDS_OF_ROW = re.compile(
+    "tip|review|business|comment|reply|response|feature(?:collection)?", re.IGNORECASE
+)
+_AUTHOR_NAMES = {"author", "authorname", "authortitle", "reviewer", "reviewername", "reviewauthor"}
 _NO_VENUES = re.compile(
     ".*(?:lang|sentiment|label|source|origin|platform|type|status|gender|split|polarity|topic"
     "|date|month|year|time|country|device|version|owner|reply|response|user|author|review|rating"
@@ -176,10 +179,10 @@ class Mapper:
     def _map_category(self) -> None:
         for rank, name in self._free("category"):
             cells = self.sheet.cells[name]
+            if rank and shapes.mostly(_KINDS_OF_ROW, cells):
+                continue
             if rank < 3 or (
-                self.has_venue
-                and shapes.follows(cells, self._venue_keys()) is not False
-                and not shapes.mostly(_KINDS_OF_ROW, cells)
+                self.has_venue and shapes.follows(cells, self._venue_keys()) is not False
             ):
                 self._take("category", [name])
 
@@ -216,6 +219,8 @@ class Mapper:
             if len(set(filter(None, cells))) < 2:
                 continue
             most = 0.9 if {"hint", "address"} & self.wanted.ranks(name).keys() else 0.5
+            if plain(name) == "name" and plain(self.found.get("user_id", "")) in _AUTHOR_NAMES:
+                most = 1  # the reviewer has a name already, so whose is this?
             if shapes.variety(cells) > most or shapes.is_numbers(cells):
                 continue
             if shapes.follows(self.cells("user_id"), cells):

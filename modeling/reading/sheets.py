@@ -21,6 +21,16 @@ _REPORT_ROWS = 50_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def check_rows(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
+
+
+def check_columns(count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns.")
+
+
 class Origin(NamedTuple):
     file: str  # blank for a plain upload
     unit: str  # what its numbers count: line, row or record
@@ -54,8 +64,7 @@ class Intake:
 
     def count(self, rows: int) -> None:
         before, self.row_count = self.row_count, self.row_count + rows
-        if self.row_count > MAX_ROWS:
-            raise InputError(f"The file has more than the limit of {MAX_ROWS:,} rows.")
+        check_rows(self.row_count)
         if self.row_count // _REPORT_ROWS > before // _REPORT_ROWS:
             self.on_progress(f"Read {counted(before, 'row')}", self.share_read())
 
@@ -99,8 +108,7 @@ class Sheet:
 
     def needs(self, column: str) -> bool:
         if column not in self.cells:
-            if len(self.cells) >= MAX_COLUMNS:
-                raise InputError(f"The file has more than the limit of {MAX_COLUMNS:,} columns.")
+            check_columns(len(self.cells) + 1)
             if fields := self.intake.wanted.ranks(column):
                 self.whole.add(column)
             if fields and _VARIED.isdisjoint(fields):

@@ -24,7 +24,7 @@ def branch_ids(names: list[str], addresses: list[str]) -> list[str]:
     """Where a file has no ids, the address tells two branches with one name apart."""
     places = list(zip(names, addresses, strict=True))
     ids = {
-        (name, address): address and (f"{name}, {address}" if name not in address else address)
+        (name, address): address and (f"{name}, {address}" if name else address)
         for name, address in set(places)
     }
     return list(map(ids.__getitem__, places))

@@ -77,6 +77,7 @@ def test_a_vague_name_is_settled_by_the_shape_of_its_cells(content, venues, user
 @pytest.mark.parametrize(
     ("content", "field", "answer"),
     [
+        (table("name,author,review", "Inn,Ann,a", "Pub,Bo,b"), "venue_name", "name"),
         (table("Table Name,review", "x,a", "x,b", "y,c"), "venue_name", "table name"),
         (
             table("location,address,review", ",1 St,a", ",1 St,b", "Park,2 St,c"),

@@ -52,6 +52,10 @@ SAVED_FORMS = {
     ).encode(),
     "json as a grid": json.dumps({"columns": Review._fields, "data": REVIEWS}).encode(),
     "json by key": json.dumps(dict(enumerate(RECORDS))).encode(),
+    "json rows": json.dumps([Review._fields, *REVIEWS]).encode(),
+    "json lines with a mark and old line ends": (
+        "\ufeff" + "\r".join(map(json.dumps, RECORDS))
+    ).encode(),
     "json pages": json.dumps([RECORDS[:1], RECORDS[1:]]).encode(),
     "workbook": xlsx_bytes({"Data": [[], ["Our reviews"], Review._fields, *REVIEWS]}),
     "parquet": parquet_bytes(RECORDS),
@@ -155,6 +159,11 @@ def test_limits_hold_on_unpacked_size_rows_cells_and_records(monkeypatch):
     assert len(read_reviews(b"text\n" + b"hi\n" * 3).reviews) == 3
     with pytest.raises(InputError, match="limit of 3 rows"):
         read_reviews(zip_bytes(dict.fromkeys(["1.csv", "2.csv"], b"text\nhi\nhi\n")))
+    for blank_rows in (b"text,venue\n" + b"\n" * 9, b'{"text": 1}\n' * 2 + b"\n" * 9):
+        with pytest.raises(InputError, match="limit of 3 rows"):
+            read_reviews(blank_rows)
+    with pytest.raises(InputError, match="limit of 5,000 columns"):
+        read_reviews(b"text" + b",x" * 5000)
     with pytest.raises(InputError, match="column C and row 2, past the limit of 5 cells"):
         read_reviews(xlsx_bytes({"A": [["text"], ["hi", None, "stray"]]}))
     with pytest.raises(InputError, match="One JSON record is larger"):
