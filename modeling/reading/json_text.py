@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import TextIOWrapper
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
 from modeling.errors import InputError
 from modeling.reading.records import TOO_DEEP, add_records
@@ -12,6 +13,7 @@ from modeling.reading.sheets import Origin, Sheet, check_rows
 
 MAX_VALUE_LENGTH = 64 * 2**20
 _WINDOW = 2**20
+_PIECE = 2**16
 STARTS_AS_JSON = re.compile(r'(?:(?://|```).*\n)?\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
 _GAP = re.compile(r"[\s,\ufeff]*")
 # Numbers stay as written, so that long ids keep every digit.
@@ -25,8 +27,8 @@ def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
     head = [line for _ in range(20) if (line := text.readline(_WINDOW).strip("\ufeff \t\r\n"))]
     text.seek(0)
     try:
-        if len(head) > 1 and head[0][0] != "[" and any(map(_is_object, head[:2])):
-            add_records(sheet, _lines(text, sheet))
+        if len(head) > 1 and head[0][0] != "[" and dict in map(type, map(_decoded, head[:2])):
+            add_records(sheet, chain.from_iterable(_lines(text, sheet)))
         else:
             sheet.origins = [Origin(sheet.origins[0].file, "record")]
             add_records(sheet, enumerate(_Window(text).values(), start=1))
@@ -34,11 +36,11 @@ def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
         raise InputError(TOO_DEEP) from None
 
 
-def _is_object(line: str) -> bool:
+def _decoded(text: str) -> Any:
     try:
-        return isinstance(DECODER.decode(line), dict)
+        return DECODER.decode(text)
     except ValueError:
-        return False
+        return None
 
 
 def _too_long() -> InputError:
@@ -48,23 +50,30 @@ def _too_long() -> InputError:
     )
 
 
-def _lines(text: IO[str], sheet: Sheet) -> Iterator[tuple[int, object]]:
-    number, decode = 0, DECODER.raw_decode
-    while line := text.readline(MAX_VALUE_LENGTH):
-        number += 1
-        if len(line) == MAX_VALUE_LENGTH:
+def _lines(text: IO[str], sheet: Sheet) -> Iterator[Iterable[tuple[int, object]]]:
+    """Numbered records, some hundreds at a time."""
+    first = 1
+    while piece := text.read(_PIECE):
+        if len(rest := text.readline(MAX_VALUE_LENGTH)) == MAX_VALUE_LENGTH:
             raise _too_long()
-        if not (line := line.strip("\ufeff \t\r\n,")):
-            check_rows(number)
-            continue
-        try:
-            value, end = decode(line)
-        except ValueError:
-            value, end = None, 0
-        if end == len(line) and type(value) is dict:
-            yield number, value
+        lines = (piece + rest).removesuffix("\n").split("\n")
+        check_rows(first + len(lines) - 1)
+        # As one list they decode in half the time.
+        values = _decoded(f"[{','.join(lines)}]")
+        if values and len(values) == len(lines) and set(map(type, values)) == {dict}:
+            yield enumerate(values, first)
         else:
-            sheet.reject(number, "is not a JSON object", line)
+            yield _one_by_one(enumerate(lines, first), sheet)
+        first += len(lines)
+
+
+def _one_by_one(lines: Iterable[tuple[int, str]], sheet: Sheet) -> Iterator[tuple[int, object]]:
+    for number, line in lines:
+        if line := line.strip("\ufeff \t\r,"):
+            if isinstance(value := _decoded(line), dict):
+                yield number, value
+            else:
+                sheet.reject(number, "is not a JSON object", line)
 
 
 class _Window:
