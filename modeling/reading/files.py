@@ -21,10 +21,11 @@ def read_limited(stream: IO[bytes]) -> bytes:
 
 
 def detect_encoding(content: bytes) -> str:
+    is_ascii = content.isascii()
     encoding = chardet.detect(
         content,
-        max_bytes=2**16 if content.isascii() else len(content),  # the rest would add nothing
-        prefer_superset=True,
+        max_bytes=2**16 if is_ascii else len(content),  # the rest would add nothing
+        prefer_superset=not is_ascii,
         exclude_encodings=["utf-7", "hz"],  # plain ASCII can look like these
         no_match_encoding=None,
     )["encoding"]
