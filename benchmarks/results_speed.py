@@ -46,7 +46,7 @@ def main() -> None:
     from annotation.models import Study
     from annotation.services.access import admin_user
     from annotation.services.datasets import import_dataset
-    from annotation.services.results import has_verdict
+    from annotation.services.results import may_stop
     from annotation.services.runs import start_run
     from modeling.settings import RankSettings
     from tests.crowds import crowd_study
@@ -77,7 +77,7 @@ def main() -> None:
         print(f"  {'the first request':44}{timing(partial(get, page), vote, repeats=1)}")
         for path in (page, f"/api/v1{page}", f"/api/v1{page}?matrix=false"):
             print(f"  {path:44}{timing(partial(get, path), vote)}", flush=True)
-        print(f"  {'has_verdict':44}{timing(partial(has_verdict, study), vote)}")
+        print(f"  {'may_stop':44}{timing(partial(may_stop, study), vote)}")
 
 
 if __name__ == "__main__":

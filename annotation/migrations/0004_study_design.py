@@ -146,7 +146,7 @@ class Migration(migrations.Migration):
                             ("paused", "Paused"),
                             ("stopped", "Stopped by its verdict"),
                             ("closed", "Closed"),
-                            ("reworded", "Wording changed"),
+                            ("reworded", "Settings changed"),
                             ("excluded", "Excluded"),
                             ("reinstated", "Reinstated"),
                         ],
@@ -314,7 +314,7 @@ class Migration(migrations.Migration):
             name="panel_size",
             field=models.IntegerField(
                 default=6,
-                help_text="To stop early when everyone sees every pair: a pair counts once it has this many votes.",
+                help_text="For stopping early. If everyone sees every pair, one counts once it has this many votes.",
                 validators=[
                     django.core.validators.MinValueValidator(1),
                     django.core.validators.MaxValueValidator(1000),

@@ -93,7 +93,7 @@ class Study(models.Model):
         "annotators expected",
         default=6,
         validators=_between(1, 1000),
-        help_text="To stop early when everyone sees every pair: a pair counts once it has this "
+        help_text="For stopping early. If everyone sees every pair, one counts once it has this "
         "many votes.",
     )
     lease_minutes = models.IntegerField(
@@ -235,7 +235,7 @@ class StudyEvent(models.Model):
         PAUSED = "paused", "Paused"
         STOPPED = "stopped", "Stopped by its verdict"
         CLOSED = "closed", "Closed"
-        REWORDED = "reworded", "Wording changed"
+        REWORDED = "reworded", "Settings changed"
         EXCLUDED = "excluded", "Excluded"
         REINSTATED = "reinstated", "Reinstated"
 

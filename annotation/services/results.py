@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from annotation.models import Pair, Study
 from annotation.services.vote_columns import votes_by_venue_id, votes_of
 from modeling.stats.summary import Summary, summarise
-from modeling.stats.verdict import verdict_of
+from modeling.stats.verdict import enough_voices, verdict_of
 from modeling.stats.votes import Design
 
 
@@ -14,9 +14,12 @@ def published_pairs(study: Study) -> QuerySet[Pair]:
     return pairs if study.pair_count else pairs.none()
 
 
-def has_verdict(study: Study) -> bool:
-    """Whether the dashboard shows a settled verdict of the kind that allows stopping."""
-    return study.stop_early and verdict_of(votes_by_venue_id(study), _design_of(study)).settled
+def may_stop(study: Study) -> bool:
+    """Whether the dashboard shows a settled verdict that allows stopping, from enough people."""
+    if not study.stop_early:
+        return False
+    votes = votes_by_venue_id(study)
+    return enough_voices(votes, study.panel_size) and verdict_of(votes, _design_of(study)).settled
 
 
 def results_of(study: Study) -> Summary:

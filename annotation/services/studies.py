@@ -6,6 +6,7 @@ from math import comb
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Count
 
 from annotation.models import Job, Run, Study, StudyEvent
 from annotation.services.bulk import delete_rows
@@ -72,6 +73,18 @@ def _check_design(study: Study) -> None:
         )
 
 
+def fixed_fields(study: Study) -> list[str]:
+    if study.status == Status.DRAFT:
+        return []
+    fixed = [*Study.DESIGN, *(Study.WORDING if study.status == Status.CLOSED else ())]
+    # Otherwise one panellist who never came would leave every vote uncounted.
+    if study.stop_early and not study.votes_per_pair:
+        voted = study.votes.order_by().values("pair").annotate(count=Count("*"))
+        if not voted.filter(count__gte=study.panel_size).exists():
+            fixed.remove("panel_size")
+    return fixed
+
+
 def change_study(study: Study, *, by: str = "", **given: Any) -> None:
     """Set any of Study's DESIGN, WORDING and RUNNING fields."""
     with study_locked(study.pk, revising=True):
@@ -79,14 +92,11 @@ def change_study(study: Study, *, by: str = "", **given: Any) -> None:
         changed = {name: value for name, value in given.items() if getattr(study, name) != value}
         if not changed.get("name", True):
             del changed["name"]
-        opened = study.status != Status.DRAFT
-        if opened and (fixed := [name for name in Study.DESIGN if name in changed]):
-            raise ConflictError(f"{', '.join(fixed)} cannot change once the study has opened.")
-        reworded = [name for name in Study.WORDING if name in changed]
-        if reworded and study.status == Status.CLOSED:
-            raise ConflictError("The study is closed, so its wording cannot change.")
-        if reworded and opened:
-            before = "\n".join(f"{name} was: {getattr(study, name)}" for name in reworded)
+        if fixed := [name for name in fixed_fields(study) if name in changed]:
+            raise ConflictError(f"{', '.join(fixed)} cannot change: the study is {study.status}.")
+        logged = [name for name in (*Study.WORDING, *Study.DESIGN) if name in changed]
+        if logged and study.status != Status.DRAFT:
+            before = "\n".join(f"{name} was: {getattr(study, name)}" for name in logged)
             study.events.create(action=StudyEvent.Action.REWORDED, note=before, by=by)
         for name, value in changed.items():
             setattr(study, name, value)
@@ -112,8 +122,9 @@ def set_study_status(study: Study, status: Status, *, by: str = "") -> None:
 def discard_study(study: Study) -> None:
     """Delete a study that was never opened, and so has no votes."""
     with transaction.atomic():
+        # The job's row first, as its worker takes them in that order.
+        Job.objects.filter(pk=study.job_id).update(status=Job.Status.CANCELLED)
         if not Study.objects.filter(pk=study.pk, status=Status.DRAFT).update(pair_count=0):
             raise ConflictError("A study that has been opened cannot be discarded. Close it.")
-        Job.objects.filter(pk=study.job_id).update(status=Job.Status.CANCELLED)
     delete_rows(study.pairs.all())
     study.job.delete()

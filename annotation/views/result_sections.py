@@ -7,6 +7,7 @@ import numpy as np
 
 from annotation.models import Study, StudyEvent, Venue
 from annotation.views.charts import agreement_boxes, strength_whisker, whisker
+from annotation.views.filters import COLOURS
 from modeling.phrasing import counted
 from modeling.schemes import label_of
 from modeling.stats.agreement import agreement_table, most_compared
@@ -17,7 +18,6 @@ from modeling.stats.tables import agreement_levels_table
 from modeling.stats.votes import NONE, busiest, distinct
 from modeling.stats.wording import bias_findings, span, strength_notes, words_for
 
-_COLOURS = "abcdefgh"  # classes in charts.css
 _MOST_IN_HEAT_MAP = 9
 _SHADES = 10
 _FEW_IN_COMMON = 10
@@ -43,7 +43,7 @@ def sections(
     study: Study, summary: Summary, *, most_rows: int, named: bool, chosen: Mapping[str, str]
 ) -> Context:
     """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
-    keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, _COLOURS, strict=False)}
+    keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, COLOURS, strict=False)}
     people = _people(study, summary, most_rows, chosen.values(), named=named)
     venues = summary.by_venue(most_rows)
     found = Venue.objects.filter(dataset=study.run.dataset_id, key__in=list(venues))

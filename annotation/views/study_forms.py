@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from annotation.models import Check, Invitation, Run, Study
+from annotation.services.studies import fixed_fields
 from annotation.views.forms import SettingsForm
 from modeling.settings import PairSettings
 
@@ -53,8 +54,7 @@ class StudySettingsForm(forms.ModelForm):
     def __init__(self, data: Any, *, study: Study) -> None:
         # No instance: validation would write to it, and the service compares old with new.
         super().__init__(data, initial={name: getattr(study, name) for name in self.Meta.fields})
-        fixed = Study.DESIGN if study.status != Study.Status.DRAFT else ()
-        for name in (*fixed, *(Study.WORDING if study.status == Study.Status.CLOSED else ())):
+        for name in fixed_fields(study):
             self.fields[name].disabled = True
 
     def changes(self) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Venues and review pairs on which two schemes disagree: most (the paper's section 5.1), or any."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +11,14 @@ import numpy as np
 from modeling.arrays import Floats, Ints, offsets_of
 from modeling.errors import InputError
 from modeling.evaluation.correlation import average_ranks, spearman
-from modeling.evaluation.opposed import VenueRanks, overtaken, random_pairs, widest_pairs
+from modeling.evaluation.opposed import (
+    Spent,
+    VenueRanks,
+    overtaken,
+    random_pairs,
+    spend,
+    widest_pairs,
+)
 from modeling.phrasing import counted
 from modeling.settings import PairSettings
 
@@ -75,10 +81,9 @@ def choose_pairs(
     wording = np.zeros(len(scored), np.int64)
     in_chosen = np.isin(group, chosen)
     wording[in_chosen] = list(map(wording_key, texts_of(scored[in_chosen].tolist())))
-    spent: dict[int, set[int]] = defaultdict(set)
+    spent: Spent = {}
     for keys in avoid:
-        for key in keys:
-            spent[key] |= keys
+        spend(spent, *keys)
 
     pairs, wanted = [], settings.pairs_per_venue
     for number in chosen:

@@ -1,6 +1,5 @@
 """Pairs of one venue's reviews that two rankings put in opposite orders."""
 
-from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,8 @@ from numpy.typing import NDArray
 from modeling.arrays import Floats, Ints
 
 Found = list[tuple[int, int, float]]  # review a, review b, the sum of the two gaps in rank
-Spent = Mapping[int, Set[int]]  # for a wording, those that it must not be paired with
+# For a wording, those that it must not be paired with. Each pair that is found joins it.
+Spent = dict[int, set[int]]
 
 _MOST_TO_LIST = 300  # reviews; past this, pairs are drawn and tested
 _DRAWS_AT_ONCE, _MOST_ROUNDS = 20_000, 200
@@ -25,6 +25,11 @@ class VenueRanks:
         """Whether the first ranking puts a higher and the second b, and their words differ."""
         first, second, wording = self.first, self.second, self.wording
         return (first[b] > first[a]) & (second[b] < second[a]) & (wording[b] != wording[a])
+
+
+def spend(spent: Spent, *wordings: int) -> None:
+    for wording in wordings:
+        spent.setdefault(wording, set()).update(wordings)
 
 
 def _least_after(order_by: Floats, values: Floats) -> Floats:
@@ -64,6 +69,7 @@ def widest_pairs(ranks: VenueRanks, wanted: int, spent: Spent) -> Found:
         if not best[2]:
             break
         pairs.append(best)
+        spend(spent, *ranks.wording[list(best[:2])].tolist())
         free[list(best[:2])] = False
     return pairs
 
@@ -72,7 +78,7 @@ def random_pairs(ranks: VenueRanks, wanted: int, spent: Spent, rng: np.random.Ge
     """A uniform sample without replacement. A review may be in several pairs."""
     size, lean = len(ranks.first), ranks.second - ranks.first
     listed = size <= _MOST_TO_LIST
-    pairs: dict[frozenset[int], tuple[int, int, float]] = {}
+    pairs: Found = []
     for _ in range(1 if listed else _MOST_ROUNDS):
         draws = rng.permutation(size**2) if listed else rng.integers(size**2, size=_DRAWS_AT_ONCE)
         firsts, seconds = np.divmod(draws, size)
@@ -80,7 +86,8 @@ def random_pairs(ranks: VenueRanks, wanted: int, spent: Spent, rng: np.random.Ge
             a, b = int(firsts[place]), int(seconds[place])
             words_a, words_b = int(ranks.wording[a]), int(ranks.wording[b])
             if words_b not in spent.get(words_a, ()):
-                pairs.setdefault(frozenset([words_a, words_b]), (a, b, float(lean[a] - lean[b])))
+                pairs.append((a, b, float(lean[a] - lean[b])))
+                spend(spent, words_a, words_b)
             if len(pairs) == wanted:
-                return list(pairs.values())
-    return list(pairs.values())
+                return pairs
+    return pairs

@@ -16,7 +16,7 @@ MAX_SCHEMES = 200
 _REQUIRED = ("annotator", "pair", "choice")
 _OPTIONAL = (
     *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
-    *("simulated", "sampling", "stop_early", "complete_at"),
+    *("simulated", "sampling", "stop_early", "complete_at", "schemes"),
 )
 _SAMPLINGS = ("extreme", "random")
 _LARGEST = 10**9
@@ -60,7 +60,10 @@ def read_votes(content: bytes) -> VoteFile:
     kinds = {simulated for simulated, excluded in flags if not excluded}
     if len(kinds) > 1:
         raise InputError("The file mixes simulated and real votes. Split it by 'simulated'.")
-    return VoteFile(_columns(list(rows.values())), _design(table), simulated=True in kinds)
+    compared = (_only("schemes", table.labels("schemes")) or "").split()
+    return VoteFile(
+        _columns(list(rows.values()), compared), _design(table), simulated=True in kinds
+    )
 
 
 def _rows(table: Table) -> Iterable[_Row]:
@@ -113,12 +116,12 @@ def _only(column: str, cells: Iterable[T]) -> T | None:
     return next(iter(found), None)
 
 
-def _columns(rows: list[_Row]) -> Votes:
+def _columns(rows: list[_Row], compared: list[str]) -> Votes:
     def column(name: str) -> list[str]:
         return [getattr(row, name) for row in rows]
 
     named = {name for row in rows if not row.excluded for name in (row.choice, row.left, row.right)}
-    schemes = sorted(named - {"", UNDECIDED})
+    schemes = sorted(named.union(compared) - {"", UNDECIDED})
     if len(schemes) > MAX_SCHEMES:
         raise InputError(
             f"{len(schemes):,} different choices is past the limit of {MAX_SCHEMES}. "

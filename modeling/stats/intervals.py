@@ -129,7 +129,8 @@ class Rates:
 
         def excess(growth: float) -> float:
             t = stdtrit(max(freedom * growth, least_freedom), 1 - tail)
-            return float(2 * lead * np.sqrt(size * growth) - t)
+            seen = _share_seen(self.spread.pairs * growth, tail, least_freedom)[0]
+            return float(min(2 * lead * np.sqrt(size * growth) - t, self.share[0] * seen - 0.5))
 
         return growth_to_zero(excess)
 
@@ -139,10 +140,20 @@ class Rates:
         worth = self.effective_votes / t**2
         centre = (self.share * worth + 0.5) / (worth + 1)
         reach = np.sqrt(self.share * (1 - self.share) * worth + 0.25) / (worth + 1)
-        low = np.where(self.hits == 0, 0, centre - reach).tolist()
-        high = np.where(self.hits == self.counts, 1, centre + reach).tolist()
+        seen = _share_seen(self.spread.pairs, tail, least_freedom)
+        low = np.clip(centre - reach, 0, self.share * seen).tolist()
+        high = np.clip(centre + reach, 1 - (1 - self.share) * seen, 1).tolist()
         ends = zip(low, high, strict=True)
         return [end if n else None for end, n in zip(ends, self.counts.tolist(), strict=True)]
+
+
+def _share_seen(pairs: Floats, tail: float, least_freedom: float) -> Floats:
+    """The least share of all pairs that are like those seen. The rest could go either way.
+
+    This is Wilson's bound for unanimous pairs. Without it, many votes on a few pairs that happen
+    to be alike would pass for many independent votes.
+    """
+    return pairs / (pairs + quantile(np.maximum(pairs - 1, least_freedom), tail) ** 2)
 
 
 def defined(value: float) -> float | None:

@@ -1,6 +1,5 @@
 """Each scheme's share of the decided votes (the paper's Table 7). None means undefined."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -8,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from modeling.arrays import Ints
-from modeling.stats.votes import NONE, UNDECIDED, Votes
+from modeling.stats.votes import NONE, Votes
 
 
 @dataclass(frozen=True)
@@ -16,11 +15,6 @@ class Tally:
     votes: dict[str, int]  # by scheme
     undecided: int
     share: dict[str, float | None]
-
-
-def tally(choices: Iterable[str], schemes: Sequence[str]) -> Tally:
-    counts = Counter(choices)
-    return _tally([counts[UNDECIDED], *(counts[scheme] for scheme in schemes)], schemes)
 
 
 def choice_counts(votes: Votes, group: Ints, groups: int) -> Ints:

@@ -17,6 +17,7 @@ _MOST_MORE_VOTES = 100_000
 _LEAST_FREEDOM = 5
 # From here on that check tightens: the longer a study runs, the fainter a taste the bets pick up.
 _EARLY_PAIRS = 30
+_VOICES_TO_STOP = 2.5  # effective annotators: three with about equal parts
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Ve
 
     # A file of unanimous votes may name only the scheme that got them.
     names: list[str | None] = [*votes.schemes, None][: max(len(votes.schemes), 2)]
-    leader = _leader(known, names, favourite)
+    leader = _leader(known, names, favourite, by_pair=design.stop_early)
     first, second = known.offered
     # Any of the schemes could wrongly be named the best, so each gets an equal part of the risk.
     tail = ALPHA / len(names)
@@ -87,11 +88,19 @@ def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Ve
     )
 
 
-def _leader(votes: Votes, names: list[str | None], favourite: str | None) -> int:
-    """The scheme whose worst head-to-head record is best."""
+def enough_voices(votes: Votes, expected: int) -> bool:
+    """Whether to end voting. The first to arrive may cast most votes, and must not decide alone."""
+    counts = np.bincount(votes.annotator[~votes.excluded])
+    return bool(counts.sum() ** 2 >= min(expected / 2, _VOICES_TO_STOP) * (counts**2).sum())
+
+
+def _leader(votes: Votes, names: list[str | None], favourite: str | None, *, by_pair: bool) -> int:
+    """The scheme whose worst head-to-head record is best, with every vote or pair weighing 1."""
     count = len(names)
     loser = sum(votes.offered) - votes.choice
-    wins = np.bincount(votes.choice * count + loser, minlength=count**2).reshape(count, count)
+    weights = 1 / np.bincount(votes.pair)[votes.pair] if by_pair else None
+    wins = np.bincount(votes.choice * count + loser, weights, count**2).reshape(count, count)
+    wins = wins.round(9)  # so that a tie is one in any order of the votes
     met = wins + wins.T
     shares = np.divide(wins, met, out=np.full(met.shape, 0.5), where=met > 0)
     np.fill_diagonal(shares, 1)

@@ -63,7 +63,12 @@ def test_each_pair_is_the_best_that_a_search_of_all_remaining_pairs_finds(rows):
 
     for pair in pairs:
         assert pair.rank_gap == gaps[pair.review_a, pair.review_b] == max(gaps.values())
-        gaps = {k: gap for k, gap in gaps.items() if not {pair.review_a, pair.review_b} & set(k)}
+        used = {pair.review_a, pair.review_b}
+        gaps = {
+            (a, b): gap
+            for (a, b), gap in gaps.items()
+            if not used & {a, b} and {texts[a], texts[b]} != {texts[one] for one in used}
+        }
     assert len(pairs) == 3 or not gaps
 
 
@@ -131,3 +136,10 @@ def test_a_pair_to_avoid_is_not_given_however_it_is_spaced(seed):
     pairs = choose(scores, texts, seed=seed, avoid=avoid).pairs
 
     assert [(pair.review_a, pair.review_b) for pair in pairs] == [(0, 1)]
+
+
+@pytest.mark.parametrize("seed", [None, 0])
+def test_repeated_reviews_do_not_repeat_a_pair(seed):
+    scores = [[(4, 1), (3, 2), (2, 3), (1, 4)]] * 2
+
+    assert len(choose(scores, list("xxyyxxyy"), seed=seed).pairs) == 1

@@ -226,3 +226,25 @@ def test_a_venues_interval_is_that_of_its_votes_alone(here, there):
     for name, ballots in (("here", here), ("there", there)):
         for scheme, interval in summary_of(*ballots).share_interval.items():
             assert venues[name].share_interval[scheme] == pytest.approx(interval)
+
+
+@pytest.mark.parametrize(("people", "pairs"), [(30, 3), (30, 6), (6, 5), (2, 12), (1, 9)])
+def test_a_vote_for_the_loser_never_makes_the_winner_surer(people, pairs):
+    ballots = ["a" * pairs] * people
+    unanimous, split = summary_of(*ballots), summary_of("b" + ballots[0][1:], *ballots[1:])
+
+    assert split.share_interval["a"][0] < unanimous.share_interval["a"][0]
+
+
+def test_with_early_stopping_the_leader_is_the_scheme_that_wins_the_average_pair():
+    verdict = summary_of("abb", *["a--"] * 5, stop_early=True, complete_at=6).verdict
+
+    assert (verdict.leader, verdict.share) == ("b", pytest.approx(2 / 3))
+
+
+def test_a_scheme_that_has_met_nobody_yet_keeps_the_verdict_open():
+    rows = [(*row, "a b c") for row in rows_of(*["a" * 20] * 3)]
+
+    verdict = summary_of_rows(rows, [*COLUMNS, "schemes"]).verdict
+
+    assert (verdict.settled, verdict.rival) == (False, "c")

@@ -85,7 +85,48 @@ def test_a_study_stops_itself_at_the_verdict_and_can_resume(open_study, design):
     assert 5 < verdict.pairs < 30
     assert [event.action for event in study.events.all()] == ["open", "stopped"]
     set_study_status(study, Study.Status.OPEN)
-    assert next_ballot(people[0])
+    for person in people:
+        answer_all(person)
+    assert Study.objects.get().status == "open"
+
+
+def test_the_first_to_arrive_cannot_stop_a_crowds_study_alone(open_study):
+    design = {"sampling": "random", "venues": 6, "pairs_per_venue": 10}
+    study = open_study(stop_early=True, votes_per_pair=1, votes_per_person=15, **design)
+
+    statuses = []
+    for _ in range(3):
+        person = join_study(study)
+        while ballot := next_ballot(person):
+            cast_vote(person, position=ballot.position, answer=side_of_a(study, ballot))
+        statuses.append(Study.objects.get().status)
+
+    assert statuses == ["open", "open", "stopped"]
+
+
+def test_the_panel_can_shrink_only_while_no_pair_is_complete(open_study):
+    study = open_study(stop_early=True, panel_size=3)
+    for _ in range(2):
+        vote_for(study, "aaaaaaaa")
+
+    change_study(study, panel_size=2)
+
+    assert results_of(study).verdict.pairs == 8
+    assert study.events.last().note == "panel_size was: 3"
+    with pytest.raises(ConflictError, match="panel_size cannot change"):
+        change_study(study, panel_size=1)
+
+
+def test_an_undo_from_a_stale_page_takes_back_nothing_newer(study):
+    annotator = join_study(study)
+    stale = cast_vote(annotator, position=1, answer="first").seat.stamp
+    undo_vote(annotator, position=1, stamp=stale)
+    cast_vote(annotator, position=1, answer="second", reason="Not on offer")
+
+    with pytest.raises(ConflictError):
+        undo_vote(annotator, position=1, stamp=stale)
+
+    assert list(Vote.objects.values_list("answer", "reason")) == [("second", "")]
 
 
 def test_a_design_that_would_show_everyone_the_same_few_pairs_is_refused(new_study):

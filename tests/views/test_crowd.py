@@ -108,6 +108,7 @@ def test_whoever_started_gets_the_completion_code_and_nobody_else(open_study, cl
 
     page = Client().get(path + PROLIFIC, follow=True).text
     assert "C0DE42" in page
+    assert Annotator.objects.get().finished
     assert 'href="https://crowd.example/done"' in page
     assert "C0DE42" not in Client().get(path).text
 
@@ -179,3 +180,11 @@ def test_the_people_page_flags_excludes_and_logs(study, client, admin):
 
     for words in ("Picked the first in 8 of 8", "Reinstate", "Did not read", "by admin"):
         assert words in page
+
+
+def test_a_participant_who_also_opens_a_personal_link_stays_one_person(study, client):
+    Client().post(study.annotator_path + PROLIFIC)
+    personal = study.invitations.create(personal=True)
+
+    assert "0 of 8 done" in client.post(personal.path + PROLIFIC, follow=True).text
+    assert Annotator.objects.count() == 1

@@ -14,7 +14,7 @@ from django.utils.html import strip_tags
 from annotation.api.results import ResultsSerializer
 from annotation.models import Study, Venue
 from annotation.services.people import set_excluded
-from annotation.services.results import has_verdict
+from annotation.services.results import may_stop
 from tests.crowds import crowd_study
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed, vote_for
@@ -67,7 +67,7 @@ def test_a_lead_is_provisional_until_a_study_without_early_stopping_ends(admin, 
     study = crowd_study(queued_run, schemes=SCHEMES[:2], **SHAPE)
 
     assert "TF-IDF is clearly ahead so far Provisional" in dashboard(admin, study)
-    assert not has_verdict(study)
+    assert not may_stop(study)
     Study.objects.update(status="closed")
     assert "TF-IDF beats χ² TF-IDF wins" in dashboard(admin, study)
 
@@ -81,7 +81,7 @@ def test_a_study_may_stop_exactly_when_its_dashboard_names_a_winner(
 
     named = "TF-IDF beats every other scheme" in dashboard(admin, study)
 
-    assert has_verdict(study) == named == ((lead, panel_size) == (0.9, 4))
+    assert may_stop(study) == named == ((lead, panel_size) == (0.9, 4))
 
 
 def test_a_stopped_study_says_when_exclusions_undo_its_verdict(admin, queued_run):

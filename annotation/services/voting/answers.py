@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotation.models import CheckAnswer, Study, StudyEvent, Vote
 from annotation.services.errors import ConflictError
-from annotation.services.results import has_verdict
+from annotation.services.results import may_stop
 from annotation.services.voting import pool
 from annotation.services.voting.screens import (
     Feedback,
@@ -17,12 +17,12 @@ from annotation.services.voting.screens import (
     question_at,
     screen_of,
 )
-from annotation.services.voting.seats import Seat, Voter, seat_of
+from annotation.services.voting.seats import Seat, Voter, lines_of, seat_of
 from annotation.services.voting.sql import execute, first_row, study_locked
 from modeling.conduct import is_rushed
 
 # Looking for a verdict reads every vote, so a large study looks after only some of its pairs.
-_VOTES_FOR_EACH_LOOK_SKIPPED = 500
+_PAIRS_A_SKIP = 300
 
 _INSERT = """
     INSERT INTO annotation_vote (study_id, annotator_id, pair_id, position, a_first, answer,
@@ -64,14 +64,17 @@ def cast_vote(
         return screen_of(seat)
 
 
-def undo_vote(voter: Voter, *, position: int) -> Screen:
-    """Take back the answer at this position, which must be their latest."""
+def undo_vote(voter: Voter, *, position: int, stamp: str = "") -> Screen:
+    """Take back the answer at this position, which must be their latest.
+
+    With the seat's `stamp` as the page had it, a stale page cannot take back a newer answer.
+    """
     with study_locked(voter.study_id, revising=True):
         seat = seat_of(voter)
         if position == seat.position:  # already undone
             return screen_of(seat)
         _require_open(seat)
-        if position != seat.answer_count or position <= seat.practice_count:
+        if not seat.practice_count < position == seat.answer_count or stamp not in ("", seat.stamp):
             raise ConflictError("Only your latest vote can be undone.")
         CheckAnswer.objects.filter(annotator=seat.pk, position=position).delete()
         if vote := Vote.objects.filter(annotator=seat.pk, position=position).first():
@@ -119,6 +122,7 @@ def _store_vote(
     seat: Seat, question: Question, answer: str, seconds: float | None, reason: str, comment: str
 ) -> None:
     rushed = is_rushed(seconds, len(question.ballot.first) + len(question.ballot.second))
+    reason = reason if reason in lines_of(seat.reasons) else ""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     execute(
         _INSERT,
@@ -131,30 +135,39 @@ def _store_vote(
 
 def _moved(seat: Seat, *, answers: int, votes: int) -> Seat:
     seat = seat._replace(
-        answer_count=seat.answer_count + answers, vote_count=seat.vote_count + votes
+        answer_count=seat.answer_count + answers,
+        vote_count=seat.vote_count + votes,
+        active_at=time.time(),
     )
     execute(
         "UPDATE annotation_annotator SET answer_count = %s, vote_count = %s, active_at = %s "
         "WHERE id = %s",
-        *(seat.answer_count, seat.vote_count, time.time(), seat.pk),
+        *(seat.answer_count, seat.vote_count, seat.active_at, seat.pk),
     )
     return seat
 
 
 def _stop_if_decided(seat: Seat, question: Question) -> Seat:
-    pair_id = question.pair_id or 0
-    if not seat.stop_early or pair_id % (1 + seat.revision // _VOTES_FOR_EACH_LOOK_SKIPPED):
+    pair_id, complete_at = question.pair_id or 0, seat.votes_per_pair or seat.panel_size
+    if not seat.stop_early or pair_id % (1 + seat.revision // complete_at // _PAIRS_A_SKIP):
         return seat
     (votes,) = first_row("SELECT COUNT(*) FROM annotation_vote WHERE pair_id = %s", pair_id)
-    if votes < (seat.votes_per_pair or seat.panel_size):
+    if votes < complete_at:
         return seat
     study = Study.objects.get(pk=seat.study_id)
-    if not has_verdict(study):
+    if not may_stop(study) or _was_resumed(study):
         return seat
     study.status = Study.Status.STOPPED
     study.save(update_fields=["status"])
     study.events.create(action=StudyEvent.Action.STOPPED)
     return seat._replace(status=study.status)
+
+
+def _was_resumed(study: Study) -> bool:
+    """Resuming overrules the verdict, until an exclusion changes the votes behind it."""
+    action = StudyEvent.Action
+    events = study.events.filter(action__in=[action.STOPPED, action.EXCLUDED, action.REINSTATED])
+    return events.values_list("action", flat=True).last() == action.STOPPED
 
 
 def _feedback(seat: Seat, position: int, answer: str) -> Screen:

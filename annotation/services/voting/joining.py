@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 from django.db.models import F
 
-from annotation.models import Annotator, Invitation, Study
+from annotation.models import Annotator, Hold, Invitation, Study
 from annotation.services.errors import ConflictError
 from annotation.services.voting.sql import study_locked
 from modeling.errors import InputError
@@ -23,12 +23,20 @@ class HandOff:
 def returning_annotator(invitation: Invitation, hand_off: HandOff) -> Annotator | None:
     """Whom the link names, in whichever browser it is opened."""
     annotators = Annotator.objects.select_related("invitation")
-    if invitation.personal:
-        return annotators.filter(invitation=invitation).first()
+    if invitation.personal and (own := annotators.filter(invitation=invitation).first()):
+        return own
     if not hand_off.participant_id:
         return None
     known = annotators.filter(study=invitation.study_id).exclude(participant_id="")
     return known.filter(participant_id=hand_off.participant_id).first()
+
+
+def has_room(study: Study) -> bool:
+    """Whether a newcomer could still get a pair."""
+    if not study.votes_per_pair:
+        return True
+    unfilled = study.pairs.filter(filled__in=[False])  # as NOT filled, it would miss the index
+    return unfilled.exists() or Hold.objects.filter(annotator__study=study).exists()
 
 
 def join_by_invitation(
@@ -38,7 +46,7 @@ def join_by_invitation(
         if annotator := returning_annotator(invitation, hand_off):
             return annotator
         invitation.refresh_from_db()
-        if invitation.revoked or invitation.full:
+        if invitation.revoked or invitation.full or not has_room(invitation.study):
             raise ConflictError("This link takes no more people.")
         if invitation.study.consent and not consented:
             raise InputError("Agree to take part before you start.")

@@ -104,7 +104,9 @@ def screen_of(seat: Seat) -> Screen:
     if seat.dismissed or seat.answer_count >= seat.total:
         return _ending(seat, State.FINISHED)
     if seat.status == Study.Status.PAUSED:
-        return Screen(State.PAUSED, seat)
+        # Someone who cannot wait may leave with the code, and must be on the list to pay.
+        gives_code = seat.completion_code or seat.completion_url
+        return _ending(seat, State.PAUSED) if gives_code else Screen(State.PAUSED, seat)
     if seat.status != Study.Status.OPEN:
         return _ending(seat, State.CLOSED)
     if question := question_at(seat, seat.position, taking=True):

@@ -55,6 +55,16 @@ class Seat(NamedTuple):
     def position(self) -> int:
         return self.answer_count + 1
 
+    @property
+    def stamp(self) -> str:
+        """Changes with each of their answers and undos."""
+        return f"{self.pk}-{round((self.active_at or 0) * 1e6)}"
+
+
+def lines_of(text: str) -> list[str]:
+    """The steps of instructions, or the reasons on offer."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
 
 Voter = Annotator | Seat
 
