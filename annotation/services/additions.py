@@ -144,7 +144,9 @@ def leave_out_known(dataset: Dataset, parsed: ReviewFile) -> None:
     if matcher.matched_pooled and len(set(parsed.columns["venue_id"])) == 1:
         # The file names the venue that the dataset has had no name for.
         parsed.columns["venue_id"] = [ONLY_VENUE] * len(parsed)
-    parsed.skip(matcher.known)
+    known = matcher.known
+    del matcher  # frees its indexes before the account of rows takes as much again
+    parsed.skip(known)
 
 
 def rank_again(dataset: Dataset) -> None:

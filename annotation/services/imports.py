@@ -22,7 +22,7 @@ from modeling.reading.reviews import review_intake, reviews_in
 
 _SMALL_DATASET = 20_000
 # Where each stage starts on the progress bar.
-_CHECKING, _SAVING = 0.35, 0.5
+_CHECKING, _COMPARING, _SAVING = 0.35, 0.45, 0.5
 
 
 def receive_upload(
@@ -107,6 +107,7 @@ def _import(upload: Upload, claim: Claim) -> None:
     # The draft shuts out other additions, so nothing is added between the check and the writing.
     draft, adds = Draft(file, claim.batch), dataset.published
     if adds:
+        claim.report(_COMPARING, "Looking for reviews that the dataset has")
         leave_out_known(dataset, parsed)
     draft.write(parsed, options, claim.reporter(_SAVING, 1))
     with claim.finishing():
