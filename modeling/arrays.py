@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+_ROWS_A_BLOCK = 10_000
+
 
 def offsets_of(lengths: Ints) -> Ints:
     """Row i of the flat array is offsets[i]:offsets[i + 1]."""
@@ -15,3 +17,8 @@ def offsets_of(lengths: Ints) -> Ints:
 def rows_of(offsets: Ints) -> Ints:
     """The row that each item of the flat array belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def row_blocks(count: int) -> list[slice]:
+    """For work on wide rows, whose temporary arrays must stay small."""
+    return [slice(start, start + _ROWS_A_BLOCK) for start in range(0, count, _ROWS_A_BLOCK)]

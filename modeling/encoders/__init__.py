@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from modeling.arrays import row_blocks
 from modeling.encoders.base import DIMENSIONS, Vectors
 from modeling.encoders.cache import EmbeddingCache
 from modeling.progress import Progress, ignore_progress
@@ -21,12 +22,12 @@ def encode(texts: Sequence[str], on_progress: Progress = ignore_progress) -> Vec
     from modeling.encoders.minilm import load_minilm
 
     model = load_minilm(model_files(on_progress))
-    row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-    distinct = list(row_of)
-    vectors = np.empty((len(distinct), DIMENSIONS), np.float32)
+    first_row: dict[str, int] = {}
+    source = np.array([first_row.setdefault(text, row) for row, text in enumerate(texts)])
+    vectors = np.empty((len(texts), DIMENSIONS), np.float32)
     with EmbeddingCache(model.fingerprint) as cache:
         missing = []
-        for row, text in enumerate(distinct):
+        for text, row in first_row.items():
             if (cached := cache.get(text)) is None:
                 missing.append(row)
             else:
@@ -34,8 +35,10 @@ def encode(texts: Sequence[str], on_progress: Progress = ignore_progress) -> Vec
         for done in range(0, len(missing), _CHUNK):
             on_progress("Encoding reviews", done / len(missing))
             rows = missing[done : done + _CHUNK]
-            chunk = [distinct[row] for row in rows]
+            chunk = [texts[row] for row in rows]
             vectors[rows] = model.encode(chunk)
             cache.put(chunk, vectors[rows])
     on_progress("Encoding reviews", 1.0)
-    return vectors[[row_of[text] for text in texts]]
+    for block in row_blocks(len(texts)):  # repeated texts
+        vectors[block] = vectors[source[block]]
+    return vectors

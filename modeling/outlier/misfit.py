@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints, rows_of
+from modeling.arrays import Floats, Ints, row_blocks, rows_of
 
 REFITS = 5
 STEEPNESS = 3.0  # a review one deviation worse than its venue's mean keeps 5% of its weight
@@ -18,14 +18,19 @@ def misfits(
     Hints are what else is known of each venue, as a weighted sum of points and its total weight.
     """
     venue, starts = rows_of(offsets), offsets[:-1]
-    cost_elsewhere = _cost(points, 1 + venue_variance)
+    blocks = row_blocks(len(points))
+    cost_elsewhere = np.concatenate([_cost(points[rows], 1 + venue_variance) for rows in blocks])
 
     def against_the_others(weight: Floats) -> Floats:
-        weighted = weight[:, None] * points
-        others_sum = (np.add.reduceat(weighted, starts) + hint_sum)[venue] - weighted
+        sums = np.add.reduceat(weight[:, None] * points, starts) + hint_sum
         others_weight = (np.add.reduceat(weight, starts) + hint_weight)[venue] - weight
-        uncertainty = 1 / (1 / venue_variance + others_weight[:, None])
-        return _cost(points - uncertainty * others_sum, 1 + uncertainty) - cost_elsewhere
+
+        def cost(rows: slice) -> Floats:
+            others_sum = sums[venue[rows]] - weight[rows, None] * points[rows]
+            uncertainty = 1 / (1 / venue_variance + others_weight[rows, None])
+            return _cost(points[rows] - uncertainty * others_sum, 1 + uncertainty)
+
+        return np.concatenate(list(map(cost, blocks))) - cost_elsewhere
 
     # Outliers of one kind vouch for each other, so the venue is refitted to what suits it best.
     scores = against_the_others(np.ones(len(points)))

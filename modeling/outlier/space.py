@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints
+from modeling.arrays import Floats, Ints, row_blocks
 from modeling.errors import SchemeUnavailableError
 
 DIRECTIONS = 64
@@ -17,6 +18,8 @@ GUESSED_VENUE_SHARE = 0.2  # of the variance among reviews
 
 _NEGLIGIBLE = 1e-8
 
+Embeddings = NDArray[np.floating]
+
 
 @dataclass(frozen=True)
 class Space:
@@ -26,17 +29,22 @@ class Space:
     venue_variance: Floats  # of venues' means, in each direction
     elsewhere: Floats  # venue × direction: the mean of the other venues
 
-    def place(self, vectors: Floats, venue: Ints) -> Floats:
-        return vectors @ self.axes - self.elsewhere[venue]
+    def place(self, vectors: Embeddings, venue: Ints) -> Floats:
+        points = -self.elsewhere[venue]
+        for rows in row_blocks(len(vectors)):
+            points[rows] += vectors[rows] @ self.axes
+        return points
 
 
-def fit_space(vectors: Floats, offsets: Ints) -> Space:
+def fit_space(vectors: Embeddings, offsets: Ints) -> Space:
     """Venue v has the rows offsets[v]:offsets[v + 1], at least one."""
     reviews, dimensions = vectors.shape
     sizes = np.diff(offsets)
-    means = np.add.reduceat(vectors, offsets[:-1]) / sizes[:, None]
-    centre = vectors.mean(axis=0)
-    total = vectors.T @ vectors / reviews - np.outer(centre, centre)
+    sums = np.array([own.sum(axis=0, dtype=np.float64) for own in np.split(vectors, offsets[1:-1])])
+    means, centre = sums / sizes[:, None], sums.sum(axis=0) / reviews
+    # In double precision, all the vectors at once could take gigabytes.
+    blocks = (vectors[rows].astype(np.float64) for rows in row_blocks(reviews))
+    total = sum(block.T @ block for block in blocks) / reviews - np.outer(centre, centre)
     between = (means - centre).T * sizes @ (means - centre) / reviews
     if np.trace(total) < _NEGLIGIBLE:
         raise SchemeUnavailableError("it needs at least two reviews with different words.")

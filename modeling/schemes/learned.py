@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from modeling.arrays import row_blocks
 from modeling.errors import SchemeUnavailableError
 from modeling.evaluation.correlation import average_ranks
 from modeling.learning.taste import Taste
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.schemes.learned_names import LearnedName
 from modeling.schemes.surprise import shortlisted
-
-_ROWS_AT_ONCE = 10_000
 
 
 def learned_scheme(name: LearnedName, load: Callable[[], tuple[bytes, Taste | None]]) -> Scheme:
@@ -35,8 +34,8 @@ def _score(context: Context, start: bytes, taste: Taste | None) -> Scores:
         raise SchemeUnavailableError("none of them has a word.")
 
     scores = np.full(len(venue), np.nan)
-    for first in range(0, len(worded), _ROWS_AT_ONCE):
-        rows = worded[first : first + _ROWS_AT_ONCE]
+    for block in row_blocks(len(worded)):
+        rows = worded[block]
         scores[rows] = taste.appeal(reading.base(rows), reading.traits(rows))
     # Owners see only notable reviews, so those must be the ones that this taste puts first.
     allowed = np.bincount(venue, explanations.notable)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats, offsets_of
+from modeling.arrays import offsets_of
 from modeling.encoders import encode
 from modeling.errors import SchemeUnavailableError
 from modeling.outlier.misfit import misfits
@@ -26,10 +26,11 @@ def score(context: Context) -> Scores:
     hints, hinted = _hints(reviews)
 
     texts = [review.text for review in reviews] + hints
-    vectors: Floats = encode(texts, context.on_progress).astype(np.float64)
+    vectors = encode(texts, context.on_progress)
     context.on_progress("Comparing reviews with their venues", 0.0)
     space = fit_space(vectors[: len(reviews)], offsets)
     placed = space.place(vectors, np.array([*venue.tolist(), *hinted]))
+    del vectors  # the largest array by far
     points, hint_points = np.split(placed, [len(reviews)])
     hint_sum, hint_weight = np.zeros_like(space.elsewhere), np.zeros(len(sizes))
     np.add.at(hint_sum, hinted, _HINT_WEIGHT * hint_points)
