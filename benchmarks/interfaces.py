@@ -1,110 +1,87 @@
-"""Times the demo's start, and each page, API route and job of a real server on loopback.
+"""Times every job, command, page and API route on a workspace of a chosen size.
 
-python -m benchmarks.interfaces REVIEWS
+python -m benchmarks.interfaces [REVIEWS] [--copies 10] [--huge-venue 50000] [--keep FOLDER]
+
+Without REVIEWS it uses the demo's. Jobs fill the workspace, so they are timed only where there is
+none yet. Three studies get up to 100,000 simulated votes each: 16 annotators on some 6,000 pairs,
+and 2,000 on some 100,000 pairs and on 90.
 """
 
-import random
-import sys
+import os
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
 
-import requests
+import django
 
-from tests.processes.product import PASSWORD, Product, eventually
-from tests.samples import PAPER_SCHEMES
+from benchmarks.workload import VOTES, Jobs, time_commands, write_reviews
+from tests.processes.product import Product
+from tests.samples import DEMO_FILE
+from tests.servers import postgres
 
-PAGES = """/ /datasets/1/ /runs/2/ /runs/2/topics/ /runs/2/venues/ /runs/2/venues/1/ /studies/
-/studies/1/pairs/ /studies/1/results/ /studies/1/invite/ /api/v1/runs/2/rankings/
-/api/v1/runs/2/rankings.csv?scheme=samr-vt /api/v1/runs/2/rankings.jsonl?scheme=samr-vt
-/api/v1/studies/1/votes/ /api/v1/studies/1/votes.csv /api/v1/studies/1/results/
-/datasets/1/read/ /datasets/1/read/?search=rude /venues/1/ /evaluations/1/ /item-runs/1/"""
+PARTS = "routes", "commands", "deletion"
 
 
-def report(name: str, seconds: float) -> None:
-    print(f"{name:58}{seconds * 1000:9,.0f} ms", flush=True)
+def fill(product: Product, options: Namespace) -> None:
+    from annotation.models import Study, Venue
+    from annotation.services.owners import create_owner_link
+    from benchmarks.routes import admin_client
+    from tests.simulated_votes import add_votes
+
+    sizes = {"copies": options.copies, "huge_venue": options.huge_venue}
+    write_reviews(options.reviews, product.folder / "reviews.csv", **sizes)
+    try:
+        product.start("serve")
+        jobs = Jobs(product)
+        jobs.fill()
+        for pk, annotators in ((1, 16), (2, 2000), (3, 2000)):
+            add_votes(Study.objects.get(pk=pk), annotators=annotators, votes=VOTES)
+        create_owner_link(Venue.objects.latest("review_count"), scheme="surprise")
+        votes = admin_client().get("/api/v1/studies/1/votes.csv").getvalue()
+        (product.folder / "votes.csv").write_bytes(votes)
+        jobs.learn()
+    finally:
+        product.stop()
 
 
-@contextmanager
-def timed(name: str) -> Iterator[None]:
-    started = time.perf_counter()
-    yield
-    report(name, time.perf_counter() - started)
+def main(options: Namespace, stack: ExitStack) -> None:
+    folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    folder.mkdir(parents=True, exist_ok=True)
+    url = stack.enter_context(postgres()) if options.postgres else options.database_url
+    product = Product(folder.resolve(), DATABASE_URL=url, REDIS_URL="")
+    product.environment["PYTHONPATH"] = str(Path(__file__).resolve().parent.parent)
+    os.environ.update(product.environment, DJANGO_SETTINGS_MODULE="samr_platform.settings")
+    django.setup()
 
+    from django.core.management import call_command
 
-def report_median(name: str, request: Callable[[], requests.Response], repeats: int) -> None:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        request().raise_for_status()
-        times.append(time.perf_counter() - started)
-    report(name, median(times))
+    from annotation.models import Dataset
+    from benchmarks.routes import time_deletion, time_routes
 
-
-def post_form(session: requests.Session, url: str, **fields: object) -> requests.Response:
-    headers = {"X-CSRFToken": session.cookies["csrftoken"], "X-Partial": "1"}
-    return session.post(url, fields, headers=headers)
-
-
-def time_jobs(product: Product, path: str) -> dict[str, object]:
-    api = product.client()
-
-    def finish(name: str, route: str, **fields: object) -> None:
-        with timed(f"{name}, from request to finished"):
-            own = f"{route}/{api('POST', f'{route}/', json=fields)['id']}/"
-            eventually(lambda: api("GET", own)["status"] in ("finished", "draft"), 600)
-
-    with timed("upload"):
-        api("POST", "datasets/", files={"file": Path(path).read_bytes()})
-    finish("first run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
-    finish("run, the paper's six schemes", "runs", dataset=1, schemes=PAPER_SCHEMES)
-    finish("run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
-    for name in ("first study's pairs", "study's pairs"):
-        finish(name, "studies", run=2, schemes=["samr-vt", "chi2"])
-    finish("run, surprise", "runs", dataset=1, schemes=["surprise"])
-    finish("evaluation, samr-vt and chi2", "evaluations", dataset=1, schemes=["samr-vt", "chi2"])
-    finish("item run, proposing names", "item-runs", dataset=1)
-    venue = api("GET", "venues/")["results"][0]["venue_id"]
-    link = api("POST", "owner-links/", json={"dataset": 1, "venue_id": venue})["link"]
-    report_median("an owner's page", lambda: requests.get(link), 5)
-    return api("POST", "studies/1/open/")
-
-
-def time_votes(link: str, pair_count: int) -> None:
-    session, positions = requests.Session(), iter(range(1, pair_count + 1))
-    session.get(link)
-    post_form(session, link)
-
-    def vote() -> requests.Response:
-        answer = random.choice(["first", "second"])
-        return post_form(session, f"{link}answer/", position=next(positions), answer=answer)
-
-    report_median("a vote and the next pair", vote, pair_count)
-
-
-def main(path: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        product = Product(Path(folder), NUMBA_CACHE_DIR=folder, SAMR_CACHE_DIR=folder)
-        try:
-            for name in ("samr demo, first start with no compiled kernels", "samr demo, again"):
-                with timed(name):
-                    product.start("demo")
-                product.stop()
-            admin, link = requests.Session(), product.start("serve")["Admin"]
-            admin.get(link)
-            post_form(admin, link, new_password1=PASSWORD, new_password2=PASSWORD)
-            study = time_jobs(product, path)
-            for _ in range(2):
-                time_votes(study["annotator_link"], study["pair_count"])
-            for page in PAGES.split():
-                report_median(page, lambda page=page: admin.get(product.url + page), 5)
-        finally:
-            with timed("stopping"):
-                product.stop()
+    call_command("migrate", verbosity=0)
+    if not Dataset.objects.exists():
+        fill(product, options)
+    dataset = Dataset.objects.get()
+    print(f"{dataset.review_count:,} reviews of {dataset.venue_count:,} venues")
+    if "commands" in options.time:
+        time_commands(product)
+    if "routes" in options.time:
+        time_routes(options.match, options.slowest)
+    if "deletion" in options.time:
+        time_deletion(dataset)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("reviews", nargs="?", type=Path, default=DEMO_FILE, help=".csv or .csv.gz")
+    parser.add_argument("--copies", type=int, default=1)
+    parser.add_argument("--huge-venue", type=int, default=0, help="Add a venue of this many.")
+    parser.add_argument("--keep", type=Path, help="Keep the workspace here, or use it again.")
+    parser.add_argument("--postgres", action="store_true", help="Start a throwaway server.")
+    parser.add_argument("--database-url", default="", help="Use this database, and fill it.")
+    parser.add_argument("--time", nargs="*", choices=PARTS, default=PARTS[:2])
+    parser.add_argument("--match", default="", help="Only addresses that match this pattern.")
+    parser.add_argument("--slowest", type=int, default=20, help="How many pages to list.")
+    with ExitStack() as resources:
+        main(parser.parse_args(), resources)

@@ -1,0 +1,135 @@
+"""Times every address through the whole of Django, in this process."""
+
+import logging
+import re
+import threading
+import time
+import tracemalloc
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
+from math import ceil
+from statistics import median
+from typing import Any, NamedTuple
+
+from django.db import connection
+from django.db.models import F
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from annotation.models import Dataset, Job
+from annotation.services.access import admin_user
+from annotation.services.datasets import delete_dataset
+from tests.routes import addresses
+
+_PAGE_TARGET, _EXPORT_TARGET = 200, 1000  # ms
+_REPEATS = 3
+_PAGER = re.compile(r"1–([\d,]+) of ([\d,]+)")
+
+
+class Timing(NamedTuple):
+    """In milliseconds. For a download, until its first rows."""
+
+    wall: float
+    cpu: float
+    first: float  # before anything was cached
+    queries: int
+    address: str
+
+
+def admin_client() -> Client:
+    client = Client(HTTP_HOST="127.0.0.1", raise_request_exception=False)
+    client.force_login(admin_user())
+    return client
+
+
+def _time(client: Client, address: str) -> tuple[Timing, Any]:
+    walls: list[float] = []
+    cpus = []
+    while len(walls) < _REPEATS and sum(walls[1:]) < _EXPORT_TARGET:
+        wall, cpu = time.perf_counter(), time.process_time()
+        with CaptureQueriesContext(connection) as queries:
+            response = client.get(address)
+            if response.streaming:
+                deque(islice(response, 2), 0)  # the first chunk may be only a header
+        walls.append(1000 * (time.perf_counter() - wall))
+        cpus.append(1000 * (time.process_time() - cpu))
+        count = len(queries)
+        response.close()
+    return Timing(median(walls), median(cpus), walls[0], count, address), response
+
+
+def _later_pages(address: str, response: Any) -> Iterator[str]:
+    size = total = 1
+    if response.get("Content-Type") == "application/json":
+        if "next" in (found := response.json()) and found["next"]:
+            size, total = len(found["results"]), found["count"]
+    elif pager := _PAGER.search(response.text):
+        size, total = (int(number.replace(",", "")) for number in pager.groups())
+    last = ceil(total / size)
+    for page in sorted({last // 2, last} - {0, 1}):
+        yield f"{address}{'&' if '?' in address else '?'}page={page}"
+
+
+def _print(title: str, timings: list[Timing], target: int, most: int) -> None:
+    if not timings:
+        return
+    over = sum(timing.wall > target for timing in timings)
+    middle = median(timing.wall for timing in timings)
+    print(f"\n{len(timings)} {title}: median {middle:.0f} ms, {over} over {target:,} ms")
+    print(f"{'ms':>7}{'CPU':>7}{'first':>7}{'queries':>8}")
+    for wall, cpu, first, queries, address in sorted(timings, reverse=True)[:most]:
+        print(f"{wall:7,.0f}{cpu:7,.0f}{first:7,.0f}{queries:8}  {address}", flush=True)
+
+
+def _print_whole_download(client: Client, address: str) -> None:
+    started = time.perf_counter()
+    size = sum(map(len, client.get(address)))
+    seconds = time.perf_counter() - started
+    # Tracing is slow, so it covers only the start.
+    tracemalloc.start()
+    response = client.get(address)
+    deque(islice(response, 20), 0)
+    response.close()
+    held = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"{seconds:7.1f}{size / 1e6:7,.0f}{held / 1e6:7,.0f}  {address}", flush=True)
+
+
+def time_routes(pattern: str, most: int) -> None:
+    logging.disable(logging.WARNING)
+    client, pages, downloads, statuses = admin_client(), [], [], Counter[int]()
+    for address in filter(re.compile(pattern).search, addresses()):
+        timing, response = _time(client, address)
+        statuses[response.status_code] += 1
+        if response.status_code >= 500:
+            print(f"FAILED: {address}")
+        elif response.streaming or "Content-Disposition" in response:
+            downloads.append(timing)
+        elif response.status_code == 200:
+            pages.append(timing)
+            pages += [_time(client, later)[0] for later in _later_pages(address, response)]
+    print(f"Statuses: {dict(statuses)}")
+    _print("pages and API answers", pages, _PAGE_TARGET, most)
+    _print("downloads, to their first rows", downloads, _EXPORT_TARGET, most // 3)
+    print(f"\nWhole downloads\n{'s':>7}{'MB':>7}{'held':>7}")
+    for timing in downloads:
+        if timing.address.endswith(".csv"):
+            _print_whole_download(client, timing.address)
+
+
+def time_deletion(dataset: Dataset) -> None:
+    """Meanwhile a small write stands in for a vote, which waits for the same lock."""
+    job = Job.objects.create(task=Job.Task.LEARN, status=Job.Status.FINISHED)
+    deletion = threading.Thread(target=delete_dataset, args=[dataset])
+    started, waits = time.perf_counter(), []
+    deletion.start()
+    while deletion.is_alive():
+        asked = time.perf_counter()
+        Job.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1)
+        waits.append(1000 * (time.perf_counter() - asked))
+        time.sleep(0.02)
+    print(
+        f"\nDeleting the dataset: {time.perf_counter() - started:.1f} s. {len(waits):,} writes "
+        f"meanwhile waited {median(waits):.0f} ms at the median, and {max(waits):,.0f} ms at most."
+    )

@@ -1,0 +1,87 @@
+"""Every address that answers a GET, found from the URL patterns, with each of its filters."""
+
+import re
+from itertools import product
+
+from django.apps import apps
+from django.urls import URLResolver, get_resolver, reverse
+from django.utils.http import urlencode
+from django_filters.rest_framework import DjangoFilterBackend
+
+from annotation.models import Invitation, OwnerLink, Study, Venue
+
+# By the first part of a path, the model of its `pk` where the name does not say.
+_MODELS = {"learning": "learnedscheme", "studies": "study", "outsidescores": "outsidescores"}
+_READING = "all=1 search=rude search=e reason=problem polarity=negative since=2015-01-01 new=1"
+_PAGE_FILTERS = {
+    "read-first": f"{_READING} scheme=samr-vt",
+    "read-venue": f"{_READING} scheme=samr-vt",
+    "owner": _READING,
+    "venues": "q=bar scheme=samr-vt",
+    "venue": "scheme=samr-vt",
+    "item-run": "q=bar",
+}
+_FILTER_VALUES = {
+    **dict.fromkeys(["dataset", "run", "study", "annotator", "pair", "topic", "number"], 1),
+    **dict.fromkeys(["notable", "simulated", "proposed", "finished"], True),
+    **dict.fromkeys(["invented", "excluded", "personal", "revoked"], False),
+    **dict.fromkeys(["since", "until"], "2015-01-01"),
+    **{"max_rank": 3, "search": "rude", "choice": "chi2", "scheme": "samr-vt"},
+}
+
+
+def _patterns(resolver, namespace=""):
+    for entry in resolver.url_patterns:
+        if isinstance(entry, URLResolver):
+            inner = f"{entry.namespace}:" if entry.namespace else namespace
+            yield from _patterns(entry, inner)
+        else:
+            yield namespace + entry.name, entry
+
+
+def _keys(pattern, venue):
+    """The oldest object of the route's kind, but the largest venue, and three studies."""
+    kind = re.search(r"[a-z-]+", str(pattern)).group().replace("-", "")
+    name = _MODELS.get(kind, kind.removesuffix("s"))
+    if name == "venue":
+        return [venue.pk]
+    model = apps.all_models["annotation"].get(name)
+    keys = model.objects.order_by("pk").values_list("pk", flat=True) if model else []
+    return list(keys[: 3 if model is Study else 1])
+
+
+def _choices(argument, pattern, venue):
+    if argument in ("pk", "id"):
+        return _keys(pattern, venue)
+    if argument == "token":
+        model = OwnerLink if "owner" in str(pattern) else Invitation
+        return list(model.objects.order_by("pk").values_list("token", flat=True)[:1])
+    return {"venue_pk": [venue.pk], "extension": ["csv", "jsonl"]}.get(argument, [])
+
+
+def _filters(name, entry, venue):
+    view = getattr(entry.callback, "cls", None)
+    if not hasattr(view, "queryset"):
+        return _PAGE_FILTERS.get(name, "").split()
+    filterset = DjangoFilterBackend().get_filterset_class(view, view.queryset)
+    if not filterset or getattr(entry.callback, "actions", {"get": "list"}).get("get") != "list":
+        return []
+    values = _FILTER_VALUES | {"venue_id": venue.key, "category": venue.category}
+
+    def value(key, field):
+        offered = [choice for choice, _ in field.extra.get("choices", ())]
+        return offered[0] if offered else values.get(key, "1")
+
+    return [urlencode({key: value(key, field)}) for key, field in filterset.base_filters.items()]
+
+
+def addresses():
+    """Some take no GET, and answer 405. Routes of a kind that has no object are left out."""
+    venue = Venue.objects.order_by("-review_count", "pk").first()
+    for name, entry in _patterns(get_resolver()):
+        arguments = list(entry.pattern.regex.groupindex)
+        for values in product(*(_choices(one, entry.pattern, venue) for one in arguments)):
+            path = reverse(name, kwargs=dict(zip(arguments, values, strict=True)))
+            yield path
+            if "jsonl" not in values:
+                yield from (f"{path}?{query}" for query in _filters(name, entry, venue))
