@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from modeling.arrays import Ints, offsets_of, rows_of
+from modeling.arrays import Ints, offsets_of
 from modeling.reading.reviews import Review
 from modeling.words import TEXT_BREAK, rough_pieces, words_in
 
@@ -65,14 +65,14 @@ def build_corpus(
     # The leading blank makes "no user" number 0, and so ANONYMOUS after the shift.
     user = _numbered(["", *(review.user_id for review in ordered)])[1:] + ANONYMOUS
 
-    words, tokens, review_of_token = _tokenise([review.text for review in ordered])
+    words, tokens, all_offsets = _tokenise([review.text for review in ordered])
     frequent = np.flatnonzero(np.bincount(tokens) >= min_count).tolist()
     kept = sorted((i for i in frequent if words[i] not in stop_words), key=words.__getitem__)
     renumbered = np.full(len(words), -1)
     renumbered[kept] = np.arange(len(kept))
     tokens = renumbered[tokens]
     known = tokens >= 0
-    offsets = offsets_of(np.bincount(review_of_token[known], minlength=len(ordered)))
+    offsets = np.searchsorted(np.flatnonzero(known), all_offsets)
     return Corpus(ordered, venue, user, [words[i] for i in kept], tokens[known], offsets)
 
 
@@ -88,7 +88,7 @@ def _numbered(labels: list[str]) -> Ints:
 
 
 def _tokenise(texts: list[str]) -> tuple[list[str], Ints, Ints]:
-    """The distinct words, each token's word, and each token's review.
+    """The distinct words, each token's word, and the offsets of each review's tokens.
 
     The costly word pattern runs once on each distinct piece of text, not on every occurrence.
     """
@@ -97,15 +97,19 @@ def _tokenise(texts: list[str]) -> tuple[list[str], Ints, Ints]:
         texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE)
     )
     found = chain.from_iterable([TEXT_BREAK, *rough_pieces(batch)] for batch in batches)
-    occurrences = np.fromiter(map(pieces.__getitem__, found), np.int64)
-    review_of_occurrence = np.cumsum(occurrences == pieces[TEXT_BREAK]) - 1
+    occurrences = np.fromiter(map(pieces.__getitem__, found), np.int32)
 
     piece_words = [words_in(piece.decode(errors="ignore")) for piece in pieces]
     flat_words = list(chain.from_iterable(piece_words))
     piece_offsets = offsets_of(np.fromiter(map(len, piece_words), np.int64))
 
-    token_offsets = offsets_of(np.diff(piece_offsets)[occurrences])
-    occurrence = rows_of(token_offsets)
-    within_piece = np.arange(len(occurrence)) - token_offsets[occurrence]
-    tokens = _numbered(flat_words)[piece_offsets[occurrences[occurrence]] + within_piece]
-    return list(dict.fromkeys(flat_words)), tokens, review_of_occurrence[occurrence]
+    sizes = np.diff(piece_offsets)[occurrences]
+    starts = np.cumsum(sizes) - sizes
+    review_starts = starts[occurrences == pieces[TEXT_BREAK]]
+    # In place, as each of these arrays takes 100 MB for half a million reviews.
+    starts -= piece_offsets[occurrences]
+    places = np.repeat(starts, sizes)
+    del starts, sizes
+    np.subtract(np.arange(len(places)), places, out=places)
+    tokens = _numbered(flat_words)[places]
+    return list(dict.fromkeys(flat_words)), tokens, np.append(review_starts, len(tokens))

@@ -18,7 +18,9 @@ from annotation.services.ranking_work import load_reviews, work_fields
 from annotation.services.schemes import chosen_schemes, schemes_of
 from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
+from modeling.evaluation.pseudo_venues import plan_mixing
 from modeling.reading.numbers import read_grades
+from modeling.reading.reviews import Venue
 from modeling.settings import MixSettings, RankSettings
 
 
@@ -33,8 +35,13 @@ def start_evaluation(
     """`grades` is a file's name and content. Without it, pseudo-venues are mixed."""
     schemes = list(schemes_of(dataset)) if schemes is None else schemes
     evaluation = Evaluation(**work_fields(dataset, schemes, settings), **asdict(mix))
-    # Building the experiment refuses a design that cannot work, before anything is stored.
-    evaluation.trials_left = _experiment(evaluation, grades[1] if grades else None).trial_count
+    # A design that cannot work is refused before anything is stored.
+    if grades:
+        evaluation.trials_left = _experiment(evaluation, grades[1]).trial_count
+    else:
+        venues = dataset.venues.values_list("key", "name", "category", "review_count")
+        plan_mixing({Venue(key, name, kind): size for key, name, kind, size in venues}, mix)
+        evaluation.trials_left = mix.datasets
     evaluation.grades_file = store_file(dataset, *grades) if grades else None
     with transaction.atomic():
         evaluation.save()

@@ -9,6 +9,8 @@ from annotation.services.schemes import chosen_schemes
 from modeling.reading import reviews as reading
 from modeling.settings import RankSettings
 
+_ROWS_A_FETCH = 10_000
+
 
 def work_fields(dataset: Dataset, schemes: Sequence[str], settings: RankSettings) -> dict[str, Any]:
     return asdict(settings) | {
@@ -28,7 +30,7 @@ def load_reviews(
     rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
     reviews, keys = [], {}
     columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
-    for pk, venue, key, text, *rest in rows.values_list(*columns):
+    for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):
         reviews.append(reading.Review._make((text, key, *venues[venue], *rest)))
         keys[key] = venue, pk
     return reviews, keys

@@ -54,6 +54,7 @@ def train(claim: Claim) -> None:
     reviews, keys_by_id = load_reviews(run.dataset, run.last_import_id)
     context = ranker.prepare(reviews, run.settings)
     keys = np.array([keys_by_id[review.review_id] for review in context.corpus.reviews])
+    del keys_by_id  # as large as the reviews' texts
     rankings, run.unavailable = ranker.rank_by_each(
         context, chosen_schemes(run.dataset, run.schemes), claim.reporter(_RANKING, _SAVING)
     )
