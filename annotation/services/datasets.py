@@ -5,10 +5,24 @@ from functools import reduce
 from operator import or_
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Model, Q
 from django.utils import timezone
 
-from annotation.models import Dataset, Import, Job, RankedReview, Review, StoredFile, Venue, Vote
+from annotation.models import (
+    Annotator,
+    CheckAnswer,
+    Dataset,
+    Import,
+    Invitation,
+    Job,
+    Pair,
+    RankedItem,
+    RankedReview,
+    Review,
+    StoredFile,
+    Venue,
+    Vote,
+)
 from annotation.models.datasets import Upload
 from annotation.services.bulk import delete_rows
 from annotation.services.files import delete_files, store_file
@@ -17,6 +31,16 @@ from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.reading.reviews import read_reviews
 
 _ABANDONED_AFTER = timedelta(hours=6)
+# Each before those that it refers to, so that no cascade makes one long transaction.
+_LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
+    (Vote, "study__run"),
+    (CheckAnswer, "annotator__study__run"),
+    (Annotator, "study__run"),
+    (Invitation, "study__run"),
+    (Pair, "study__run"),
+    (RankedReview, "ranking__run"),
+    (RankedItem, "item_run"),
+)
 
 
 def new_dataset(file_name: str, *, name: str, invented: bool) -> Dataset:
@@ -55,8 +79,8 @@ def delete_dataset(dataset: Dataset) -> None:
     with transaction.atomic():
         Dataset.objects.filter(pk=dataset.pk).update(published=False)
         jobs.update(status=Job.Status.CANCELLED)
-    delete_rows(Vote.objects.filter(annotator__study__run__dataset=dataset))
-    delete_rows(RankedReview.objects.filter(ranking__run__dataset=dataset))
+    for model, path in _LARGE_TABLES:
+        delete_rows(model._base_manager.filter(**{f"{path}__dataset": dataset}))
     Job.objects.filter(study__run__dataset=dataset).delete()
     jobs.delete()
     dataset.uploads.all().delete()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, Venue
-from annotation.services.bulk import insert_rows
+from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.claims import Claim
 from annotation.services.files import read_stored, store_file
 from annotation.services.jobs import queue_job
@@ -56,7 +56,7 @@ def start_item_run(
 def rank_dataset_items(claim: Claim) -> None:
     with claim.batch():
         run = ItemRun.objects.select_related("dataset").get(job=claim.job_id)
-        run.rows.all().delete()  # left by an attempt that was killed
+    delete_rows(run.rows.all())  # left by an attempt that was killed
     claim.report(0, "Reading the reviews")
     reviews, _ = load_reviews(run.dataset, run.last_import_id)
     menus = menus_of(run.dataset)
