@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
 from annotation.api.streaming import Export
-from annotation.models import RankedReview, Run
+from annotation.models import Dataset, RankedReview, Run
 from annotation.services.errors import ConflictError
 from annotation.services.owners import narrowed
 from modeling.errors import InputError
@@ -32,9 +32,9 @@ class RankedReviewSerializer(serializers.Serializer[RankedReview]):
 
 
 class RankedReviewFilter(filters.FilterSet):
-    scheme = filters.CharFilter("ranking__scheme")
-    venue_id = filters.CharFilter("venue__key")
-    category = filters.CharFilter("venue__category")
+    scheme = filters.CharFilter(method="already_chosen")
+    venue_id = filters.CharFilter("key", method="of_venues")
+    category = filters.CharFilter(method="of_venues")
     max_rank = filters.NumberFilter("rank", "lte", help_text="Only each venue's top reviews.")
     topic = filters.NumberFilter()
     notable = filters.BooleanFilter()
@@ -44,8 +44,18 @@ class RankedReviewFilter(filters.FilterSet):
     until = filters.DateFilter(method="narrow")
     search = filters.CharFilter(method="narrow", help_text="Part of the text or the venue's name.")
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.request.parser_context["view"].run.dataset
+
+    def already_chosen(self, rows: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
+        return rows
+
+    def of_venues(self, rows: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
+        return rows.filter(venue__in=self.dataset.venues.filter(**{name: value}))
+
     def narrow(self, rows: QuerySet[Any], name: str, value: Any) -> QuerySet[Any]:
-        return narrowed(rows, **{name: value})
+        return narrowed(rows, self.dataset, **{name: value})
 
 
 class _RankedReviews(generics.GenericAPIView[RankedReview]):
@@ -54,17 +64,29 @@ class _RankedReviews(generics.GenericAPIView[RankedReview]):
     filterset_class = RankedReviewFilter
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        run = generics.get_object_or_404(Run.visible(), pk=self.kwargs["id"])
+        self.run = run = generics.get_object_or_404(Run.visible(), pk=self.kwargs["id"])
         if not run.job.finished:
             raise ConflictError(f"{run} has no rankings: its status is {run.job.status}.")
-        scheme = self.request.query_params.get("scheme")
+        asked = self.request.query_params
+        scheme = asked.get("scheme")
         if scheme and scheme not in run.schemes:
             raise InputError(f"{run} has no scheme '{scheme}'. It has {', '.join(run.schemes)}.")
         if scheme in run.unavailable:
             raise ConflictError(run.unavailable[scheme])
+        rankings = run.published_rankings
+        if scheme:
+            rankings = rankings.filter(scheme=scheme)
+        if (
+            asked.get("reason")
+            or asked.get("polarity")
+            or asked.get("notable", "").lower() == "true"
+        ):
+            rankings = rankings.filter(explained=True)
+        if asked.get("topic"):
+            rankings = rankings.filter(has_topics=True)
         # With the ids in hand, the database reads its index in order and sorts nothing.
-        rankings = list(run.published_rankings.values_list("pk", flat=True))
-        return super().filter_queryset(queryset.filter(ranking__in=rankings))
+        ids = list(rankings.values_list("pk", flat=True))
+        return super().filter_queryset(queryset.filter(ranking__in=ids))
 
 
 class RankingList(_RankedReviews, generics.ListAPIView[RankedReview]):

@@ -136,6 +136,9 @@ class Review(models.Model):
     objects = _PublishedReviews()
     everything = models.Manager["Review"]()
 
+    class Meta:
+        indexes = [models.Index(fields=["source"], condition=Q(day__isnull=False), name="dated")]
+
     def __str__(self) -> str:
         return self.key
 

@@ -63,8 +63,14 @@ class Ranking(models.Model):
         return SCHEMES[self.scheme].description if self.scheme in SCHEMES else outside.DESCRIPTION
 
 
+# Ascending, since only then can an index put nulls last on both databases.
+_MINUS_SCORE = models.Func("score", template="-%(expressions)s")
+
+
 class RankedReview(models.Model):
-    """The largest table, so it has one index. Its rows are deleted with their ranking."""
+    """The largest table, so most rows have one index. They are deleted with their ranking."""
+
+    BY_SCORE = _MINUS_SCORE.asc(nulls_last=True), "pk"
 
     ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="rows", db_index=False)
     venue = models.ForeignKey(
@@ -87,6 +93,23 @@ class RankedReview(models.Model):
         ordering = ["ranking_id", "venue_id", "rank"]
         constraints = [
             models.UniqueConstraint(fields=["ranking", "venue", "rank"], name="unique_rank")
+        ]
+        # It has all that the reading list filters by, so only the rows of a page are read.
+        indexes = [
+            models.Index(
+                *(
+                    "ranking",
+                    _MINUS_SCORE,
+                    "id",
+                    "notable",
+                    "polarity",
+                    "reasons",
+                    "venue",
+                    "review",
+                ),
+                condition=models.Q(notable__isnull=False),
+                name="explained_by_score",
+            )
         ]
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Venue
+from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Review, Venue
 from annotation.services.errors import ConflictError
 
 
@@ -27,30 +27,37 @@ def newest_addition(ranking: Ranking, venue: Venue | None) -> Import | None:
 def unranked_count(ranking: Ranking, venue: Venue | None) -> int:
     """How many reviews were added after the ranking's run."""
     later = Import.objects.filter(dataset=ranking.run.dataset_id, pk__gt=ranking.run.last_import_id)
+    added = sum(later.values_list("imported_count", flat=True))
+    return venue.reviews.filter(source__in=later).count() if venue and added else added
+
+
+def reviews_of(dataset: Dataset, venue: Venue | None = None) -> QuerySet[Review]:
     if venue:
-        return venue.reviews.filter(source__in=later).count()
-    return sum(later.values_list("imported_count", flat=True))
+        return venue.reviews.all()
+    return Review.everything.filter(source__in=dataset.imports.all())
 
 
 def narrowed(
     rows: QuerySet[RankedReview],
+    dataset: Dataset,
+    venue: Venue | None = None,
     *,
     search: str = "",
-    search_names: bool = True,
     reason: str = "",
     polarity: str = "",
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[RankedReview]:
+    """Without a venue, a search is also of the venues' names."""
+    # One pass over the reviews is several times quicker than looking up each row's.
+    reviews = reviews_of(dataset, venue)
     if search:
-        in_name = Q(venue__name__icontains=search) if search_names else Q()
-        rows = rows.filter(Q(review__text__icontains=search) | in_name)
-    conditions = {
-        "reasons__contains": reason,
-        "polarity": polarity,
-        "review__day__gte": since,
-        "review__day__lte": until,
-    }
+        in_name = Q() if venue else Q(venue__in=dataset.venues.filter(name__icontains=search))
+        rows = rows.filter(Q(review__in=reviews.filter(text__icontains=search)) | in_name)
+    if since or until:
+        days = since or date.min, until or date.max
+        rows = rows.filter(review__in=reviews.filter(day__range=days))
+    conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
 
 

@@ -1,8 +1,10 @@
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.http import HttpRequest
+
+from annotation.paging import paginator_of
 
 
 def page_of(request: HttpRequest, items: Any, size: int) -> Page[Any]:
-    return Paginator(items, size).get_page(request.GET.get("page"))
+    return paginator_of(items, size).get_page(request.GET.get("page"))

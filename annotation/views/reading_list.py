@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from annotation.models import RankedReview, Ranking, Review, Venue
-from annotation.services.owners import narrowed, newest_addition, unranked_count
+from annotation.models import RankedReview, Ranking, Venue
+from annotation.services.owners import narrowed, newest_addition, reviews_of, unranked_count
 from annotation.services.word_scores import load_vocabulary, unpack_word_scores
 from annotation.views.highlights import Span, highlight, highlight_passage
 from annotation.views.paging import page_of
@@ -38,13 +38,18 @@ class FilterForm(forms.Form):
         if venue:
             rows = rows.filter(venue=venue)
         else:
-            rows = rows.order_by(F("score").desc(nulls_last=True), "pk")
+            rows = rows.order_by(*RankedReview.BY_SCORE)
+            if ranking.explained:
+                rows = rows.filter(notable__isnull=False)  # all of them, but by their index
         if not self.is_valid():
             return rows.none()
         filters = dict(self.cleaned_data)
+        dataset = ranking.run.dataset
         if filters.pop("new"):
-            rows = rows.filter(review__source=newest_addition(ranking, venue))
-        return narrowed(rows, search_names=venue is None, **filters)
+            if (addition := newest_addition(ranking, venue)) is None:
+                return rows.none()
+            rows = rows.filter(review__in=reviews_of(dataset, venue).filter(source=addition))
+        return narrowed(rows, dataset, venue, **filters)
 
 
 def marked_up(
@@ -74,11 +79,11 @@ def reading_list(
     shortlisted = ranking.explained and not asked and rows.exists()
     page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
 
-    reviews = (
-        venue.reviews.all()
-        if venue
-        else Review.objects.filter(source__dataset=ranking.run.dataset_id)
-    )
+    dataset = ranking.run.dataset
+    reviews, total = reviews_of(dataset, venue), (venue or dataset).review_count
+    dated = reviews.filter(day__isnull=False)
+    # The dataset's index answers at once, where a venue's reviews would all be read.
+    has_dates = reviews_of(dataset).filter(day__isnull=False).exists() and dated.exists()
     by_date = bool(request.GET.get("since") or request.GET.get("until"))
     addition = newest_addition(ranking, venue)
     return {
@@ -92,6 +97,6 @@ def reading_list(
         "shortlisted": shortlisted,
         "filtered": asked or by_date,
         "by_date": by_date,
-        "has_dates": reviews.filter(day__isnull=False).exists(),
-        "undated_count": reviews.filter(day=None).count() if by_date else 0,
+        "has_dates": has_dates,
+        "undated_count": total - (dated.count() if has_dates else 0) if by_date else 0,
     }

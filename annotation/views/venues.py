@@ -44,7 +44,7 @@ def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
     run = finished_run(pk)
     context = _scheme_context(request, run)
     venues, search = searched_venues(request, run.dataset)
-    page = page_of(request, venues, 30)
+    page = page_of(request, venues & run.dataset.venues_up_to(run.last_import_id), 30)
     firsts = context["ranking"].rows.filter(venue__in=[venue.pk for venue in page], rank=1)
     top_text = dict(firsts.values_list("venue", "review__text"))
     rows = [(venue, top_text[venue.pk]) for venue in page]
