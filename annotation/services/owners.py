@@ -1,11 +1,15 @@
 """What an owner should read first, and the links that show it."""
 
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Review, Venue
 from annotation.services.errors import ConflictError
+
+_MOST_LISTED = 20_000
 
 
 def latest_rankings(dataset: Dataset) -> dict[str, Ranking]:
@@ -37,6 +41,25 @@ def reviews_of(dataset: Dataset, venue: Venue | None = None) -> QuerySet[Review]
     return Review.everything.filter(source__in=dataset.imports.all())
 
 
+def _having(reviews: QuerySet[Review], lookup: str, value: object, whole: Sequence[int] = ()) -> Q:
+    """The rows of the reviews that match, and of these whole venues.
+
+    Rankings are indexed by venue, so a few reviews are looked for only in their own venues.
+    """
+    found = dict(reviews.filter(**{lookup: value}).values_list("pk", "venue")[:_MOST_LISTED])
+    if len(found) == _MOST_LISTED:
+        return Q(**{f"review__{lookup}": value}) | Q(venue__in=_listed(whole))
+    if not found and not whole:
+        return Q(pk__in=[])
+    wanted = Q(review__in=_listed(found)) | Q(venue__in=_listed(whole))
+    return Q(venue__in=_listed({*whole, *found.values()})) & wanted
+
+
+def _listed(keys: Iterable[int]) -> RawSQL:
+    """Written out, because the databases limit the number of parameters."""
+    return RawSQL(",".join(map(str, [0, *keys])), [])
+
+
 def narrowed(
     rows: QuerySet[RankedReview],
     dataset: Dataset,
@@ -49,14 +72,12 @@ def narrowed(
     until: date | None = None,
 ) -> QuerySet[RankedReview]:
     """Without a venue, a search is also of the venues' names."""
-    # One pass over the reviews is several times quicker than looking up each row's.
     reviews = reviews_of(dataset, venue)
     if search:
-        in_name = Q() if venue else Q(venue__in=dataset.venues.filter(name__icontains=search))
-        rows = rows.filter(Q(review__in=reviews.filter(text__icontains=search)) | in_name)
+        named = dataset.venues.filter(name__icontains=search).values_list("pk", flat=True)
+        rows = rows.filter(_having(reviews, "text__icontains", search, () if venue else [*named]))
     if since or until:
-        days = since or date.min, until or date.max
-        rows = rows.filter(review__in=reviews.filter(day__range=days))
+        rows = rows.filter(_having(reviews, "day__range", (since or date.min, until or date.max)))
     conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
 

@@ -39,7 +39,7 @@ class FilterForm(forms.Form):
             rows = rows.filter(venue=venue)
         else:
             rows = rows.order_by(*RankedReview.BY_SCORE)
-            if ranking.explained:
+            if ranking.explained and not self.data.get("search"):
                 rows = rows.filter(notable__isnull=False)  # all of them, but by their index
         if not self.is_valid():
             return rows.none()
