@@ -15,12 +15,12 @@ from pathlib import Path
 
 import django
 
-from benchmarks.workload import VOTES, Jobs, time_commands, write_reviews
+from benchmarks.workload import VOTES, Jobs, time_commands, time_demo, write_reviews
 from tests.processes.product import Product
 from tests.samples import DEMO_FILE
 from tests.servers import postgres
 
-PARTS = "routes", "commands", "deletion"
+PARTS = "routes", "commands", "demo", "deletion"
 
 
 def fill(product: Product, options: Namespace) -> None:
@@ -66,6 +66,8 @@ def main(options: Namespace, stack: ExitStack) -> None:
     print(f"{dataset.review_count:,} reviews of {dataset.venue_count:,} venues")
     if "commands" in options.time:
         time_commands(product)
+    if "demo" in options.time:
+        time_demo(Path(stack.enter_context(tempfile.TemporaryDirectory())))
     if "routes" in options.time:
         time_routes(options.match, options.slowest)
     if "deletion" in options.time:
@@ -80,7 +82,13 @@ if __name__ == "__main__":
     parser.add_argument("--keep", type=Path, help="Keep the workspace here, or use it again.")
     parser.add_argument("--postgres", action="store_true", help="Start a throwaway server.")
     parser.add_argument("--database-url", default="", help="Use this database, and fill it.")
-    parser.add_argument("--time", nargs="*", choices=PARTS, default=PARTS[:2])
+    parser.add_argument(
+        "--time",
+        nargs="*",
+        choices=PARTS,
+        default=PARTS[:2],
+        help="Deletion empties the workspace.",
+    )
     parser.add_argument("--match", default="", help="Only addresses that match this pattern.")
     parser.add_argument("--slowest", type=int, default=20, help="How many pages to list.")
     with ExitStack() as resources:

@@ -16,6 +16,7 @@ from tests.processes.product import Product, eventually
 from tests.samples import PAPER_SCHEMES
 
 VOTES = 100_000
+_ALONE = "samr-vt", "chi2", "surprise"  # each as a command and as a job
 _DISTINCT = "review_id", "venue_id", "venue_name", "user_id", "text"
 
 
@@ -51,13 +52,23 @@ def time_command(product: Product, name: str, *options: str, file: str = "review
 
 
 def time_commands(product: Product) -> None:
-    time_command(product, "rank", "--scheme", "samr-vt")
-    time_command(product, "rank", *(f"--scheme={name}" for name in ("chi2", "yates", "tfidf")))
-    time_command(product, "rank", "--scheme", "surprise")
+    for scheme in _ALONE:
+        time_command(product, "rank", "--scheme", scheme)
     time_command(product, "pairs", "--schemes", "chi2", "yates")
     time_command(product, "evaluate", "--scheme", "samr-vt", "--scheme", "chi2", "--datasets", "2")
     time_command(product, "items")
     time_command(product, "agreement", file="votes.csv")
+
+
+def time_demo(folder: Path) -> None:
+    product = Product(folder, NUMBA_CACHE_DIR=str(folder), SAMR_CACHE_DIR=str(folder))
+    for name in ("samr demo, first start with no compiled kernels", "samr demo, again"):
+        started = time.perf_counter()
+        try:
+            product.start("demo")
+            print(f"{name:64}{time.perf_counter() - started:8.1f} s")
+        finally:
+            product.stop()
 
 
 class Jobs:
@@ -108,12 +119,11 @@ class Jobs:
         self.finish("90 pairs", "studies", run=1, schemes=["chi2", "yates"], simulated=True)
         for number in (1, 2, 3):
             self.api("POST", f"studies/{number}/open/")
-        self.finish("run, samr-vt", "runs", dataset=1, schemes=["samr-vt"])
         trial = {"schemes": ["samr-vt", "chi2"], "datasets": 2}
         self.finish("evaluation, two schemes on two datasets", "evaluations", dataset=1, **trial)
         self.finish("item run, proposing names", "item-runs", dataset=1)
 
     def learn(self) -> None:
         learned = self.finish("learning from the votes", "learned-schemes", simulated=True)
-        for scheme in (learned["name"], "surprise"):
+        for scheme in (learned["name"], *_ALONE):
             self.finish(f"run, {scheme}", "runs", dataset=1, schemes=[scheme])
