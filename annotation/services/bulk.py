@@ -1,8 +1,8 @@
 """Large writes, in transactions short enough that they never hold up a vote."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 from typing import Any
 
@@ -19,19 +19,9 @@ _REST = 0.5
 Batch = Callable[[], AbstractContextManager[Any]]
 
 
-class _Pace:
-    """Leaves SQLite's lock free for a while between batches."""
-
-    _rested_at = 0.0
-
-    @contextmanager
-    def writing(self, batch: Batch) -> Iterator[None]:
-        if connection.vendor == "sqlite":
-            time.sleep(max(0, self._rested_at - time.monotonic()))
-        with batch():
-            began = time.monotonic()
-            yield
-            self._rested_at = time.monotonic() + _REST * (time.monotonic() - began)
+def _rest_until(moment: float) -> None:
+    if connection.vendor == "sqlite":
+        time.sleep(max(0, moment - time.monotonic()))
 
 
 def insert_rows(
@@ -45,10 +35,13 @@ def insert_rows(
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     write = _copy if connection.vendor == "postgresql" else _insert
-    remaining, pace = iter(rows), _Pace()
+    remaining, rested_at = iter(rows), 0.0
     while some := list(islice(remaining, _BATCH_ROWS)):
-        with pace.writing(batch), connection.cursor() as cursor:
+        _rest_until(rested_at)
+        with batch(), connection.cursor() as cursor:
+            began = time.monotonic()
             write(cursor, target, some)
+            rested_at = time.monotonic() + _REST * (time.monotonic() - began)
 
 
 def _insert(cursor: CursorWrapper, target: str, rows: list[Sequence[Any]]) -> None:
@@ -67,9 +60,11 @@ def _copy(cursor: CursorWrapper, target: str, rows: list[Sequence[Any]]) -> None
             copy.write_row(row)
 
 
-def delete_rows(rows: QuerySet[Any], *, batch_rows: int = _BATCH_ROWS // 2) -> None:
+def delete_rows(rows: QuerySet[Any], *, batch_rows: int = 2000) -> None:
     """Rows that refer to these go in the same batch, so delete those first if there are many."""
-    pace = _Pace()
+    rested_at = 0.0
     while keys := list(rows.order_by().values_list("pk", flat=True)[:batch_rows]):
-        with pace.writing(transaction.atomic):
-            rows.model._base_manager.filter(pk__in=keys).only("pk").delete()
+        _rest_until(rested_at)
+        began = time.monotonic()
+        rows.model._base_manager.filter(pk__in=keys).only("pk").delete()
+        rested_at = time.monotonic() + _REST * (time.monotonic() - began)
