@@ -4,18 +4,29 @@ from django.contrib.auth.models import User
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
 
-from annotation.services.access import user_with_token
+from annotation.models import ApiToken
+from annotation.roles import is_allowed
+from annotation.services.access import find_token
 
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = user_with_token(key)
-        if user is None:
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        token = find_token(key)
+        if token is None:
             raise AuthenticationFailed("The token is unknown or has been revoked.")
-        return user, None
+        return token.user, token
+
+
+class RolePermission(BasePermission):
+    message = "Only an admin may do this. This account or token is read-only."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return is_allowed(request)
 
 
 class BearerSchema(OpenApiAuthenticationExtension):

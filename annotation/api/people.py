@@ -7,14 +7,15 @@ import django_filters as filters
 from django.db.models import QuerySet
 from rest_framework import generics, serializers, viewsets
 
-from annotation.api.pseudonyms import PSEUDONYMOUS, Pseudonymous
+from annotation.api.pseudonyms import PSEUDONYMOUS, Discreet
 from annotation.api.streaming import Export
 from annotation.models import Annotator, Study, StudyEvent
+from annotation.roles import is_admin
 from annotation.services.people import with_conduct
 from modeling.writing import Row
 
 
-class PersonSerializer(Pseudonymous):
+class PersonSerializer(Discreet):
     identifying = (
         *("annotator_name", "participant_id", "platform_study_id", "session_id", "invitation"),
         *("joined_at", "finished_at"),
@@ -83,6 +84,12 @@ class EventSerializer(serializers.ModelSerializer[StudyEvent]):
     class Meta:
         model = StudyEvent
         fields = ["id", "study", "action", "annotator", "note", "by", "created_at"]
+
+    def to_representation(self, instance: StudyEvent) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        # A note on an exclusion is free text, which may name the person.
+        private = instance.annotator_id and not is_admin(self.context["request"])
+        return shown | {"note": ""} if private else shown
 
 
 class EventViewSet(viewsets.ReadOnlyModelViewSet[StudyEvent]):

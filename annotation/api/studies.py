@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.jobs import Retryable
+from annotation.api.pseudonyms import Discreet
 from annotation.api.results import ResultActions
 from annotation.api.strict import StrictSerializer, reference, take, validated
 from annotation.models import Invitation, Job, Run, Study
@@ -20,7 +21,9 @@ from modeling.settings import PairSettings
 _CHANGEABLE = (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
 
 
-class StudySerializer(StrictSerializer):
+class StudySerializer(Discreet, StrictSerializer):
+    admin_only = ("annotator_link", "completion_code", "completion_url")
+
     run = reference(Run.visible())
     schemes = serializers.ListField(child=serializers.CharField(), min_length=2)
     status = serializers.CharField(

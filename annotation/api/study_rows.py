@@ -6,7 +6,7 @@ import django_filters as filters
 from django.db.models import Case, QuerySet, Value, When
 from rest_framework import generics, serializers
 
-from annotation.api.pseudonyms import PSEUDONYMOUS, Pseudonymous
+from annotation.api.pseudonyms import PSEUDONYMOUS, Discreet
 from annotation.api.streaming import Export
 from annotation.models import Pair, Study, Vote
 from annotation.services.errors import ConflictError
@@ -59,7 +59,7 @@ class PairExport(_Pairs, Export):
     file_name = "study-{id}-pairs"
 
 
-class VoteSerializer(Pseudonymous):
+class VoteSerializer(Discreet):
     identifying = ("annotator_name", "voted_at", "comment")
 
     annotator = serializers.IntegerField(source="annotator.number")

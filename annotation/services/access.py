@@ -1,4 +1,4 @@
-"""The admin account, its one-time links and its API tokens."""
+"""Accounts, their one-time links and API tokens. Staff are admins, and other users are viewers."""
 
 import hashlib
 import secrets
@@ -31,32 +31,58 @@ def admin_has_password() -> bool:
     return admin_user().has_usable_password()
 
 
+def add_account(username: str, *, admin: bool) -> User:
+    """It cannot sign in until a link has set its password."""
+    if not User.objects.filter(username__iexact=username).exists():
+        defaults = {"is_staff": admin, "password": make_password(None)}
+        account, added = User.objects.get_or_create(username=username, defaults=defaults)
+        if added:
+            return account
+    raise ConflictError("There is an account with that name.")
+
+
 @transaction.atomic
-def issue_admin_link() -> str:
-    """The path of a new link. Earlier ones stop working."""
-    secret = secrets.token_hex(24)
-    AdminLink.objects.all().delete()
-    AdminLink.objects.create(digest=_digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+def remove_account(account: User, *, by: User) -> None:
+    """Its sessions, tokens and link end with it."""
+    if account == by or account.username == ADMIN_NAME:
+        raise ConflictError(f"Neither your own account nor “{ADMIN_NAME}” can be removed.")
+    AdminLink.objects.filter(username=account.username).delete()
+    account.delete()
+
+
+@transaction.atomic
+def issue_link(account: User) -> str:
+    """The path of a new link. The account's earlier one stops working."""
+    secret, links = secrets.token_hex(24), AdminLink.objects
+    links.filter(username=account.username).delete()
+    expires_at = timezone.now() + LINK_LIFETIME
+    links.create(username=account.username, digest=_digest(secret), expires_at=expires_at)
     return reverse("admin-link", args=[secret])
 
 
-def live_admin_links(secret: str) -> QuerySet[AdminLink]:
+def issue_admin_link() -> str:
+    return issue_link(admin_user())
+
+
+def _live_links(secret: str) -> QuerySet[AdminLink]:
     return AdminLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now())
 
 
-def spend_admin_link(secret: str, *, password: str) -> User:
-    user = admin_user()
-    user.set_password(password)  # slow, so before the transaction
+def user_with_link(secret: str) -> User | None:
+    return User.objects.filter(username__in=_live_links(secret).values("username")).first()
+
+
+def spend_link(account: User, secret: str, *, password: str) -> None:
+    account.set_password(password)  # slow, so before the transaction
     with transaction.atomic():
-        if not live_admin_links(secret).delete()[0]:
+        if not _live_links(secret).filter(username=account.username).delete()[0]:
             raise ConflictError("This link has been used or has expired.")
-        user.save(update_fields=["password"])
-    return user
+        account.save(update_fields=["password"])
 
 
-def issue_token(user: User, *, name: str) -> str:
+def issue_token(user: User, *, name: str, read_only: bool = False) -> str:
     secret = f"samr_{secrets.token_hex(24)}"
-    ApiToken.objects.create(user=user, name=name, digest=_digest(secret))
+    ApiToken.objects.create(user=user, name=name, digest=_digest(secret), read_only=read_only)
     return secret
 
 
@@ -64,5 +90,6 @@ def revoke_token(token: ApiToken) -> None:
     token.delete()
 
 
-def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(apitoken__digest=_digest(secret), is_active=True).first()
+def find_token(secret: str) -> ApiToken | None:
+    usable = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
+    return usable.select_related("user").first()

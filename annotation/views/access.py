@@ -1,10 +1,12 @@
-"""The admin's one-time link, and API tokens."""
+"""Accounts and API tokens."""
 
+from typing import cast
+
+from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.forms import UsernameField
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -16,35 +18,77 @@ from annotation.services.errors import ConflictError
 from annotation.views.forms import NameForm
 
 
-@login_not_required
+class AccountForm(forms.Form):
+    username = UsernameField(
+        label="User name",
+        max_length=150,
+        validators=[User.username_validator],
+        help_text="An email address will do. No spaces.",
+    )
+    role = forms.ChoiceField(choices=[("viewer", "Viewer"), ("admin", "Admin")])
+
+
+class TokenForm(NameForm):
+    read_only = forms.BooleanField(
+        label="Read-only", required=False, help_text="It gets what a viewer gets."
+    )
+
+
+def _accounts_page(
+    request: HttpRequest, form: AccountForm, invited: User | None = None
+) -> HttpResponse:
+    context = {
+        "form": form,
+        "accounts": User.objects.order_by("pk"),
+        "first_admin": access.ADMIN_NAME,
+        "invited": invited,
+        "link": invited and settings.SAMR_ADDRESS.link(access.issue_link(invited)),
+        "address": settings.SAMR_ADDRESS,
+    }
+    return render(request, "access/accounts.html", context, status=400 if form.errors else 200)
+
+
 @never_cache
-def admin_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only a POST spends the link, so a chat app's preview of it does no harm."""
-    if access.live_admin_links(secret).exists():
-        form = SetPasswordForm(access.admin_user(), request.POST or None)
-        if not form.is_valid():
-            return render(request, "access/set_password.html", {"form": form})
+def accounts(request: HttpRequest) -> HttpResponse:
+    form = AccountForm(request.POST or None)
+    if form.is_valid():
+        given = form.cleaned_data
         try:
-            password = form.cleaned_data["new_password1"]
-            login(request, access.spend_admin_link(secret, password=password))
-            return redirect("datasets")
-        except ConflictError:
-            pass  # spent by another request meanwhile
-    return render(request, "access/spent_link.html", {"demo": settings.SAMR_DEMO}, status=410)
+            added = access.add_account(given["username"], admin=given["role"] == "admin")
+            return _accounts_page(request, AccountForm(), added)
+        except ConflictError as error:
+            form.add_error("username", str(error))
+    return _accounts_page(request, form)
+
+
+@never_cache
+@require_POST
+def account_link(request: HttpRequest, pk: int) -> HttpResponse:
+    return _accounts_page(request, AccountForm(), get_object_or_404(User, pk=pk))
+
+
+@require_POST
+def account_remove(request: HttpRequest, pk: int) -> HttpResponse:
+    account = get_object_or_404(User, pk=pk)
+    try:
+        access.remove_account(account, by=cast(User, request.user))
+        messages.success(request, f"Removed “{account}”.")
+    except ConflictError as error:
+        messages.error(request, str(error))
+    return redirect("accounts")
 
 
 @never_cache
 def api_access(request: HttpRequest) -> HttpResponse:
-    form, secret = NameForm(request.POST or None), None
+    form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
-        secret = access.issue_token(
-            access.admin_user(), name=form.cleaned_data["name"] or "Unnamed"
-        )
-        form = NameForm()
+        name, read_only = form.cleaned_data["name"] or "Unnamed", form.cleaned_data["read_only"]
+        secret = access.issue_token(cast(User, request.user), name=name, read_only=read_only)
+        form = TokenForm()
     context = {
         "form": form,
         "secret": secret,
-        "tokens": ApiToken.objects.all(),
+        "tokens": ApiToken.objects.select_related("user"),
         "base_url": settings.SAMR_ADDRESS.base_url,
     }
     return render(request, "access/api.html", context)

@@ -18,10 +18,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation.models import Annotator, Invitation
 from annotation.services.errors import ConflictError
+from annotation.services.throttles import Joins, TooManyAttemptsError, network_of
 from annotation.services.voting import cast_vote, join_by_invitation, next_screen, undo_vote
 from annotation.services.voting.joining import HandOff, returning_annotator
 from annotation.services.voting.screens import Screen
 from annotation.services.voting.seats import Seat, find_seat
+from annotation.views.signing_in import too_many_attempts
 from annotation.views.voting_forms import UNDO, HandOffForm, JoinForm, read_answer
 from modeling.conduct import minutes_for
 
@@ -30,7 +32,8 @@ _COOKIE_LIFETIME = timedelta(days=365)
 
 
 def _seat(request: HttpRequest, token: str) -> Seat | None:
-    seat = find_seat(request.COOKIES.get(_COOKIE, ""))
+    cookie = request.COOKIES.get(_COOKIE, "")
+    seat = find_seat(cookie) if cookie.isprintable() else None  # PostgreSQL refuses a null
     return seat if seat and seat.invitation_token == token and not seat.simulated else None
 
 
@@ -114,7 +117,10 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
     )
     if form.is_valid():
         try:
+            Joins(network_of(request.META["REMOTE_ADDR"]), invitation.pk).count()
             return _remembered(join_by_invitation(invitation, hand_off, **form.cleaned_data))
+        except TooManyAttemptsError as error:
+            return too_many_attempts(request, error)
         except ConflictError:
             return redirect(request.get_full_path())  # which says why not
     total = study.quota + study.practice_count + study.attention_count

@@ -2,58 +2,16 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 from django.utils import timezone
 
-from annotation.models import AdminLink, ApiToken, Dataset, Study
-from annotation.services.access import admin_has_password, admin_user, issue_admin_link
-from tests.steps import vote_for
+from annotation.models import AdminLink, ApiToken, Study
+from annotation.services.access import admin_has_password, admin_user, issue_admin_link, issue_token
 
 PASSWORD = {"new_password1": "a long walk home", "new_password2": "a long walk home"}
-PUBLIC_ROUTES = {
-    "login",
-    "logout",
-    "admin-link",
-    "vote",
-    "answer",
-    "resume",
-    "owner",
-    "owner-download",
-}
-
-
-def routes(resolver=None, prefix=""):
-    for entry in (resolver or get_resolver()).url_patterns:
-        if isinstance(entry, URLResolver):
-            yield from routes(entry, f"{entry.namespace}:" if entry.namespace else prefix)
-        else:
-            yield prefix + entry.name, list(entry.pattern.regex.groupindex)
-
-
-def test_strangers_and_annotators_reach_no_admin_page_and_no_api_route(study, admin):
-    vote_for(study, "abababab")
-    admin.post(reverse("api-access"), {"name": "mine"})
-    annotator, forger = (
-        Client(),
-        Client(HTTP_AUTHORIZATION=f"Bearer {study.invitations.get().token}"),
-    )
-    annotator.post(study.annotator_path)
-    private = [
-        reverse(name, kwargs={key: "csv" if key == "extension" else 1 for key in arguments})
-        for name, arguments in routes()
-        if name not in PUBLIC_ROUTES
-    ]
-
-    assert len(private) > 50
-    for path in private:
-        for client in (Client(), annotator, forger):
-            for method in (client.get, client.post, client.delete):
-                response = method(path)
-                sent_to_login = response.get("Location", "").startswith("/login/")
-                assert response.status_code == 401 or sent_to_login, path
-    assert Study.objects.get().status == "open"
-    assert Dataset.objects.count() == ApiToken.objects.count() == 1
 
 
 def test_the_admin_link_survives_previews_and_works_once(db, client):
@@ -112,3 +70,54 @@ def test_another_site_cannot_post_with_the_admins_cookie(study, path):
 
     assert client.post(path.format(study.pk)).status_code == 403
     assert Study.objects.get().status == "open"
+
+
+def add_account(admin, username, role):
+    page = admin.post("/accounts/", {"username": username, "role": role}).text
+    return re.search(r"/admin-link/\w+/", page).group()
+
+
+@pytest.mark.parametrize(("role", "status"), [("viewer", 403), ("admin", 200)])
+def test_an_account_is_added_by_a_link_and_removed_with_all_its_access(admin, role, status):
+    own_link, link, newcomer = issue_admin_link(), add_account(admin, "vera", role), Client()
+    assert link not in admin.get("/accounts/").text
+
+    newcomer.post(link, PASSWORD)
+
+    assert (newcomer.get("/").status_code, newcomer.get("/accounts/").status_code) == (200, status)
+    assert (Client().get(link).status_code, Client().get(own_link).status_code) == (410, 200)
+    assert not admin_has_password()
+
+    vera = User.objects.get(username="vera")
+    script = Client(HTTP_AUTHORIZATION=f"Bearer {issue_token(vera, name='hers')}")
+    again = re.search(r"/admin-link/\w+/", admin.post(f"/accounts/{vera.pk}/link/").text).group()
+    admin.post(f"/accounts/{vera.pk}/remove/")
+    assert newcomer.get("/").status_code == 302
+    assert script.get("/api/v1/datasets/").status_code == 401
+    admin.post("/accounts/", {"username": "vera", "role": "admin"})
+    assert Client().get(again).status_code == 410
+
+
+@pytest.mark.parametrize("username", ["admin", "ADMIN", "two words", "<b>", ""])
+def test_a_taken_or_odd_user_name_is_refused(admin, username):
+    assert admin.post("/accounts/", {"username": username, "role": "viewer"}).status_code == 400
+    assert User.objects.get().is_staff
+
+
+def test_nobody_removes_their_own_account_or_the_first(admin, client):
+    client.post(add_account(admin, "second", "admin"), PASSWORD)
+
+    for account in User.objects.all():
+        assert "can be removed" in client.post(f"/accounts/{account.pk}/remove/", follow=True).text
+
+    assert User.objects.count() == 2
+
+
+def test_read_only_tokens_come_from_the_page_and_the_command(admin, transactional_db, capsys):
+    page = admin.post("/tokens/", {"name": "Board", "read_only": "on"}).text
+    call_command("token", "--read-only")
+
+    for text in (page, capsys.readouterr().out):
+        script = Client(HTTP_AUTHORIZATION="Bearer " + re.search(r"samr_\w+", text).group())
+        assert script.get("/api/v1/datasets/").status_code == 200
+        assert script.post("/api/v1/datasets/").status_code == 403

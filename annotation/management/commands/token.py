@@ -11,8 +11,12 @@ class Command(SamrCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--name", default="Command line", help="Shown on the API page.")
+        parser.add_argument(
+            "--read-only", action="store_true", help="Give it a viewer's rights, not an admin's."
+        )
         add_demo_option(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
-        self.say(issue_token(admin_user(), name=options["name"][:100]))
+        name, read_only = options["name"][:100], options["read_only"]
+        self.say(issue_token(admin_user(), name=name, read_only=read_only))
