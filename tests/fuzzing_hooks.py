@@ -19,6 +19,8 @@ def before_call(context, case, **options):
         case.path_parameters["id"] = chance.choice(KEYS[case.path.split("/")[3]])
     for given in (case.query, case.body):
         if isinstance(given, dict):
-            given.update({name: KEYS[kind][0] for name, kind in REFERENCES.items() if name in given})
+            given.update(
+                {name: KEYS[kind][0] for name, kind in REFERENCES.items() if name in given}
+            )
     if isinstance(case.body, dict) and "schemes" in case.body and chance.random() < 0.7:
         case.body["schemes"] = ["opinion"] if "item-runs" in case.path else ["samr-vt", "chi2"]

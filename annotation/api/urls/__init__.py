@@ -7,7 +7,7 @@ from annotation.api.urls import datasets, learning, runs, studies
 
 # The split view serves its script apart, as the content security policy requires.
 _reference = SpectacularSwaggerSplitView.as_view(
-    url_name="api:schema", template_name="access/reference.html"
+    url_name="api:schema", template_name="access/reference.html", http_method_names=["get", "head"]
 )
 
 app_name = "api"
