@@ -11,6 +11,8 @@ PUBLIC_PATHS = ("/vote/", "/owner/", "/login", "/logout", "/admin-link/", "/heal
 
 
 class _Parser(HTTPRequestParser):
+    path: str
+
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         small = self.content_length <= MOST_PUBLIC_BODY_BYTES and not self.chunked

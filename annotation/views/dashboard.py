@@ -6,6 +6,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from annotation.models import Study
+from annotation.roles import is_admin
 from annotation.services.results import results_of
 from annotation.views import reports
 from annotation.views.result_sections import sections
@@ -22,7 +23,8 @@ def results(request: HttpRequest, pk: int) -> HttpResponse:
     if since == version:
         return HttpResponse(status=204)
     chosen = {name: request.GET.get(name, "") for name in ("row", "column")}
-    context = sections(study, results_of(study), most_rows=_MOST_ROWS, named=True, chosen=chosen)
+    named = is_admin(request)
+    context = sections(study, results_of(study), most_rows=_MOST_ROWS, named=named, chosen=chosen)
     template = "studies/results/_live.html" if since else "studies/results.html"
     return render(request, template, context | {"version": version, "dashboard": True})
 

@@ -2,7 +2,9 @@
 
 import io
 import platform
+from base64 import b64encode
 from collections.abc import Iterator
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -50,10 +52,12 @@ def report_archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 
 def _page(study: Study, summary: Summary) -> str:
-    styles = (Path(str(finders.find(f"css/{name}.css"))).read_text("utf-8") for name in _STYLES)
+    files = (Path(str(finders.find(f"css/{name}.css"))) for name in _STYLES)
+    styles = "".join(file.read_text("utf-8") for file in files)
     context = sections(study, summary, most_rows=_MOST_ROWS, named=False, chosen={})
     extra = {
-        "styles": "".join(styles),
+        "styles": styles,
+        "styles_digest": b64encode(sha256(styles.encode()).digest()).decode(),
         "facts": _facts(study),
         "history": study.events.filter(annotator=None),
     }
