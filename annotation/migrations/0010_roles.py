@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("annotation", "0008_account_for_old_imports"),
+        ("annotation", "0009_reading_indexes"),
     ]
 
     operations = [
