@@ -9,6 +9,7 @@ import numpy as np
 from modeling.arrays import Ints
 from modeling.errors import InputError
 from modeling.reading.numbers import numbers_in
+from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.reading.table import Table, read_table
 from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
 
@@ -18,7 +19,7 @@ _OPTIONAL = (
     *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
     *("simulated", "sampling", "stop_early", "complete_at", "schemes"),
 )
-_SAMPLINGS = ("extreme", "random")
+SAMPLINGS = ("extreme", "random")
 _LARGEST = 10**9
 _FLAGS = dict.fromkeys(["", "0", "false", "no"], False) | dict.fromkeys(["1", "true", "yes"], True)
 
@@ -44,8 +45,8 @@ class _Row(NamedTuple):
     length_gap: float
 
 
-def read_votes(content: bytes) -> VoteFile:
-    table = read_table(content, required=_REQUIRED, optional=_OPTIONAL)
+def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
+    table = read_table(content, required=_REQUIRED, optional=_OPTIONAL, options=options)
     rows: dict[tuple[str, str, bool], _Row] = {}
     for line, row in zip(table.lines, _rows(table), strict=True):
         if not row.excluded:
@@ -97,8 +98,8 @@ def _check_vote(row: _Row, line: int) -> None:
 
 def _design(table: Table) -> Design:
     sampling = _only("sampling", (cell.lower() or None for cell in table.labels("sampling")))
-    if sampling not in (None, *_SAMPLINGS):
-        raise InputError(f"'sampling' must be {' or '.join(_SAMPLINGS)}, not '{sampling}'.")
+    if sampling not in (None, *SAMPLINGS):
+        raise InputError(f"'sampling' must be {' or '.join(SAMPLINGS)}, not '{sampling}'.")
     if not _only("stop_early", _flags(table, "stop_early")):
         return Design(sampling)
     complete_at = _only("complete_at", numbers_in(table, "complete_at", 1, _LARGEST))

@@ -110,6 +110,31 @@ def test_pairs_says_when_there_are_fewer_than_asked_for(capfd):
     assert f"Found {len(csv_rows(printed.out.encode()))} of the 90 pairs" in printed.err
 
 
+def test_pairs_can_be_a_seeded_sample(capfd):
+    def pairs(*options):
+        call_command("pairs", DEMO_FILE, "--schemes", "tfidf", "chi2", *options)
+        return [
+            (row["review_a"], row["review_b"]) for row in csv_rows(capfd.readouterr().out.encode())
+        ]
+
+    sample = pairs("--sampling", "random")
+
+    assert sample == pairs("--sampling", "random")
+    assert sample != pairs("--sampling", "random", "--seed", "1")
+    assert sample != pairs()
+
+
+def test_agreement_takes_the_reading_options(tmp_path, capfd):
+    votes = tmp_path / "votes.csv"
+    votes.write_bytes("Wer;pair;choice\nZoë;1;a\nZoë;2;b\n".encode("mac-roman"))
+
+    with pytest.raises(CommandError, match="--column annotator=COLUMN"):
+        call_command("agreement", votes, "--encoding", "mac-roman")
+    call_command("agreement", votes, "--json", "--encoding=mac-roman", "--column=annotator=Wer")
+
+    assert list(json.loads(capfd.readouterr().out)["annotators"]) == ["Zoë"]
+
+
 def test_agreement_prints_tables_or_json(tmp_path, capfd):
     votes = tmp_path / "votes.csv"
     votes.write_text("annotator,pair,choice\nx,1,a\nx,2,b\ny,1,a\ny,2,a\nz,1,undecided\n")

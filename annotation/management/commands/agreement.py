@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from annotation.management.base import SamrCommand
-from annotation.management.files import read_file, write_output
+from annotation.management.files import write_output
+from annotation.management.reading import add_reading_options, read_with
 from annotation.management.tables import aligned
 from modeling.phrasing import counted, decimal, percent
 from modeling.reading.votes import read_votes
@@ -24,11 +25,12 @@ class Command(SamrCommand):
     help = "Report the verdict of a file of votes, with shares, intervals, agreement and biases."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("votes", help="CSV or JSON Lines with annotator, pair and choice.")
+        parser.add_argument("votes", help="A file with annotator, pair and choice; - for stdin.")
+        add_reading_options(parser)
         parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        file = read_votes(read_file(options["votes"]))
+        file = read_with(read_votes, options["votes"], options)
         summary = summarise(file.votes, file.design)
         if summary.excluded_votes:
             self.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")

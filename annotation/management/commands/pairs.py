@@ -2,12 +2,15 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from annotation.management.ranking import RankingCommand, add_setting_options, settings_in
 from modeling.errors import InputError
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.phrasing import counted, decimal
 from modeling.ranking import Ranking
 from modeling.reading.reviews import venues_of
+from modeling.reading.votes import SAMPLINGS
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Context
 from modeling.settings import PairSettings
@@ -15,7 +18,7 @@ from modeling.writing import Row
 
 
 class Command(RankingCommand):
-    help = "List the review pairs on which two schemes disagree most."
+    help = "List the review pairs on which two schemes disagree."
     columns = (
         *("pair", "venue_id", "venue_name", "category", "spearman", "rank_gap"),
         *("scheme_a", "review_a", "text_a", "scheme_b", "review_b", "text_b"),
@@ -29,6 +32,12 @@ class Command(RankingCommand):
             metavar=("A", "B"),
             help=f"Two of {', '.join(SCHEMES)}. A ranks review_a higher, and B review_b.",
         )
+        parser.add_argument(
+            "--sampling",
+            choices=SAMPLINGS,
+            default="extreme",
+            help="The widest disagreements, or a sample of them drawn by --seed. Default: extreme.",
+        )
         add_setting_options(parser, PairSettings)
         super().add_arguments(parser)
 
@@ -41,12 +50,14 @@ class Command(RankingCommand):
     def rows(self, context: Context, rankings: list[Ranking], options: dict[str, Any]) -> list[Row]:
         a, b = rankings
         reviews = [context.corpus.reviews[place] for place in a.order.tolist()]
+        at_random = options["sampling"] == "random"
         selection = choose_pairs(
             context.corpus.venue,
             a.scores.review[a.order],
             b.scores.review[a.order],
             lambda places: [reviews[place].text for place in places],
             self.pair_settings,
+            sample_by=np.random.default_rng(options["seed"]) if at_random else None,
         )
         self.note(
             f"Chose {counted(len(selection.pairs), 'pair')}. The mean Spearman ρ of their venues "
