@@ -32,6 +32,7 @@ _PLACE = _any("""
 _VENUE = (
     f"(?:(?:{PARENT}|(?:google|gmap|yelp|fsq)?(?:{_PLACE}|location))s?(?:info|details?|data)?)+"
 )
+_CHAIN = f"(?:{PARENT})?(?:businessunit|company)"  # a venue, unless a branch has an id too
 _PERSON = "(?:user|author|reviewer|customer|guest|member|contributor|consumer|profile|reviewed?by)"
 _REVIEW = "(?:(?:user|customer|guest|google)?reviews?|tips?|comments?)"
 _USER = f"{_REVIEW}?(?:{_PERSON}(?:attribution|info|profile|data)?)+"
@@ -45,23 +46,26 @@ _ADDRESS = "(?:(?:full|formatted|street)?address|adresse|direccion|indirizzo|end
 # For each field, from the surest name to the least. Its own name comes before them all.
 _NAMES = {
     "text": [
-        f"{_REVIEW}(?:text|body|content|full|comment|description|message)(?:text|published)?"
-        "|(?:text|full|body|content)(?:of)?(?:the)?review(?:text)?|texttext|fulltext",
-        f"{_REVIEW}|(?:customer|guest)?feedback|"
+        f"{_REVIEW}(?:text|body|content|full|comments?|description|message)(?:text|published)?"
+        "|(?:text|full|body|content)(?:of)?(?:the)?review(?:text)?|texttext|fulltext"
+        "|textedel?avis|textodela(?:resena|opinion)|rezensionstext",
+        f"{_REVIEW}(?:list)?|(?:customer|guest)?feedback|"
         + _any("""
             bewertung(?:stext)? rezension kommentar avis commentaire texte resena comentarios?
-            texto recensione commento testo avaliacao tekst recensie ulasan komentar yorum opinia
-            отзыв текст 评论 評論 评论内容 口コミ レビュー 리뷰
+            texto recensione commento testo avaliacao tekst recensie beoordeling ulasan komentar
+            yorum opinia отзыв текст 评论 評論 评论内容 口コミ レビュー 리뷰
         """),
         "content|body|caption|snippet|message|description|opinion|originaltext(?:text)?",
     ],
-    "liked": ["(?:review)?(?:liked(?:text)?|pros|positive(?:review|text)|textliked)"],
-    "disliked": ["(?:review)?(?:disliked(?:text)?|cons|negative(?:review|text)|textdisliked)"],
+    "liked": ["(?:review(?:textparts)?)?(?:liked(?:text)?|pros|positive(?:review|text)|textliked)"],
+    "disliked": [
+        "(?:review(?:textparts)?)?(?:disliked(?:text)?|cons|negative(?:review|text)|textdisliked)"
+    ],
     "review_id": [f"{_REVIEW}+(?:id|key|uuid)|id(?:of)?{_REVIEW}", "id|uuid"],
     "venue_id": [
         f"(?:{PARENT}.*)?(?:google)?placeid",
-        f"{_VENUE}(?:id|key|code|number|no)|id{_VENUE}",
-        f"(?:{PARENT})?(?:googleid|gmapid|fsqid|dataid|cid|fid|offeringid)",
+        f"(?!{_CHAIN}id$){_VENUE}(?:id|key|code|number|no)|id{_VENUE}",
+        f"(?:{PARENT})?(?:googleid|gmapid|fsqid|dataid|cid|fid|offeringid|idta)|{_CHAIN}id",
     ],
     "venue_name": [
         f"(?!{PARENT}{_NAME}$){_VENUE}{_NAME}|(?:name|nom|nombre|nome|nama)(?:of|d[eu]l?)?{_VENUE}",
@@ -83,17 +87,17 @@ _NAMES = {
         + _any("nickname autor auteur autore usuario utilisateur benutzer verfasser автор"),
     ],
     "stars": [
-        f"(?:{_REVIEW}|{_USER})(?:{_STARS}|score)|{_STARS}(?:of)?{_REVIEW}",
-        f"{_STARS}(?:published)?|ratings?overall|overall(?:rating)?",
+        f"(?:{_REVIEW}|{_USER})(?:{_STARS}|score)(?:ratingvalue)?|{_STARS}(?:of)?{_REVIEW}",
+        f"{_STARS}(?:published|x|y)?|ratings?overall|overall(?:rating)?",
         _any("""
             score rate sterne bewertung note etoiles estrellas puntuacion calificacion valutazione
-            stelle nota bintang оценка 评分
+            valoracion sterren stelle nota bintang оценка 评分
         """),
     ],
     "date": [
         f"{_REVIEW}(?:{_MADE})?(?:at|on)?{_WHEN}?(?:utc|iso)?(?<!review)(?<!reviews)(?<!comment)"
         f"(?<!comments)(?<!tip)(?<!tips)|{_WHEN}(?:of)?{_REVIEW}",
-        f"{_MADE}(?:at|on)?{_WHEN}?(?:utc|iso)?|{_WHEN}{_MADE}|isodate",
+        f"(?:dates)?{_MADE}(?:at|on)?{_WHEN}?(?:utc|iso)?|{_WHEN}{_MADE}|isodate|datedel?avis",
         f"{_WHEN}(?:utc|iso)?|when|datum|fecha|data|tanggal|tarih|дата|日期",
         "relative(?:publish)?(?:date|time)(?:description)?|update(?:d|dat|time)",
     ],
@@ -104,7 +108,7 @@ _NAMES = {
     "kind": ["(?:row|record|entry|author|message)?(?:type|kind|role)|is(?:owner|reply|response)"],
     "hint": [
         f"(?!{_USER}|.*(?:owner|reply|response|photo|image|count|review(?!ed)))"
-        f".*(?:{_PLACE}|location|standort|(?<!web)site|name|address|query|product|app$).*"
+        f".*(?:{_PLACE}|location|standort|locatie|(?<!web)site|name|address|query|product|app$).*"
     ],
 }
 _OWN_NAMES = frozenset(field.replace("_", "") for field in _NAMES if field not in CLUES)
@@ -119,6 +123,7 @@ _OUTER_WRAPPERS = _WRAPPERS | {
     "items",
     "tasks",
     "searchparameters",
+    "searchinformation",
 }
 _NOT_WORD = re.compile(r"[\W_]+")
 

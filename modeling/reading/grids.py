@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress, islice
 
-from modeling.errors import InputError
 from modeling.reading.fields import Wanted, rank_as
-from modeling.reading.json_text import DECODER
+from modeling.reading.nested_cells import holds_records, records_in
 from modeling.reading.records import Record, add_records
 from modeling.reading.sheets import BLOCK_ROWS, MAX_COLUMNS, Sheet, check_columns
 
@@ -90,13 +89,13 @@ def _has_data(row: Row, header: Row) -> bool:
 def _nesting(names: list[str], head: list[Row]) -> Callable[[Row], Record] | None:
     """Where a row is a venue with all its reviews, what makes a nested record of it.
 
-    They stand side by side, in columns such as reviews/0/text, or as JSON in one cell.
+    They stand side by side, in columns such as reviews/0/text, or as a list in one cell.
     """
     spread = {name: found for name in names if (found := _SIDE_BY_SIDE.fullmatch(name))}
     listed = {
         name
         for index, name in enumerate(names)
-        if rank_as("text", name) and any(row[index].startswith('[{"') for row in head)
+        if holds_records([row[index] for row in head], name)
     }
     if not listed and all(rank_as("text", found[3]) is None for found in spread.values()):
         return None
@@ -106,7 +105,7 @@ def _nesting(names: list[str], head: list[Row]) -> Callable[[Row], Record] | Non
         reviews: dict[tuple[str, str], Record] = {}
         for name, cell in zip(names, row, strict=True):
             if name in listed:
-                record[name] = _decoded(cell, name)
+                record[name] = records_in(cell, name)
             elif name not in spread:
                 record[name] = cell
             elif cell:
@@ -114,10 +113,3 @@ def _nesting(names: list[str], head: list[Row]) -> Callable[[Row], Record] | Non
         return record | ({"reviews": list(reviews.values())} if spread else {})
 
     return nest
-
-
-def _decoded(cell: str, column: str) -> object:
-    try:
-        return DECODER.decode(cell or "[]")
-    except (ValueError, RecursionError):
-        raise InputError(f"The JSON in '{column}' is cut short or damaged: {cell[:60]}…") from None

@@ -12,7 +12,7 @@ from modeling.reading.values import stars_of
 
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
 _KINDS_OF_ROW = re.compile(
-    "tip|review|business|comment|reply|response|feature(?:collection)?", re.IGNORECASE
+    "tip|.*review.*|business|comment|reply|response|feature(?:collection)?", re.IGNORECASE
 )
 _AUTHOR_NAMES = {"author", "authorname", "authortitle", "reviewer", "reviewername", "reviewauthor"}
 _NO_VENUES = re.compile(

@@ -217,3 +217,50 @@ def test_a_venue_merged_down_a_sheet_names_each_of_its_rows():
     parsed = read_reviews(buffer.getvalue())
 
     assert (parsed.columns["venue_id"], parsed.lines) == (["Inn", "Inn", "Pub"], [4, 5, 6])
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "stars", "day"),
+    [
+        ("reviews", "[{'text': 'Cold soup', 'rating': 2, 'translated': False}]", "2", None),
+        ("reviews_list", "[('Rated 2.0', 'RATED\\n  Cold soup')]", "2", None),
+        ("Reviews", "[['Cold soup'], ['12/31/2017']]", "", "2017-12-31"),
+        ("text", "{'text': 'Cold soup', 'languageCode': 'en'}", "", None),
+    ],
+)
+def test_lists_that_pandas_printed_into_a_cell_are_reviews(column, cell, stars, day):
+    parsed = read_reviews(csv_bytes([["Inn", cell], ["Pub", cell]], ["restaurant", column]))
+
+    assert [(r.venue_name, r.text, r.stars) for r in parsed.reviews] == [
+        (venue, "Cold soup", stars) for venue in ("Inn", "Pub")
+    ]
+    assert parsed.days == [day, day]
+
+
+def test_one_review_that_looks_like_a_list_stays_text():
+    texts = ['[{"oops', "Cold soup", "[['a'], ['b']]"]
+    parsed = read_reviews(csv_bytes([["Inn", text] for text in texts], ["restaurant", "review"]))
+
+    assert parsed.columns["text"] == texts
+
+
+def test_a_branchs_id_comes_before_its_chains():
+    content = table("Business Unit Id,Location Id,Review Content", "b,1,a b", "b,2,c d")
+
+    assert read_reviews(content).columns["venue_id"] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Restaurant Name,Review Comments,Overall Rating,Review Date",
+        "Établissement,Texte de l'avis,Note,Date de l'avis",
+        "hotelId,reviewTextParts.Liked,reviewRating.ratingValue,dates.publishedDate",
+        "business_id,text,stars_x,date",
+    ],
+)
+def test_other_tools_names_are_known(header):
+    parsed = read_reviews(table(header, "Inn,Cold soup,2,2024-03-01"))
+
+    assert (parsed.reviews[0].venue_id, parsed.reviews[0].text) == ("Inn", "Cold soup")
+    assert (parsed.reviews[0].stars, parsed.days) == ("2", ["2024-03-01"])
