@@ -1,6 +1,6 @@
 from annotation.models.access import AdminLink, ApiToken
 from annotation.models.checks import Check, CheckAnswer
-from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Venue
+from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Upload, Venue
 from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
 from annotation.models.items import ItemRun, Menu, RankedItem
@@ -42,6 +42,7 @@ __all__ = [
     "SurpriseWeights",
     "Topic",
     "Trial",
+    "Upload",
     "Venue",
     "Vote",
 ]

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from itertools import repeat
 
+import numpy as np
 from django.db import IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 
@@ -33,7 +34,7 @@ _REVIEW_COLUMNS = {
 }
 _REPORT_ROWS = 50_000
 _IN_FILE_ORDER = 100_000
-_VENUES_TOGETHER = 8192
+_VENUES_TOGETHER = 1024
 _LANGUAGE_SAMPLE = 2000
 
 
@@ -71,8 +72,10 @@ class Draft:
         source.without_text_count = outcomes[accounts.WITHOUT_TEXT]
         source.duplicate_count = outcomes[accounts.DUPLICATE]
         source.rejected_count = outcomes[accounts.REJECTED]
-        self._write_venues()
-        self._write_reviews(on_progress)
+        # Every key comes from a row just read or made, and SQLite's checks cost a sixth more.
+        with connection.constraint_checks_disabled():
+            self._write_venues()
+            self._write_reviews(on_progress)
         if parsed.skipped:
             content = BytesIO()
             chunks = csv_chunks(accounts.SKIPPED_COLUMNS, accounts.skipped_rows(parsed.skipped))
@@ -84,20 +87,21 @@ class Draft:
 
     def _write_venues(self) -> None:
         columns, older = self._parsed.columns, self.dataset.venue_pks()
-        ids, names = columns["venue_id"], columns["venue_name"]
-        sizes = Counter(ids)
-        named = {key for key, name in zip(ids, names, strict=True) if name}
-        venues = described_venues(zip(ids, names, columns["category"], strict=True))
-        new = [venue for venue in venues if venue.venue_id not in older]
+        rows = zip(columns["venue_id"], columns["venue_name"], columns["category"], strict=True)
+        venues = described_venues(Counter(rows))
+        new = [venue for venue in venues if venue[0] not in older]
         added_by = self.source.pk if self.dataset.published else None
         insert_rows(
             Venue,
             ["dataset_id", "added_by_id", "key", "name", "category", "review_count", "named"],
-            ((self.dataset.pk, added_by, *v, sizes[v.venue_id], v.venue_id in named) for v in new),
+            (
+                (self.dataset.pk, added_by, key, name or key, category, size, bool(name))
+                for key, name, category, size in new
+            ),
             batch=self._batch,
         )
         self._new_venue_count = len(new)
-        self._grown = [(size, older[key]) for key, size in sizes.items() if key in older]
+        self._grown = [(size, older[key]) for key, _, _, size in venues if key in older]
 
     def _write_reviews(self, on_progress: Progress) -> None:
         parsed, total = self._parsed, len(self._parsed)
@@ -105,13 +109,12 @@ class Draft:
         venues = list(map(pks.__getitem__, parsed.columns["venue_id"]))
         columns: list[Sequence[object]] = [venues, parsed.days]
         columns += [parsed.columns[name] for name in _REVIEW_COLUMNS.values()]
-        order: Sequence[int] = range(total)
-        if total > _IN_FILE_ORDER:
-            # Otherwise every batch would rewrite pages all over the index of venues.
-            order = sorted(order, key=[pk // _VENUES_TOGETHER for pk in venues].__getitem__)
+        # In a large file's own order, every batch would rewrite pages all over the venues' index.
+        groups = np.array(venues) // _VENUES_TOGETHER * (total > _IN_FILE_ORDER)
+        order = np.argsort(groups, kind="stable")
         for start in range(0, total, _REPORT_ROWS):
             on_progress(f"Saved {start:,} of {counted(total, 'review')}", start / total)
-            part = order[start : start + _REPORT_ROWS]
+            part = order[start : start + _REPORT_ROWS].tolist()
             rows = zip(repeat(self.source.pk), *(map(one.__getitem__, part) for one in columns))
             names = ["source_id", "venue_id", "day", *_REVIEW_COLUMNS]
             insert_rows(Review, names, rows, batch=self._batch)

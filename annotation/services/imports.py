@@ -2,17 +2,17 @@
 
 from dataclasses import asdict, replace
 from functools import partial
+from tempfile import TemporaryFile
 
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.models import Dataset, Import, Job
-from annotation.models.datasets import Upload
+from annotation.models import Dataset, Import, Job, Upload
 from annotation.services.additions import adopt_venues, leave_out_known, rank_again
 from annotation.services.claims import Claim, ClaimLostError, perform_job
 from annotation.services.datasets import discard_upload, new_dataset
 from annotation.services.errors import ConflictError
-from annotation.services.files import read_stored, store_file
+from annotation.services.files import store_file, stream_file
 from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
 from annotation.services.jobs import cancel_job, queue_job
 from modeling.reading.formats import read_sheets
@@ -99,7 +99,9 @@ def _import(upload: Upload, claim: Claim) -> None:
     options = _with_earlier_choices(upload.read_options, dataset)
     intake = review_intake(options)
     intake.on_progress = claim.reporter(0, _CHECKING)
-    sheets = read_sheets(read_stored(file), intake)
+    with TemporaryFile() as copy:  # on disk, as its rows need the memory
+        copy.writelines(stream_file(file))
+        sheets = read_sheets(copy, intake)
     claim.report(_CHECKING, "Checking the rows")
     parsed = reviews_in(sheets, intake)
     del sheets

@@ -1,28 +1,31 @@
 """Gzip, zip and tar files to the files inside them, and several files to one zip."""
 
+import errno
 import gzip
 import io
-import lzma
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from tempfile import TemporaryFile
+from typing import IO, cast
 
 from modeling.errors import InputError
-from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE
+from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE, start_of
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_FILES = 20_000
 MAX_ARCHIVE_DEPTH = 3
 
-_READ_UNMEASURED = 32 * 2**20
+_KEPT_IN_MEMORY = 2**23
 _TABLE_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .xlsx .xlsm .xls .ods .parquet"
 _SUFFIXES = frozenset(f"{_TABLE_SUFFIXES} .gz .tgz .tar .zip".split())
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_DAMAGE = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
+_DAMAGE = OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
-File = tuple[str, bytes]
+File = tuple[str, IO[bytes]]
 
 
 def may_hold_table(path: str) -> bool:
@@ -32,7 +35,7 @@ def may_hold_table(path: str) -> bool:
     return file.suffix.lower() in _SUFFIXES and not hidden
 
 
-def packed(files: Iterable[File]) -> bytes:
+def packed(files: Iterable[tuple[str, bytes]]) -> bytes:
     """A folder, or several uploads, as one file."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -56,27 +59,30 @@ class Unpacker:
                 f"Unpacked, the file is larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB."
             )
 
-    def files(self, name: str, content: bytes, depth: int = 0) -> Iterator[File]:
-        """Each file that is no archive, with its path. A plain upload has none."""
-        if content.startswith(b"\x1f\x8b"):
-            kind, members = "gzip", self._gzip(content)
-        elif content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            kind, members = "zip", self._zip(content)
-        elif content[257:263] in (b"ustar\0", b"ustar ") and b"\0" in content[:157]:
-            kind, members = "tar", self._tar(content)
+    def files(self, name: str, file: IO[bytes], depth: int = 0) -> Iterator[File]:
+        """Each file that is no archive, open until the next. A plain upload has no path."""
+        start = start_of(file)
+        if start.startswith(b"\x1f\x8b"):
+            kind, members = "gzip", self._gzip(file)
+        elif start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            kind, members = "zip", self._zip(file)
+        elif start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:157]:
+            kind, members = "tar", self._tar(file)
         else:
-            yield name, content
+            yield name, file
             return
         if depth == MAX_ARCHIVE_DEPTH:
             raise InputError(f"Archives are nested deeper than the limit of {MAX_ARCHIVE_DEPTH}.")
         try:
             for inner, member in members:
                 path = "/".join(filter(None, [name, inner]))
-                if member is content:  # a workbook
-                    yield path, content
+                if member is file:  # a workbook
+                    yield path, file
                 else:
                     yield from self.files(path, member, depth + 1)
-        except (*_DAMAGE, NotImplementedError) as error:
+        except (*_DAMAGE, NotImplementedError, ValueError) as error:
+            if isinstance(error, InputError) or getattr(error, "errno", 0) in _NO_ROOM:
+                raise
             raise InputError(f"{name or f'The {kind} file'} is damaged: {error}.") from error
 
     def _count_files(self, number: int) -> None:
@@ -84,23 +90,25 @@ class Unpacker:
         if self._files > MAX_FILES:
             raise InputError(f"The archive has more than the limit of {MAX_FILES:,} files.")
 
-    def _gzip(self, content: bytes) -> Iterator[File]:
-        with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
-            start = stream.read(_READ_UNMEASURED)
-            self.count(len(start))
-            # The rest is measured first, so that one which is too large takes no memory.
-            while piece := stream.read(2**20):
-                self.count(len(piece))
-            if (size := stream.tell()) > len(start):
-                stream.seek(0)
-                start = stream.read(size)
-        yield "", start
+    def _unpacked(self, name: str, stream: IO[bytes], *, counted: bool) -> Iterator[File]:
+        """A large file goes to disk, as its rows need the memory."""
+        piece = stream.read(_KEPT_IN_MEMORY)
+        with io.BytesIO() if len(piece) < _KEPT_IN_MEMORY else TemporaryFile() as file:
+            while piece:
+                self.count(0 if counted else len(piece))
+                file.write(piece)
+                piece = stream.read(2**20)
+            yield name, file
 
-    def _zip(self, content: bytes) -> Iterator[File]:
-        archive = zipfile.ZipFile(io.BytesIO(content))
+    def _gzip(self, file: IO[bytes]) -> Iterator[File]:
+        with gzip.GzipFile(fileobj=file, mode="rb") as stream:
+            yield from self._unpacked("", cast(IO[bytes], stream), counted=False)
+
+    def _zip(self, file: IO[bytes]) -> Iterator[File]:
+        archive = zipfile.ZipFile(file)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             self.count(sum(member.file_size for member in archive.infolist()))
-            yield "", content
+            yield "", file
             return
         members = [one for one in archive.infolist() if may_hold_table(one.filename)]
         self._count_files(len(members))
@@ -108,13 +116,16 @@ class Unpacker:
         for member in sorted(members, key=lambda one: one.filename):
             if member.flag_bits & 1:
                 raise InputError("The zip file has a password. Unpack it first.")
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # Python unpacks the other kinds with no bound, whatever size they declare.
+                raise InputError("The zip file has an unusual compression. Unpack it first.")
             with archive.open(member) as stream:
-                yield member.filename, stream.read(member.file_size)
+                yield from self._unpacked(member.filename, stream, counted=True)
 
-    def _tar(self, content: bytes) -> Iterator[File]:
-        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
+    def _tar(self, file: IO[bytes]) -> Iterator[File]:
+        with tarfile.open(fileobj=file, mode="r:") as archive:
             for member in archive:
                 self._count_files(1)
                 wanted = member.isfile() and not member.issparse() and may_hold_table(member.name)
                 if wanted and (stream := archive.extractfile(member)):
-                    yield member.name, stream.read()
+                    yield from self._unpacked(member.name, stream, counted=True)

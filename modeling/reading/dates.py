@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from operator import itemgetter
 
 from dateutil import parser
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})(?!\d)")
+_START, _ISO_START = itemgetter(slice(11)), re.compile(r"\d{4}-\d\d-\d\d[T ]?|")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _EPOCH = re.compile(r"(9\d{8}|[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds
@@ -23,9 +25,10 @@ def days_of(cells: Sequence[str], order: str = "") -> list[str | None]:
 
     01/02/2024 counts only if `order` or the rest of the column shows which part is the month.
     """
-    if not any(cells):
-        return [None] * len(cells)
     # Without the time of day, a million dates are a few thousand distinct ones.
+    if all(map(_ISO_START.fullmatch, starts := set(map(_START, cells)))):
+        days = {start: day.isoformat() for start in starts if (day := _day(start, order))}
+        return list(map(days.get, map(_START, cells)))
     dates = [
         cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell) for cell in cells
     ]

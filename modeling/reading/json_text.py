@@ -7,6 +7,8 @@ from io import TextIOWrapper
 from itertools import chain
 from typing import IO, Any
 
+import msgspec
+
 from modeling.errors import InputError
 from modeling.reading.records import TOO_DEEP, add_records
 from modeling.reading.sheets import Origin, Sheet, check_rows
@@ -20,6 +22,8 @@ _GAP = re.compile(r"[\s,\ufeff]*")
 DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
+# Twice as fast, but only for lines with no flaw.
+_STRICT_DECODER = msgspec.json.Decoder(float_hook=str)
 
 
 def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
@@ -58,8 +62,10 @@ def _lines(text: IO[str], sheet: Sheet) -> Iterator[Iterable[tuple[int, object]]
             raise _too_long()
         lines = (piece + rest).removesuffix("\n").split("\n")
         check_rows(first + len(lines) - 1)
-        # As one list they decode in half the time.
-        values = _decoded(f"[{','.join(lines)}]")
+        try:
+            values = _STRICT_DECODER.decode(f"[{','.join(lines)}]")
+        except ValueError:
+            values = None
         if values and len(values) == len(lines) and set(map(type, values)) == {dict}:
             yield enumerate(values, first)
         else:

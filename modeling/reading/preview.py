@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import islice
 
 from modeling.errors import InputError
@@ -40,7 +41,7 @@ def preview_reviews(
     intake, preview = review_intake(options), Preview()
     intake.rows_per_sheet = PREVIEW_ROWS
     try:
-        sheets = read_sheets(content, intake)
+        sheets = read_sheets(BytesIO(content), intake)
         _describe(preview, sheets)
         file = reviews_in(sheets, intake)
         preview.mapping = file.mapping

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from modeling.errors import InputError
@@ -168,7 +168,7 @@ def _flattened(
         raise InputError(TOO_DEEP)
     for key in dict.fromkeys(chain.from_iterable(records)):
         name = prefix + key
-        cells: list[Any] = [record.get(key) for record in records]
+        cells: list[Any] = list(map(dict.get, records, repeat(key)))
         kinds = set(map(type, cells))
         if list in kinds:
             cells = [
@@ -185,4 +185,5 @@ def _flattened(
                 continue
         name = name.encode(errors="replace").decode().replace("\0", "")
         if sheet.needs(name):
-            yield name, cells if kinds == {str} else list(map(cell_text, cells))
+            as_text = str if kinds == {int} else cell_text
+            yield name, cells if kinds == {str} else list(map(as_text, cells))

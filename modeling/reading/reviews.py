@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import compress
+from io import BytesIO
+from itertools import compress, count
+from operator import not_
 from typing import NamedTuple
 
 from modeling.errors import InputError
@@ -32,6 +34,7 @@ from modeling.reading.venues import NO_VENUE, ONLY_VENUE, settled_venues
 
 MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
+_HASH = hashlib.blake2b(digest_size=6)
 
 
 class Review(NamedTuple):
@@ -100,7 +103,7 @@ def review_intake(options: ReadOptions) -> Intake:
 
 def read_reviews(content: bytes, options: ReadOptions = AUTOMATIC) -> ReviewFile:
     intake = review_intake(options)
-    return reviews_in(read_sheets(content, intake), intake)
+    return reviews_in(read_sheets(BytesIO(content), intake), intake)
 
 
 def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
@@ -176,8 +179,8 @@ def _unusable(mapper: Mapper, columns: Columns) -> dict[int, tuple[str, str]]:
         if any(cells) and max(map(len, cells)) > limit:
             why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
             found |= {row: why for row, cell in enumerate(cells) if len(cell) > limit}
-    blank = WITHOUT_TEXT, "has no text"
-    return found | {row: blank for row, text in enumerate(columns["text"]) if not text.strip()}
+    blank = compress(count(), map(not_, map(str.strip, columns["text"])))
+    return found | dict.fromkeys(blank, (WITHOUT_TEXT, "has no text"))
 
 
 def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
@@ -200,7 +203,13 @@ def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
         )
         columns |= {"text": mapper.cells("text"), "review_id": blank}
     rows = map("\0".join, zip(*(columns[name] for name in Review._fields), strict=True))
-    return (f"r{hashlib.blake2b(row.encode(), digest_size=6).hexdigest()}" for row in rows)
+    return map(_digest, rows)
+
+
+def _digest(row: str) -> str:
+    digest = _HASH.copy()  # faster than making one
+    digest.update(row.encode())
+    return "r" + digest.hexdigest()
 
 
 def _name_reviews(
@@ -210,7 +219,9 @@ def _name_reviews(
     ids, columns = file.columns["review_id"], file.columns
     names = [given or digest for given, digest in zip(ids, digests, strict=True)]
     if len(set(names)) == len(names):
-        columns["review_id"] = [ids[r] if r in unusable else n for r, n in enumerate(names)]
+        for row in unusable:
+            names[row] = ids[row]
+        columns["review_id"] = names
         return {}
     uses = Counter(names)
     first: dict[str, int] = {}
@@ -265,8 +276,7 @@ def _venue_notes(file: ReviewFile) -> list[str]:
 
 
 def _date_notes(file: ReviewFile) -> list[str]:
-    rows = zip(file.columns["date"], file.days, strict=True)
-    if not (unread := [cell for cell, day in rows if cell and not day]):
+    if not (unread := list(filter(None, compress(file.columns["date"], map(not_, file.days))))):
         return []
     advice = " Choose the order of day and month." if is_ambiguous(unread[0]) else ""
     return [
@@ -282,24 +292,26 @@ class Venue(NamedTuple):
 
 
 def venues_of(reviews: Iterable[Review]) -> list[Venue]:
-    return described_venues((one.venue_id, one.venue_name, one.category) for one in reviews)
+    rows = Counter((one.venue_id, one.venue_name, one.category) for one in reviews)
+    return [Venue(key, name or key, category) for key, name, category, _ in described_venues(rows)]
 
 
-def described_venues(rows: Iterable[tuple[str, str, str]]) -> list[Venue]:
-    """The venues in id order. Where rows disagree, the commonest name and category win."""
+def described_venues(rows: Counter[tuple[str, str, str]]) -> list[tuple[str, str, str, int]]:
+    """Id, name, category and size, in id order. Where rows disagree, the commonest wins."""
     described: dict[str, list[tuple[str, str, int]]] = {}
-    for (venue_id, name, category), count in Counter(rows).items():
-        described.setdefault(venue_id, []).append((name, category, count))
+    for (venue_id, name, category), size in rows.items():
+        described.setdefault(venue_id, []).append((name, category, size))
 
-    def commonest(ways: list[tuple[str, str, int]], part: int) -> str:
-        if len(ways) == 1:
-            return str(ways[0][part])
-        counts: dict[str, int] = {}
-        for *cells, count in sorted(ways):
-            counts[cells[part]] = counts.get(cells[part], 0) + (count if cells[part] else 0)
-        return max(counts, key=counts.__getitem__)
+    def settled(ways: list[tuple[str, str, int]]) -> tuple[str, str, int]:
+        names: dict[str, int] = {}
+        categories: dict[str, int] = {}
+        for name, category, size in sorted(ways):
+            names[name] = names.get(name, 0) + size * bool(name)
+            categories[category] = categories.get(category, 0) + size * bool(category)
+        name, category = (max(one, key=one.__getitem__) for one in (names, categories))
+        return name, category, sum(size for *_, size in ways)
 
     return [
-        Venue(venue_id, commonest(ways, 0) or venue_id, commonest(ways, 1))
-        for venue_id, ways in sorted(described.items())
+        (key, *(ways[0] if len(ways := described[key]) == 1 else settled(ways)))
+        for key in sorted(described)
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple
 
 from modeling.errors import InputError
@@ -139,10 +140,11 @@ class Sheet:
             self.cells[name] += [""] * len(lines)
 
     def _tidy(self, column: str, cells: Sequence[str]) -> Sequence[str]:
-        joined = "\0".join(cells)
-        if joined.count("\0") >= len(cells) or not (joined.isascii() or _encodes(joined)):
+        joined = "\n".join(cells)
+        wide = "" if joined.isascii() else "".join(filterfalse(str.isascii, cells))
+        if "\0" in joined or not _encodes(wide):
             cells = list(map(_storable, cells))
-        if self.guarded and (joined[:1] == "'" or "\0'" in joined):
+        if self.guarded and "'" in joined and (joined[0] == "'" or "\n'" in joined):
             cells = list(map(unguard, cells))
         if (shared := self._shared.get(column)) is not None:
             return list(map(shared.setdefault, cells, cells))

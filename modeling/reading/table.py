@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 
 from modeling.errors import InputError
 from modeling.reading.fields import Wanted
@@ -32,7 +33,7 @@ def read_table(
 ) -> Table:
     """The rows of every sheet that has the required fields."""
     wanted = Wanted(required, optional, options)
-    sheets = read_sheets(content, Intake(wanted))
+    sheets = read_sheets(BytesIO(content), Intake(wanted))
     check_choices(sheets, wanted)
     mapped = [(sheet, named_columns(sheet, wanted)) for sheet in sheets]
     usable = [(sheet, found) for sheet, found in mapped if found.keys() >= set(required)]

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import tarfile
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -97,12 +98,41 @@ def test_a_guessed_encoding_is_shown_with_words_to_check_it_by():
     assert "read as Windows-1252, which gives 'crème', 'brûlée'" in parsed.notes[0]
 
 
-def test_damaged_utf8_is_never_read_in_silence():
-    damaged = CLEAN + b"caf\xe9,x,v\n"
+WRITTEN_IN = {
+    "cp1252": "Très bon café, it’s “great” – €5. „Grüße“, süß… NÃO É BOM",
+    "cp1250": "Příliš žluťoučký kůň, výborné jídlo",
+    "cp1251": "Очень вкусно, рекомендую всем. Персонал вежливый",
+    "cp1255": "אוכל מצוין ושירות טוב",
+    "shift_jis": "とても美味しかったです。また来ます。",
+    "gbk": "非常好吃,服务很好,下次还来",
+}
 
-    assert "choose the encoding" in read_reviews(damaged).notes[0]
+
+@pytest.mark.parametrize(("encoding", "text"), WRITTEN_IN.items())
+def test_a_stray_byte_in_utf8_is_a_question_but_an_old_encoding_is_not(encoding, text):
+    file = "venue;text\n" + f"Deli;{text}\nDeli;Good food and quick service\n" * 2
+    damaged = file.encode() + b"Deli;caf\xe9\n"
+
+    assert read_reviews(file.encode(encoding)).reviews[0].text == text
+    with pytest.raises(InputError, match="encoding is unclear"):
+        read_reviews(damaged)
     with pytest.raises(InputError, match="Line 6 is not valid UTF-8"):
         read_reviews(damaged, ReadOptions(encoding="utf-8"))
+
+
+def test_a_zip_that_cannot_be_unpacked_within_bounds_is_refused():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("a.csv", CLEAN)
+
+    with pytest.raises(InputError, match="unusual compression"):
+        read_reviews(buffer.getvalue())
+
+
+def test_a_large_packed_file_reads_alike_from_disk(monkeypatch):
+    monkeypatch.setattr(archives, "_KEPT_IN_MEMORY", 10)
+
+    assert read_reviews(gzip.compress(zip_bytes({"a.csv": CLEAN}))).reviews == REVIEWS
 
 
 @pytest.mark.parametrize(("saved", "chosen"), [("mac-roman",) * 2, ("utf-8-sig", "utf-8")])
