@@ -18,11 +18,16 @@ from annotation.api.reading import ReviewFileSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.strict import reference
 from annotation.downloads import download
-from annotation.models import Dataset, Import
-from annotation.models.datasets import Upload
+from annotation.models import Dataset, Import, Upload
 from annotation.services.errors import ConflictError
 from annotation.services.files import stream_file
-from annotation.services.imports import cancel_upload, preview_file, receive_upload, start_import
+from annotation.services.imports import (
+    cancel_upload,
+    preview_file,
+    receive_upload,
+    retry_import,
+    start_import,
+)
 from modeling.errors import InputError
 from modeling.reading.accounts import SKIPPED_COLUMNS
 from modeling.reading.options import ColumnQuestion
@@ -118,6 +123,9 @@ class UploadViewSet(Cancellable, viewsets.ReadOnlyModelViewSet[Upload]):
     queryset = Upload.objects.exclude(job=None).select_related("job", "result__file")
     serializer_class = UploadSerializer
     parser_classes = [MultiPartParser]
+
+    def start_again(self, subject: Upload) -> None:
+        retry_import(subject)
 
     def stop(self, subject: Upload) -> None:
         cancel_upload(subject)

@@ -166,7 +166,7 @@ class OutsideScores(models.Model):
 class Upload(models.Model):
     """A file on its way into a dataset: previewed, then imported by a job.
 
-    A failed one loses its file, and a dataset that was made for it, and keeps only its message.
+    A refused one loses its file, and a dataset that was made for it, and keeps only its message.
     """
 
     dataset = models.ForeignKey("Dataset", models.SET_NULL, null=True, related_name="uploads")

@@ -14,7 +14,8 @@ from annotation.services.datasets import discard_upload, new_dataset
 from annotation.services.errors import ConflictError
 from annotation.services.files import store_file, stream_file
 from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
-from annotation.services.jobs import cancel_job, queue_job
+from annotation.services.jobs import cancel_job, queue_job, retry_job
+from modeling.errors import InputError
 from modeling.reading.formats import read_sheets
 from modeling.reading.options import ReadOptions
 from modeling.reading.preview import Preview, preview_reviews
@@ -67,9 +68,17 @@ def start_import(upload: Upload, options: ReadOptions, preview: Preview) -> None
 
 
 def cancel_upload(upload: Upload) -> None:
-    if upload.job:
+    """Also gives up a failed one that was kept to be tried again."""
+    kept = Job.objects.filter(upload=upload, upload__file__isnull=False, status=Job.Status.FAILED)
+    if upload.job and not kept.update(status=Job.Status.CANCELLED):
         cancel_job(upload.job)
     discard_upload(upload)
+
+
+def retry_import(upload: Upload) -> None:
+    if not upload.job or not upload.file_id:
+        raise ConflictError("The file was not kept, so it cannot be tried again. Upload it anew.")
+    retry_job(upload.job)
 
 
 def run_import(claim: Claim) -> None:
@@ -79,9 +88,13 @@ def run_import(claim: Claim) -> None:
         _import(upload, claim)
     except ClaimLostError:
         raise  # another attempt has the upload now, or whoever cancelled it
-    except Exception:
+    except InputError:
         if claim.row.exists():
             discard_upload(upload)
+        raise
+    except Exception:  # no fault of the file's, so it is kept to be tried again
+        if claim.row.exists():
+            discard_drafts(Import.everything.filter(file=upload.file_id or 0))
         raise
 
 

@@ -3,8 +3,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Dataset, OwnerLink, Study, Vote
-from annotation.models.datasets import Upload
+from annotation.models import Dataset, OwnerLink, Study, Upload, Vote
 from annotation.services.datasets import delete_dataset
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run

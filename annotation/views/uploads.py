@@ -5,8 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Dataset
-from annotation.models.datasets import Upload
+from annotation.models import Dataset, Upload
 from annotation.services.errors import ConflictError
 from annotation.services.files import read_stored
 from annotation.services.imports import cancel_upload, preview_file, receive_upload, start_import

@@ -4,8 +4,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotation.models import Dataset, Import, Job, Pair, RankedReview, Review, Venue, Vote
-from annotation.models.datasets import Upload
+from annotation.models import Dataset, Import, Job, Pair, RankedReview, Review, Upload, Venue, Vote
 from annotation.services import datasets, import_rows, imports, jobs
 from annotation.services.errors import ConflictError
 from annotation.services.owners import create_owner_link, latest_rankings
@@ -165,6 +164,7 @@ def test_an_addition_shows_nothing_until_it_is_whole_and_a_failed_one_leaves_not
 
     assert (upload.job.status, seen) == ("failed", [{"Inn": 2, "Pub": 1}])
     assert [model.everything.count() for model in (Import, Venue, Review)] == [1, 2, 3]
+    imports.cancel_upload(upload)
     assert may.files.count() == 1
 
 

@@ -1,7 +1,12 @@
+from unittest.mock import Mock
+
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
 from django.urls import reverse
 
-from annotation.models import Dataset, StoredFile
+from annotation.models import Dataset, Review, StoredFile
+from annotation.services import import_rows
 from annotation.services.owners import create_owner_link
 from tests.samples import csv_rows
 from tests.steps import streamed, vote_for, work
@@ -84,3 +89,30 @@ def test_the_warning_before_deleting_names_the_votes_and_links(admin, study):
     assert "<strong>8 votes</strong>" in page
     assert f"{study}: 8 votes" in page.replace("&#x27;", "'")
     assert "1 owner link will stop working" in page
+
+
+@pytest.mark.parametrize("through_api", [False, True])
+def test_an_import_that_failed_through_no_fault_of_its_file_can_be_tried_again(
+    admin, api, monkeypatch, through_api
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(import_rows.Draft, "publish", Mock(side_effect=OperationalError("locked")))
+        failed = send(b"venue,text\nInn,Cold soup\n")
+    assert not Review.everything.exists()
+    assert "Try again" in admin.get(failed.get_absolute_url()).text
+    assert "was not imported" in admin.get("/").text
+
+    if through_api:
+        assert api.post(f"/api/v1/uploads/{failed.pk}/retry/").json()["status"] == "queued"
+    else:
+        admin.post(reverse("job-retry", args=[failed.job_id]))
+    work()
+
+    assert Dataset.visible().get().review_count == 1
+
+
+def test_a_refused_file_offers_no_retry(admin, api):
+    refused = send(b'venue,text\nInn,"never closed\nInn,lost\n')
+
+    assert "Try again" not in admin.get(refused.get_absolute_url()).text
+    assert api.post(f"/api/v1/uploads/{refused.pk}/retry/").status_code == 409
