@@ -4,6 +4,7 @@ from rest_framework import mixins, serializers, viewsets
 
 from annotation.api.jobs import Cancellable
 from annotation.api.ranking_work import RankingWorkSerializer
+from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.strict import take
 from annotation.models import Evaluation
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
@@ -12,7 +13,7 @@ from modeling.reading.files import read_limited
 from modeling.settings import MixSettings, RankSettings
 
 
-class EvaluationSerializer(RankingWorkSerializer):
+class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
     kind = serializers.CharField(read_only=True, help_text="pseudo-venues or grades")
     invented = serializers.BooleanField(source="dataset.invented", read_only=True)
     grades = serializers.FileField(
@@ -28,7 +29,8 @@ class EvaluationSerializer(RankingWorkSerializer):
         model = Evaluation
         fields = [
             *("id", "dataset", "kind", "invented", "status", "progress", "message", "schemes"),
-            *("grades", "report", "created_at", *Evaluation.MIX_SETTINGS, *Evaluation.SETTINGS),
+            *("grades", "columns", "encoding", "report", "created_at"),
+            *(*Evaluation.MIX_SETTINGS, *Evaluation.SETTINGS),
         ]
 
     def create(self, validated_data: dict[str, Any]) -> Evaluation:
@@ -37,6 +39,7 @@ class EvaluationSerializer(RankingWorkSerializer):
             settings=RankSettings(**take(validated_data, Evaluation.SETTINGS)),
             mix=MixSettings(**take(validated_data, Evaluation.MIX_SETTINGS)),
             grades=(file.name, read_limited(file)) if file else None,
+            options=take_options(validated_data),
             **validated_data,
         )
 

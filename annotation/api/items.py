@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import generics, mixins, serializers, viewsets
 
 from annotation.api.jobs import Cancellable, JobSerializer
+from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.streaming import Export
 from annotation.api.strict import reference, take
 from annotation.models import Dataset, ItemRun, RankedItem
@@ -18,7 +19,7 @@ from modeling.settings import ItemSettings
 from modeling.words import word_list
 
 
-class ItemRunSerializer(JobSerializer):
+class ItemRunSerializer(JobSerializer, ReadOptionsSerializer):
     dataset = reference(Dataset.visible())
     schemes = serializers.ListField(
         child=serializers.CharField(), required=False, help_text=", ".join(ITEM_SCHEMES)
@@ -35,7 +36,7 @@ class ItemRunSerializer(JobSerializer):
         read_only_fields = ["unavailable", "notes", "report", "created_at"]
         fields = [
             *("id", "dataset", "status", "progress", "message", "schemes", "truth"),
-            *(*read_only_fields, *ItemRun.SETTINGS),
+            *("columns", "encoding", *read_only_fields, *ItemRun.SETTINGS),
         ]
 
     def validate_positive_words(self, entries: list[str] | None) -> frozenset[str] | None:
@@ -46,6 +47,7 @@ class ItemRunSerializer(JobSerializer):
         return start_item_run(
             settings=ItemSettings(**take(validated_data, ItemRun.SETTINGS)),
             truth=(file.name, read_limited(file)) if file else None,
+            options=take_options(validated_data),
             **validated_data,
         )
 

@@ -8,8 +8,7 @@ from annotation.uploaded import joined_upload
 from modeling.reading.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
 
 
-class TableFileSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField(write_only=True, help_text="Repeat it to send several as one.")
+class ReadOptionsSerializer(serializers.Serializer[Any]):
     columns = serializers.JSONField(
         write_only=True,
         required=False,
@@ -26,15 +25,20 @@ class TableFileSerializer(serializers.Serializer[Any]):
             raise serializers.ValidationError('Give an object such as {"text": "Comment"}.')
         return {field: name or "" for field, name in columns.items()}
 
+
+def take_options(given: dict[str, Any]) -> ReadOptions:
+    others = (given.pop(name, "") for name in ("encoding", "date_order", "venue_name"))
+    return ReadOptions(given.pop("columns", {}), *others)
+
+
+class TableFileSerializer(ReadOptionsSerializer):
+    file = serializers.FileField(write_only=True, help_text="Repeat it to send several as one.")
+
     def upload(self) -> tuple[str, bytes]:
         return joined_upload(self.initial_data.getlist("file"))
 
     def options(self) -> ReadOptions:
-        given = self.validated_data
-        return ReadOptions(
-            given.get("columns", {}),
-            *(given.get(name, "") for name in ("encoding", "date_order", "venue_name")),
-        )
+        return take_options(dict(self.validated_data))
 
 
 class ReviewFileSerializer(TableFileSerializer):

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.parsers import MultiPartParser
 
+from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.strict import reference
 from annotation.models import Dataset, OutsideScores
 from annotation.services.schemes import add_outside_scores, shared_schemes
@@ -27,19 +28,24 @@ class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
         return list(shared_schemes().values())
 
 
-class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores]):
+class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores], ReadOptionsSerializer):
     dataset = reference(Dataset.visible())
     file = serializers.FileField(write_only=True, help_text="With `review_id` and `score`.")
 
     class Meta:
         model = OutsideScores
         read_only_fields = ["matched_count", "unmatched_count", "created_at"]
-        fields = ["id", "dataset", "name", "file", *read_only_fields]
+        fields = ["id", "dataset", "name", "file", "columns", "encoding", *read_only_fields]
         validators: list[Any] = []
 
     def create(self, validated_data: dict[str, Any]) -> OutsideScores:
         file = validated_data.pop("file")
-        return add_outside_scores(file_name=file.name, content=read_limited(file), **validated_data)
+        return add_outside_scores(
+            file_name=file.name,
+            content=read_limited(file),
+            options=take_options(validated_data),
+            **validated_data,
+        )
 
 
 class OutsideScoresViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[OutsideScores]):

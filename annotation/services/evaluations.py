@@ -20,6 +20,7 @@ from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
 from modeling.evaluation.pseudo_venues import plan_mixing
 from modeling.reading.numbers import read_grades
+from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.reading.reviews import Venue
 from modeling.settings import MixSettings, RankSettings
 
@@ -31,18 +32,21 @@ def start_evaluation(
     mix: MixSettings,
     schemes: Sequence[str] | None = None,
     grades: tuple[str, bytes] | None = None,
+    options: ReadOptions = AUTOMATIC,
 ) -> Evaluation:
-    """`grades` is a file's name and content. Without it, pseudo-venues are mixed."""
+    """`grades` is a file's name and content, for `options`. Without it, venues are mixed."""
     schemes = list(schemes_of(dataset)) if schemes is None else schemes
     evaluation = Evaluation(**work_fields(dataset, schemes, settings), **asdict(mix))
     # A design that cannot work is refused before anything is stored.
     if grades:
-        evaluation.trials_left = _experiment(evaluation, grades[1]).trial_count
+        evaluation.trials_left = _experiment(
+            evaluation, read_grades(grades[1], options)
+        ).trial_count
     else:
         venues = dataset.venues.values_list("key", "name", "category", "review_count")
         plan_mixing({Venue(key, name, kind): size for key, name, kind, size in venues}, mix)
         evaluation.trials_left = mix.datasets
-    evaluation.grades_file = store_file(dataset, *grades) if grades else None
+    evaluation.grades_file = store_file(dataset, *grades, options) if grades else None
     with transaction.atomic():
         evaluation.save()
         for number in range(evaluation.trials_left):
@@ -50,19 +54,19 @@ def start_evaluation(
     return evaluation
 
 
-def _experiment(evaluation: Evaluation, grades: bytes | None) -> Experiment:
+def _experiment(evaluation: Evaluation, grades: dict[str, float] | None) -> Experiment:
     reviews, _ = load_reviews(evaluation.dataset, evaluation.last_import_id)
     schemes = chosen_schemes(evaluation.dataset, evaluation.schemes)
     contest = Contest(reviews, schemes, evaluation.settings)
-    graded = None if grades is None else read_grades(grades)
-    return experiment_of(contest, evaluation.mix_settings, graded)
+    return experiment_of(contest, evaluation.mix_settings, grades)
 
 
 def run_trial(claim: Claim) -> None:
     with claim.batch():
         trial = Trial.objects.select_related("evaluation__dataset").get(job=claim.job_id)
     evaluation, file = trial.evaluation, trial.evaluation.grades_file
-    experiment = _experiment(evaluation, read_stored(file) if file else None)
+    grades = read_grades(read_stored(file), file.read_options) if file else None
+    experiment = _experiment(evaluation, grades)
     trial.result = asdict(experiment.trial(trial.number, claim.reporter(0, 1)))
 
     import_module("scipy.stats")  # slow, so not while the report holds the transaction open

@@ -1,19 +1,25 @@
 """The one interface to stored uploads and fitted models."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from io import BytesIO
 
 from django.db.models import QuerySet
 
 from annotation.models import Dataset, FileChunk, StoredFile
 from annotation.services.bulk import delete_rows
+from modeling.reading.options import ReadOptions
 
 _CHUNK_BYTES = 2**20
 
 
-def store_file(dataset: Dataset, name: str, content: bytes) -> StoredFile:
+def store_file(
+    dataset: Dataset, name: str, content: bytes, options: ReadOptions | None = None
+) -> StoredFile:
     """Nothing reads a file until a published row refers to it, so it is written piece by piece."""
-    file = StoredFile.objects.create(dataset=dataset, name=name[-255:])
+    file = StoredFile.objects.create(
+        dataset=dataset, name=name[-255:], options=asdict(options) if options else {}
+    )
     for start in range(0, len(content), _CHUNK_BYTES):
         FileChunk.objects.create(file=file, content=content[start : start + _CHUNK_BYTES])
     return file

@@ -20,6 +20,7 @@ from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.reading.items import read_truth
+from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 
@@ -27,8 +28,8 @@ from modeling.settings import ItemSettings
 _RANKING, _SAVING = 0.3, 0.95
 
 
-def check_truth(dataset: Dataset, content: bytes) -> None:
-    read_truth(content, dataset.venue_pks())
+def check_truth(dataset: Dataset, content: bytes, options: ReadOptions = AUTOMATIC) -> None:
+    read_truth(content, dataset.venue_pks(), options)
 
 
 def start_item_run(
@@ -37,12 +38,14 @@ def start_item_run(
     settings: ItemSettings,
     schemes: Sequence[str] = (DEFAULT_ITEM_SCHEME,),
     truth: tuple[str, bytes] | None = None,
+    options: ReadOptions = AUTOMATIC,
 ) -> ItemRun:
-    """`truth` is the name and content of a file to judge the rankings by."""
+    """`truth` is the name and content of a file to judge the rankings by, read by `options`."""
     names = [scheme.name for scheme in schemes_named(schemes, ITEM_SCHEMES)]
     if truth:
-        check_truth(dataset, truth[1])
-    file, words = store_file(dataset, *truth) if truth else None, settings.positive_words
+        check_truth(dataset, truth[1], options)
+    file = store_file(dataset, *truth, options) if truth else None
+    words = settings.positive_words
     with transaction.atomic():
         return dataset.item_runs.create(
             last_import=dataset.imports.latest("pk"),
@@ -71,7 +74,7 @@ def rank_dataset_items(claim: Claim) -> None:
     unchecked = Menu.objects.filter(venue__dataset=run.dataset, proposed=True)
     run.proposed_venues = [*map(venues.get, proposed), *unchecked.values_list("venue", flat=True)]
     if run.truth_file:
-        truth = read_truth(read_stored(run.truth_file), venues)
+        truth = read_truth(read_stored(run.truth_file), venues, run.truth_file.read_options)
         try:
             run.report = asdict(evaluate_items(rows, truth, run.unavailable))
         except InputError as error:

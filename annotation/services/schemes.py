@@ -10,6 +10,7 @@ from annotation.services.files import delete_files, read_stored, store_file
 from modeling.errors import InputError
 from modeling.learning.taste import Taste
 from modeling.reading.numbers import read_scores
+from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned import learned_scheme
@@ -17,7 +18,7 @@ from modeling.schemes.outside import check_scheme_name, outside_scheme
 
 
 def _stored_scores(upload: OutsideScores) -> dict[str, float]:
-    return read_scores(read_stored(upload.file))
+    return read_scores(read_stored(upload.file), upload.file.read_options)
 
 
 def _stored_learning(pk: int) -> tuple[bytes, Taste | None]:
@@ -44,17 +45,17 @@ def chosen_schemes(dataset: Dataset, names: Iterable[str]) -> list[Scheme]:
 
 
 def add_outside_scores(
-    dataset: Dataset, *, name: str, file_name: str, content: bytes
+    dataset: Dataset, *, name: str, file_name: str, content: bytes, options: ReadOptions = AUTOMATIC
 ) -> OutsideScores:
     check_scheme_name(name)
-    scores = read_scores(content)
+    scores = read_scores(content, options)
     keys = Review.objects.filter(source__dataset=dataset).values_list("key", flat=True)
     matched = sum(key in scores for key in keys.iterator())
     if not matched:
         raise InputError(
             f"No review_id in the file is in this dataset, whose ids look like {keys[0]}."
         )
-    file = store_file(dataset, file_name, content)
+    file = store_file(dataset, file_name, content, options)
     try:
         with transaction.atomic():
             return dataset.outside_scores.create(

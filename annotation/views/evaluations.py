@@ -15,6 +15,7 @@ from annotation.services.evaluations import cancel_evaluation, start_evaluation
 from annotation.services.retries import retry_evaluation
 from annotation.views.forms import RunForm
 from annotation.views.runs import progress_of
+from annotation.views.upload_forms import SideFilesForm
 from modeling.errors import InputError
 from modeling.evaluation.trials import CHANCE
 from modeling.reading.files import read_limited
@@ -23,11 +24,13 @@ from modeling.settings import MixSettings
 _MIX_NUMBERS = ["datasets", "pseudo_venues", "planted_reviews", "own_reviews"]
 
 
-class EvaluationForm(RunForm):
+class EvaluationForm(SideFilesForm, RunForm):
+    side_files = {"grades": ("review_id", "grade")}
+
     grades = forms.FileField(
         label="Grades file (optional)",
         required=False,
-        help_text="A CSV file with review_id and grade: 0 for routine, higher for more unexpected.",
+        help_text="A file with review_id and grade: 0 for routine, higher for more unexpected.",
     )
     large_categories = forms.MultipleChoiceField(
         required=False, help_text="Default: the three with the most venues."
@@ -61,6 +64,7 @@ def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
                 mix=MixSettings(**{name: given[name] for name in Evaluation.MIX_SETTINGS}),
                 schemes=given["schemes"],
                 grades=(file.name, read_limited(file)) if file else None,
+                options=form.read_options("grades"),
             )
             return redirect(evaluation)
         except InputError as error:

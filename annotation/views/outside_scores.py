@@ -5,11 +5,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Dataset
 from annotation.services.schemes import add_outside_scores
+from annotation.views.upload_forms import SideFilesForm
 from modeling.errors import InputError
 from modeling.reading.files import read_limited
 
 
-class ScoresForm(forms.Form):
+class ScoresForm(SideFilesForm, forms.Form):
+    side_files = {"file": ("review_id", "score")}
+
     name = forms.CharField(
         label="Scheme name", max_length=40, help_text="Lower-case letters, digits, - and _."
     )
@@ -22,7 +25,13 @@ def outside_scores(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         name, file = form.cleaned_data["name"], form.cleaned_data["file"]
         try:
-            add_outside_scores(dataset, name=name, file_name=file.name, content=read_limited(file))
+            add_outside_scores(
+                dataset,
+                name=name,
+                file_name=file.name,
+                content=read_limited(file),
+                options=form.read_options("file"),
+            )
         except InputError as error:
             form.add_error(None, str(error))
         else:

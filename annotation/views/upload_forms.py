@@ -1,5 +1,6 @@
-"""The forms that take a file of reviews, and say how to read it."""
+"""The forms that take a file, and say how to read it."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -68,8 +69,41 @@ class FileForm(forms.Form):
     name = forms.CharField(label="Name (optional)", max_length=200, required=False)
 
 
+def _encoding_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label="Encoding", required=False, choices={"": "Detected", **_ENCODINGS}
+    )
+
+
+class SideFilesForm(forms.BaseForm):
+    """Lets the user say how to read a file of scores, grades, menus or truth."""
+
+    side_files: Mapping[str, Sequence[str]]  # each file's form field → the fields to read from it
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        automatic = forms.TextInput({"placeholder": "Automatic"})
+        for file, names in self.side_files.items():
+            for name in names:
+                self.fields[f"{file}-{name}"] = forms.CharField(
+                    label=f"Column for {name}", required=False, widget=automatic
+                )
+            self.fields[f"{file}-encoding"] = _encoding_field()
+
+    def reading_fields(self) -> dict[str, list[forms.BoundField]]:
+        return {
+            file: [self[f"{file}-{name}"] for name in (*names, "encoding")]
+            for file, names in self.side_files.items()
+        }
+
+    def read_options(self, file: str) -> ReadOptions:
+        given = self.cleaned_data
+        columns = {name: one for name in self.side_files[file] if (one := given[f"{file}-{name}"])}
+        return ReadOptions(columns, given[f"{file}-encoding"])
+
+
 class MappingForm(forms.Form):
-    encoding = forms.ChoiceField(required=False, choices={"": "Detected", **_ENCODINGS})
+    encoding = _encoding_field()
     date_order = forms.ChoiceField(
         label="Dates such as 01/02/2024",
         required=False,
