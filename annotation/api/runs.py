@@ -34,7 +34,7 @@ class RunSerializer(RankingWorkSerializer):
 
     class Meta:
         model = Run
-        read_only_fields = ["vocabulary_size", "created_at"]
+        read_only_fields = ["last_import", "vocabulary_size", "created_at"]
         fields = [
             *("id", "dataset", "status", "progress", "message", "schemes", "unavailable"),
             *("objective", "sparsity", *read_only_fields, *Run.SETTINGS),

@@ -83,6 +83,7 @@ class VoteSerializer(Discreet):
     sampling = serializers.CharField(source="study.sampling")
     stop_early = serializers.BooleanField(source="study.stop_early")
     complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
+    schemes = serializers.CharField(source="compared", help_text="Separated by spaces.")
 
 
 class VoteFilter(filters.FilterSet):
@@ -104,6 +105,7 @@ class _Votes(generics.GenericAPIView[Vote]):
             left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
             right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
             complete_at=Value(study.complete_at),
+            compared=Value(" ".join(study.schemes)),
         )
         related = "annotator", "study", "pair__venue__dataset"
         return super().filter_queryset(votes.select_related(*related))
@@ -123,4 +125,7 @@ class VoteExport(_Votes, Export):
     def shared_values(self) -> dict[str, object]:
         names = "simulated", "sampling", "stop_early", "complete_at"
         shared = {name: getattr(self.study, name) for name in names}
-        return shared | {"invented": self.study.run.dataset.invented}
+        return shared | {
+            "invented": self.study.run.dataset.invented,
+            "schemes": " ".join(self.study.schemes),
+        }

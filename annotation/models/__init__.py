@@ -1,4 +1,4 @@
-from annotation.models.access import AdminLink, ApiToken
+from annotation.models.access import AdminLink, ApiToken, RecentAttempts
 from annotation.models.checks import Check, CheckAnswer
 from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Upload, Venue
 from annotation.models.evaluations import Evaluation, Trial
@@ -34,6 +34,7 @@ __all__ = [
     "RankedItem",
     "RankedReview",
     "Ranking",
+    "RecentAttempts",
     "Review",
     "Run",
     "StoredFile",

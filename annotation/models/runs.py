@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from annotation.models.ranking_work import RankingWork
 from modeling.schemes import SCHEMES, label_of, outside
+from modeling.schemes.learned_names import learned_name
 
 
 class Run(RankingWork):
@@ -60,7 +61,8 @@ class Ranking(models.Model):
 
     @property
     def description(self) -> str:
-        return SCHEMES[self.scheme].description if self.scheme in SCHEMES else outside.DESCRIPTION
+        known = SCHEMES.get(self.scheme) or learned_name(self.scheme)
+        return known.description if known else outside.DESCRIPTION
 
 
 # Ascending, since only then can an index put nulls last on both databases.

@@ -167,11 +167,6 @@ class Study(models.Model):
         return self.votes_per_pair or self.panel_size
 
     @property
-    def quota(self) -> int:
-        """The most pairs that one person votes on."""
-        return min(self.votes_per_person or self.pair_count, self.pair_count)
-
-    @property
     def state(self) -> str:
         """The status, or before that how the choice of pairs stands."""
         if self.job.finished:

@@ -15,7 +15,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.files import read_stored, store_file
 from annotation.services.jobs import cancel_job, queue_job
 from annotation.services.ranking_work import load_reviews, work_fields
-from annotation.services.schemes import chosen_schemes, schemes_of
+from annotation.services.schemes import chosen_schemes, schemes_of, usual_schemes
 from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
 from modeling.evaluation.pseudo_venues import plan_mixing
@@ -35,7 +35,7 @@ def start_evaluation(
     options: ReadOptions = AUTOMATIC,
 ) -> Evaluation:
     """`grades` is a file's name and content, for `options`. Without it, venues are mixed."""
-    schemes = list(schemes_of(dataset)) if schemes is None else schemes
+    schemes = usual_schemes(schemes_of(dataset), ()) if schemes is None else schemes
     evaluation = Evaluation(**work_fields(dataset, schemes, settings), **asdict(mix))
     # A design that cannot work is refused before anything is stored.
     if grades:

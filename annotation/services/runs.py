@@ -7,8 +7,7 @@ from django.db import transaction
 from annotation.models import Dataset, Job, Run, Topic
 from annotation.services.jobs import queue_job
 from annotation.services.ranking_work import work_fields
-from annotation.services.schemes import schemes_of
-from modeling.schemes import SLOW_SCHEMES
+from annotation.services.schemes import schemes_of, usual_schemes
 from modeling.settings import RankSettings
 
 
@@ -17,7 +16,7 @@ def start_run(
     dataset: Dataset, *, settings: RankSettings, schemes: Sequence[str] | None = None
 ) -> Run:
     if schemes is None:
-        schemes = [name for name in schemes_of(dataset) if name not in SLOW_SCHEMES]
+        schemes = usual_schemes(schemes_of(dataset))
     fields = work_fields(dataset, schemes, settings)
     return Run.objects.create(job=queue_job(Job.Task.TRAIN), **fields)
 

@@ -1,6 +1,6 @@
 """The schemes that can rank a dataset: built in, learned from votes, or uploaded for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from django.db import IntegrityError, transaction
@@ -11,9 +11,10 @@ from modeling.errors import InputError
 from modeling.learning.taste import Taste
 from modeling.reading.numbers import read_scores
 from modeling.reading.options import AUTOMATIC, ReadOptions
-from modeling.schemes import SCHEMES, schemes_named
+from modeling.schemes import SCHEMES, SLOW_SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned import learned_scheme
+from modeling.schemes.learned_names import learned_name
 from modeling.schemes.outside import check_scheme_name, outside_scheme
 
 
@@ -64,3 +65,8 @@ def add_outside_scores(
     except IntegrityError:
         delete_files(StoredFile.objects.filter(pk=file.pk))
         raise InputError(f"The name '{name}' is taken. Choose another.") from None
+
+
+def usual_schemes(names: Iterable[str], left_out: Sequence[str] = SLOW_SCHEMES) -> list[str]:
+    """The default choice. A learned scheme follows one group's taste, so it must be asked for."""
+    return [name for name in names if name not in left_out and not learned_name(name)]

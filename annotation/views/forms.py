@@ -4,17 +4,10 @@ from typing import Any
 from django import forms
 
 from annotation.models import Dataset, Run
-from annotation.services.schemes import schemes_of
+from annotation.services.schemes import schemes_of, usual_schemes
 from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import LIMITS, RankSettings
 from modeling.words import ENGLISH_STOP_WORDS, word_list
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="Reviews file", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.jsonl,.gz"})
-    )
-    name = forms.CharField(label="Name (optional)", max_length=200, required=False)
 
 
 class SettingsForm(forms.ModelForm):
@@ -48,7 +41,7 @@ class RunForm(SettingsForm):
         super().__init__(*args)
         labels = {name: scheme.label for name, scheme in schemes_of(dataset).items()}
         self.fields["schemes"].choices = labels  # type: ignore[attr-defined]
-        self.fields["schemes"].initial = [name for name in labels if name not in left_out]
+        self.fields["schemes"].initial = usual_schemes(labels, left_out)
 
     def rank_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in RunForm.Meta.fields]

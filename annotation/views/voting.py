@@ -16,13 +16,13 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Invitation
+from annotation.models import Annotator, Invitation, Study
 from annotation.services.errors import ConflictError
 from annotation.services.throttles import Joins, TooManyAttemptsError, network_of
 from annotation.services.voting import cast_vote, join_by_invitation, next_screen, undo_vote
-from annotation.services.voting.joining import HandOff, returning_annotator
+from annotation.services.voting.joining import HandOff, has_room, returning_annotator
 from annotation.services.voting.screens import Screen
-from annotation.services.voting.seats import Seat, find_seat
+from annotation.services.voting.seats import Seat, find_seat, lines_of, most_shown
 from annotation.views.signing_in import too_many_attempts
 from annotation.views.voting_forms import UNDO, HandOffForm, JoinForm, read_answer
 from modeling.conduct import minutes_for
@@ -37,10 +37,6 @@ def _seat(request: HttpRequest, token: str) -> Seat | None:
     return seat if seat and seat.invitation_token == token and not seat.simulated else None
 
 
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
 def _screen_context(screen: Screen, notice: str) -> dict[str, Any]:
     seat = screen.seat
     return {
@@ -49,7 +45,7 @@ def _screen_context(screen: Screen, notice: str) -> dict[str, Any]:
         "feedback": screen.feedback,
         "seat": seat,
         "notice": notice,
-        "reasons": _lines(seat.reasons),
+        "reasons": lines_of(seat.reasons),
         "done": f"{seat.answer_count:,}",
         # When pairs are shared out with no limit for each person, nobody knows their total.
         "total": f"{seat.total:,}" if seat.votes_per_person or not seat.votes_per_pair else "",
@@ -61,7 +57,7 @@ def _booth(request: HttpRequest, screen: Screen, notice: str = "") -> HttpRespon
     resume_path = reverse("resume", args=[seat.invitation_token, seat.token])
     context = _screen_context(screen, notice) | {
         "question": seat.question,
-        "instructions": _lines(seat.instructions),
+        "instructions": lines_of(seat.instructions),
         "personal_link": settings.SAMR_ADDRESS.link(resume_path),
     }
     return render(request, "voting/vote.html", context)
@@ -123,14 +119,14 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
             return too_many_attempts(request, error)
         except ConflictError:
             return redirect(request.get_full_path())  # which says why not
-    total = study.quota + study.practice_count + study.attention_count
+    total = most_shown(study)
     context = {
         "form": form,
         "status": study.status,
         "revoked": invitation.revoked,
-        "full": invitation.full,
+        "full": invitation.full or (study.status == Study.Status.OPEN and not has_room(study)),
         "question": study.question,
-        "instructions": _lines(study.instructions),
+        "instructions": lines_of(study.instructions),
         "consent": study.consent,
         "total": total,
         "practice_count": study.practice_count,
@@ -162,13 +158,15 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
         given = read_answer(request.POST)
     except ValidationError as error:
         return HttpResponseBadRequest(error.messages[0], "text/plain")
-    notice = ""
+    notice, stamp = "", given.pop("stamp")
     try:
-        if given["answer"] == UNDO:
-            screen = undo_vote(seat, position=given["position"] - 1)  # the one before this pair
+        if given["answer"] == UNDO:  # of the answer before this pair
+            screen = undo_vote(seat, position=given["position"] - 1, stamp=stamp)
         else:
             screen = cast_vote(seat, **given)
     except ConflictError as error:
+        if _seat(request, token) is None:
+            raise Http404 from None  # deleted meanwhile
         screen, notice = next_screen(seat), str(error)
 
     if request.headers.get("X-Partial"):

@@ -51,6 +51,7 @@ _ANSWER_FIELDS: Mapping[str, forms.Field] = {
     "position": forms.IntegerField(min_value=1, max_value=2**31 - 1),
     "answer": forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo")]),
     "ticket": forms.CharField(max_length=32, required=False),
+    "stamp": forms.CharField(max_length=50, required=False),
     "seconds": forms.FloatField(min_value=0, required=False),
     "reason": forms.CharField(max_length=1000, required=False),
     # A browser counts a line break as one character, and sends two.

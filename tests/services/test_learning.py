@@ -201,3 +201,10 @@ def test_a_cancelled_scheme_is_offered_nowhere(taught, dataset, admin):
 def test_with_no_votes_the_page_says_so(admin):
     assert "There are no people’s votes" in admin.post(reverse("learning"), follow=True).text
     assert not LearnedScheme.objects.exists()
+
+
+def test_it_joins_no_run_unless_asked_for(taught, dataset):
+    name = learned().name
+
+    assert name in schemes_of(dataset)
+    assert name not in start_run(dataset, settings=RankSettings()).schemes

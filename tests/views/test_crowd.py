@@ -6,8 +6,9 @@ from django.urls import reverse
 
 from annotation.models import Annotator, Invitation, Study, Vote
 from annotation.services.studies import change_study
+from annotation.services.voting import join_study
 from tests.samples import csv_rows
-from tests.steps import streamed
+from tests.steps import answer_all, streamed
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=s9&SESSION_ID=x1"
 
@@ -188,3 +189,23 @@ def test_a_participant_who_also_opens_a_personal_link_stays_one_person(study, cl
 
     assert "0 of 8 done" in client.post(personal.path + PROLIFIC, follow=True).text
     assert Annotator.objects.count() == 1
+
+
+def test_a_study_whose_pairs_all_have_their_votes_takes_nobody_to_pay(open_study, client):
+    study = open_study(votes_per_pair=1, completion_code="C0DE42")
+    answer_all(join_study(study))
+
+    assert "is full" in client.post(study.annotator_path + PROLIFIC, follow=True).text
+    assert Annotator.objects.count() == 1
+
+
+def test_undo_in_one_participants_tab_leaves_the_next_participants_vote(study, client):
+    path = study.annotator_path
+    client.post(path + PROLIFIC)
+    stamp = re.search(r'name="stamp" value="(\w+)"', answer(client, path, 1).text).group(1)
+    client.post(path + "?PROLIFIC_PID=other")
+    answer(client, path, 1)
+
+    answer(client, path, 2, answer="undo", stamp=stamp)
+
+    assert Vote.objects.count() == 2

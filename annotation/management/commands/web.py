@@ -12,6 +12,7 @@ from annotation.management.child import ChildCommand
 from annotation.management.serving import add_address_options, chosen_address
 from modeling.reading.files import MAX_FILE_BYTES
 from samr_platform.address import Address
+from samr_platform.public_bodies import refuse_large_public_bodies
 
 _ROOM_FOR_FORM_FIELDS = 2**20
 
@@ -39,6 +40,7 @@ class Command(ChildCommand):
         import_module(settings.ROOT_URLCONF)  # now, so that the first visitor does not wait
         # On SystemExit, Waitress lets requests in progress finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        refuse_large_public_bodies()
         waitress.serve(
             application,
             host=settings.SAMR_ADDRESS.host,

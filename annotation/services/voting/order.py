@@ -22,7 +22,7 @@ def step_at(seat: Seat, position: int) -> tuple[Check.Kind | None, int]:
         return Check.Kind.PRACTICE, position - 1
     if not seat.attention_count:
         return None, place
-    stretch = min((seat.quota + seat.attention_count) // seat.attention_count, _MOST_PAIRS_A_CHECK)
+    stretch = min((seat.total - seat.practice_count) // seat.attention_count, _MOST_PAIRS_A_CHECK)
     draw = random.Random(seat.seed).random
     places = [int((n + draw()) * stretch) for n in range(seat.attention_count)]
     before = bisect_left(places, place)

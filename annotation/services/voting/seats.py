@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotation.models import Annotator
+from annotation.models import Annotator, Study
 from annotation.services.errors import ConflictError
 from annotation.services.voting.sql import first_row
 
@@ -43,13 +43,8 @@ class Seat(NamedTuple):
     completion_url: str
 
     @property
-    def quota(self) -> int:
-        return min(self.votes_per_person or self.pair_count, self.pair_count)
-
-    @property
     def total(self) -> int:
-        """The most pairs that they will be shown, with practice and checks."""
-        return self.practice_count + self.attention_count + self.quota
+        return most_shown(self)
 
     @property
     def position(self) -> int:
@@ -58,7 +53,13 @@ class Seat(NamedTuple):
     @property
     def stamp(self) -> str:
         """Changes with each of their answers and undos."""
-        return f"{self.pk}-{round((self.active_at or 0) * 1e6)}"
+        return f"{self.token[:8]}{round((self.active_at or 0) * 1e6):x}"
+
+
+def most_shown(design: Study | Seat) -> int:
+    """The most pairs that one person is shown, with practice and checks."""
+    pairs = min(design.votes_per_person or design.pair_count, design.pair_count)
+    return design.practice_count + design.attention_count + pairs
 
 
 def lines_of(text: str) -> list[str]:
