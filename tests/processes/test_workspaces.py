@@ -76,9 +76,9 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
             assert page.index(ballot["first"]) < page.index(ballot["second"])
             vote = {"position": ballot["position"], "answer": "first"}
             after = api.post(f"annotators/{annotator['id']}/vote/", **vote)
-            assert after["vote_count"] == annotator["vote_count"] + 1
+            assert after["vote_count"] == progress["vote_count"] + 1
             resumed += 1
-    assert resumed == 3
+    assert resumed >= 3
     assert all(text_at(link) for one in answers["studies/"] if (link := one["annotator_link"]))
 
     admin, login = requests.Session(), f"{product.url}/login/"

@@ -204,7 +204,8 @@ def test_with_no_votes_the_page_says_so(admin):
 
 
 def test_it_joins_no_run_unless_asked_for(taught, dataset):
-    name = learned().name
+    learned()
+    name = "learned.1"
 
     assert name in schemes_of(dataset)
     assert name not in start_run(dataset, settings=RankSettings()).schemes

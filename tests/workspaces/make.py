@@ -1,8 +1,8 @@
 """Makes a release's fixture workspace, through its commands and its API alone.
 
-    python -m tests.workspaces.make VERSION [CHECKOUT]
+    python -m tests.workspaces.make VERSION
 
-CHECKOUT is that release's source, by default this one. Reviews are invented and votes simulated.
+Reviews are invented and votes simulated.
 """
 
 import json
@@ -84,7 +84,31 @@ def fill(api, demo):
         if simulated:
             api.post(f"studies/{study}/close/")
         paths += [f"studies/{study}/{part}" for part in ("pairs.jsonl", "votes.jsonl", "results/")]
-    return [*paths, "owner-links/"]
+    paths += fill_crowd(api, run, schemes)
+    month = b"venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
+    api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
+    eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
+    return [*paths, "owner-links/", "imports/", "invitations/", "checks/", "study-events/"]
+
+
+def fill_crowd(api, run, schemes):
+    design = {"schemes": schemes, "sampling": "random", "venues": 2, "pairs_per_venue": 2}
+    design |= {"votes_per_pair": 2, "votes_per_person": 6, "stop_early": True}
+    design |= {"consent": "I agree.", "reasons": "A rival", "completion_code": "DONE"}
+    study = api.make("studies", run=run, name="Simulated votes, as by a crowd", **design)["id"]
+    for kind in ("practice", "attention"):
+        api.post("checks/", study=study, kind=kind, venue_name="Inn", expected="Fire!", other="Ok")
+    api.post("invitations/", study=study, name="Simulated voter", personal=True)
+    api.post(f"studies/{study}/open/")
+    for count in (4, 3, 8):
+        voter = api.post("annotators/", study=study, name="Simulated voter")["id"]
+        api.get(f"annotators/{voter}/ballot/")
+        for position in range(1, count + 1):
+            given = {"answer": ANSWERS[position % 3], "reason": "A rival", "comment": "Simulated"}
+            api.post(f"annotators/{voter}/vote/", position=position, **given)
+    api.post(f"annotators/{voter}/exclude/", note="Rushed")
+    parts = "pairs.jsonl", "votes.jsonl", "people.jsonl", "results/"
+    return [f"studies/{study}/{part}" for part in parts]
 
 
 def set_password(link):
@@ -105,21 +129,21 @@ def record(product, checkout):
     return {"url": product.url, "token": token, "answers": answers, "ballots": ballots}
 
 
-def main(version, checkout=FOLDER.parent.parent):
-    checkout = Path(checkout).resolve()
+def main(version):
+    checkout = FOLDER.parent.parent
     with tempfile.TemporaryDirectory() as folder:
         product = Product(Path(folder), PYTHONPATH=str(checkout), DATABASE_URL="", REDIS_URL="")
         backup, database = product.folder / "backup.zip", product.folder / "samr.sqlite3"
         try:
             recorded = record(product, checkout)
-            product.run("backup", backup)  # 0.1.0 has no such command
+            product.run("backup", backup).check_returncode()
         finally:
             product.stop()
         with closing(sqlite3.connect(product.home / database.name)) as source:
             source.execute("VACUUM INTO ?", [str(database)])
         with ZipFile(FOLDER / f"{version}.zip", "x", ZIP_LZMA) as fixture:
             fixture.writestr("record.json", json.dumps(recorded))
-            for file in filter(Path.exists, [database, product.home / "secret_key", backup]):
+            for file in (database, product.home / "secret_key", backup):
                 fixture.write(file, file.name)
 
 
