@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import repeat
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 from django.db import IntegrityError, connection, transaction
@@ -15,6 +16,7 @@ from annotation.models import Dataset, Import, Review, StoredFile, Venue
 from annotation.services.bulk import Batch, delete_rows, insert_rows
 from annotation.services.errors import ConflictError
 from annotation.services.files import delete_files, store_file
+from modeling.arrays import Ints
 from modeling.language import language_warning
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
@@ -33,6 +35,7 @@ _REVIEW_COLUMNS = {
     "item": "item",
 }
 _REPORT_ROWS = 50_000
+_GATHERED_ROWS = 500
 _IN_FILE_ORDER = 100_000
 _VENUES_TOGETHER = 1024
 _LANGUAGE_SAMPLE = 2000
@@ -46,6 +49,26 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+@contextmanager
+def _drafting() -> Iterator[None]:
+    """Spares SQLite two costs that a draft does not need.
+
+    Its keys all come from rows just read or made. And its batches need not each reach the disk,
+    as the commit that publishes it takes all earlier ones along.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    with connection.constraint_checks_disabled(), connection.cursor() as cursor:
+        cursor.execute("PRAGMA synchronous")
+        (usual,) = cursor.fetchone()
+        cursor.execute("PRAGMA synchronous=NORMAL")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA synchronous={usual}")
 
 
 class Draft:
@@ -72,8 +95,7 @@ class Draft:
         source.without_text_count = outcomes[accounts.WITHOUT_TEXT]
         source.duplicate_count = outcomes[accounts.DUPLICATE]
         source.rejected_count = outcomes[accounts.REJECTED]
-        # Every key comes from a row just read or made, and SQLite's checks cost a sixth more.
-        with connection.constraint_checks_disabled():
+        with _drafting():
             self._write_venues()
             self._write_reviews(on_progress)
         if parsed.skipped:
@@ -112,12 +134,18 @@ class Draft:
         # In a large file's own order, every batch would rewrite pages all over the venues' index.
         groups = np.array(venues) // _VENUES_TOGETHER * (total > _IN_FILE_ORDER)
         order = np.argsort(groups, kind="stable")
+        names = ["source_id", "venue_id", "day", *_REVIEW_COLUMNS]
+
+        def rows_at(places: Ints) -> Iterator[tuple[object, ...]]:
+            # Much faster than cell by cell. With the extra place it always gives a tuple.
+            cells_of = itemgetter(*places.tolist(), 0)
+            return zip([self.source.pk] * len(places), *map(cells_of, columns), strict=False)
+
         for start in range(0, total, _REPORT_ROWS):
             on_progress(f"Saved {start:,} of {counted(total, 'review')}", start / total)
-            part = order[start : start + _REPORT_ROWS].tolist()
-            rows = zip(repeat(self.source.pk), *(map(one.__getitem__, part) for one in columns))
-            names = ["source_id", "venue_id", "day", *_REVIEW_COLUMNS]
-            insert_rows(Review, names, rows, batch=self._batch)
+            part = order[start : start + _REPORT_ROWS]
+            blocks = np.array_split(part, len(part) // _GATHERED_ROWS + 1)
+            insert_rows(Review, names, chain.from_iterable(map(rows_at, blocks)), batch=self._batch)
 
     def _texts(self) -> list[str]:
         """Enough of the dataset's to tell their language."""

@@ -109,7 +109,7 @@ def labels_of(mapper: Mapper, field: str, notes: list[str]) -> list[str]:
     column = mapper.found.get(field)
     if not column:
         return [""] * len(mapper.sheet)
-    cells, rank = list(map(str.strip, mapper.cells(field))), rank_as(field, column)
+    cells, rank = values.trimmed(mapper.cells(field)), rank_as(field, column)
     if field.endswith("_id"):
         cells = _undamaged(cells, column, notes)
     if (

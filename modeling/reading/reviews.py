@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -58,7 +59,7 @@ class ReviewFile:
     columns: Columns = field(default_factory=lambda: {name: [] for name in Review._fields})
     days: list[str | None] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
+    lines: "array[int]" = field(default_factory=lambda: array("i"))
     skipped: list[Skipped] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)  # field → column
@@ -94,7 +95,7 @@ class ReviewFile:
         self.columns = {name: list(compress(one, kept)) for name, one in self.columns.items()}
         self.days = list(compress(self.days, kept))
         self.origins = list(compress(self.origins, kept))
-        self.lines = list(compress(self.lines, kept))
+        self.lines = array("i", compress(self.lines, kept))
 
 
 def review_intake(options: ReadOptions) -> Intake:
@@ -158,8 +159,11 @@ def _columns(mapper: Mapper, layout: Layout, notes: list[str]) -> Columns:
 
 def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
     sheet = mapper.sheet
-    for name, cells in file.columns.items():
-        cells += columns[name]
+    # The first sheet's lists are shared, so they are replaced and never changed.
+    file.columns = {
+        name: cells + columns[name] if cells else columns[name]
+        for name, cells in file.columns.items()
+    }
     file.days += days_of(columns["date"], mapper.wanted.options.date_order)
     file.origins += sheet.origin_of_rows()
     file.lines += sheet.lines
@@ -195,9 +199,7 @@ def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
     if spelled_as(mapper.found["text"]) == "text":
         sheet, blank = mapper.sheet, [""] * len(ids)
         own = {spelled_as(name): sheet.cells[name] for name in sheet.whole}
-        columns = {
-            f: list(map(str.strip, own[f])) if f in own else blank for f in Review._fields[1:]
-        }
+        columns = {f: values.trimmed(own[f]) if f in own else blank for f in Review._fields[1:]}
         columns["venue_id"], columns["venue_name"] = settled_venues(
             columns["venue_id"], columns["venue_name"]
         )
@@ -223,6 +225,7 @@ def _name_reviews(
             names[row] = ids[row]
         columns["review_id"] = names
         return {}
+    columns["review_id"] = ids = list(ids)
     uses = Counter(names)
     first: dict[str, int] = {}
     alike: dict[tuple[str, ...], int] = {}

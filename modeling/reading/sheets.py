@@ -1,6 +1,7 @@
 """Columns of text, which every format is read into."""
 
 import re
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -84,7 +85,7 @@ class Sheet:
 
     def __init__(self, origin: Origin, intake: Intake) -> None:
         self.origins, self._starts, self.intake = [origin], [0], intake
-        self.lines: list[int] = []
+        self.lines = array("i")  # a tenth of the room of a list
         self.cells: dict[str, list[str]] = {}
         self.whole: set[str] = set()  # the other columns end after the sample
         self.bad_rows: list[BadRow] = []
@@ -135,7 +136,7 @@ class Sheet:
         for name, cells in columns.items():
             self.cells[name] += [""] * (len(self) - len(self.cells[name]))
             self.cells[name] += cells
-        self.lines += lines
+        self.lines.extend(lines)
         for name in self.whole - columns.keys():
             self.cells[name] += [""] * len(lines)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from modeling.reading.shapes import RESOURCE, folded
 from modeling.words import ENGLISH_STOP_WORDS
@@ -26,11 +26,16 @@ _NOBODY = re.compile(r"anonymous|a google user|google user|a tripadvisor member|
 _VAGUE_TAGS = {"restaurants", "food", "point_of_interest", "establishment", "shopping", "nightlife"}
 
 
-def converted(cells: Sequence[str], convert: Callable[[str], str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
+    """The same list where nothing changes, as a copy of every column would take much memory."""
+    return cells if (new := list(map(str.strip, cells))) == cells else new
+
+
+def converted(cells: list[str], convert: Callable[[str], str]) -> list[str]:
     """Converts each distinct cell once."""
     found = {cell: convert(cell) for cell in set(cells)}
     if all(cell == new for cell, new in found.items()):
-        return list(cells)
+        return cells
     return list(map(found.__getitem__, cells))
 
 
@@ -68,7 +73,7 @@ def review_in_resource(cell: str) -> str:
     return cell[cell.find("locations/") :] if cell.startswith("accounts/") else cell
 
 
-def spelled_alike(labels: Sequence[str]) -> list[str]:
+def spelled_alike(labels: list[str]) -> list[str]:
     """Names that differ only in case, spacing or the form of an accent get the commonest form."""
     commonest: dict[str, str] = {}
     for label, _ in sorted(Counter(labels).items(), key=lambda one: (-one[1], one[0])):
@@ -80,7 +85,7 @@ def somebody(name: str) -> str:
     return "" if _NOBODY.fullmatch(name) else name
 
 
-def main_categories(cells: Sequence[str]) -> list[str]:
+def main_categories(cells: list[str]) -> list[str]:
     """From each list of tags, the specific one that most venues share."""
     tags = {
         cell: [tag for part in re.split("[,;|]", cell) if (tag := part.strip(" []'\""))]

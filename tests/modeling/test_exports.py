@@ -216,7 +216,7 @@ def test_a_venue_merged_down_a_sheet_names_each_of_its_rows():
 
     parsed = read_reviews(buffer.getvalue())
 
-    assert (parsed.columns["venue_id"], parsed.lines) == (["Inn", "Inn", "Pub"], [4, 5, 6])
+    assert (parsed.columns["venue_id"], list(parsed.lines)) == (["Inn", "Inn", "Pub"], [4, 5, 6])
 
 
 @pytest.mark.parametrize(
