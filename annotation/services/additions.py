@@ -17,6 +17,7 @@ from modeling.reading.venues import ONLY_VENUE
 from modeling.schemes import DEFAULT_SCHEME
 
 _TELLING_LENGTH = 100  # two people do not write so long a text alike by chance
+_TELLING_ID = 9  # characters; a shorter id may be only a row's number
 _KNOWN = DUPLICATE, "is in the dataset already"
 _EDITED = DUPLICATE, "is an edit of a review in the dataset, whose first version is kept"
 _ID_TAKEN = (
@@ -107,11 +108,16 @@ class _Matcher:
             if not same_venue and DERIVED_ID.fullmatch(stored.key):
                 return False
             self.known[row] = _KNOWN
-        elif same_venue and stored.user and stored.user == self._columns["user_id"][row]:
+        elif same_venue and self._is_edit(row, stored):
             self.known[row] = _EDITED
         else:
             return False
         return True
+
+    def _is_edit(self, row: int, stored: _Stored) -> bool:
+        if stored.user and (user := self._columns["user_id"][row]):
+            return user == stored.user
+        return len(stored.key) >= _TELLING_ID and not DERIVED_ID.fullmatch(stored.key)
 
     def _says_the_same(self, row: int, stored: _Stored) -> bool:
         if not self._same_venue(row, stored):

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from annotation.models import Dataset, Import, Job, Pair, RankedReview, Review, Upload, Venue, Vote
@@ -139,6 +139,16 @@ def test_a_large_file_waits_for_a_worker_and_shuts_out_a_second(may, large):
     assert state(may) == {"Inn": 4, "Pub": 1, "Bar": 1}
 
 
+def test_an_import_leaves_the_connection_as_careful_as_it_was(transactional_db):
+    if connection.vendor != "sqlite":
+        pytest.skip("These are SQLite's settings.")
+
+    assert counts(send(MAY)) == (3, 0, 0)
+    with connection.cursor() as cursor:
+        found = [cursor.execute(f"PRAGMA {n}").fetchone() for n in ("synchronous", "foreign_keys")]
+    assert found == [(2,), (1,)]
+
+
 def stop_after_reviews(monkeypatch, error, check=lambda: None):
     insert = import_rows.insert_rows
 
@@ -201,6 +211,7 @@ def test_what_a_job_that_gave_up_left_is_swept_away(may, large, monkeypatch):
     with pytest.raises(SystemExit):
         work()
     Job.objects.update(status=Job.Status.FAILED)
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=1))
 
     datasets.delete_abandoned_datasets()
 
@@ -230,3 +241,28 @@ def test_deleting_a_dataset_takes_its_additions_and_waiting_uploads(may, large):
     datasets.delete_dataset(may)
 
     assert stored_models() == []
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second", "expected"),
+    [
+        (
+            "place,author,when,review",
+            "Inn,Ann,a week ago,Soup\nInn,Bo,2 days ago,Good",
+            "Inn,Cy,a day ago,Good\nInn,Ann,a month ago,Soup\nInn,Bo,a month ago,Good",
+            (1, 2, 0),
+        ),
+        (
+            "review_id,venue,text",
+            "ChZDSUhNMG,Inn,Soup",
+            "ChZDSUhNMG,Inn,Soup. Edit: ill",
+            (0, 1, 0),
+        ),
+        (",venue,text", "0,Inn,Soup\n1,Inn,Tea", "0,Inn,New\n1,Inn,Soup\n2,Inn,Tea", (1, 2, 0)),
+        ("venue,date,text", 'Inn,2024-01-02,"A\nb"', 'Inn,02.01.2024,"A\r\nb"', (0, 1, 0)),
+    ],
+)
+def test_next_months_export_may_word_old_reviews_otherwise(db, header, first, second, expected):
+    dataset = datasets.import_dataset(file_name="a.csv", content=f"{header}\n{first}\n".encode())
+
+    assert counts(send(f"{header}\n{second}\n".encode(), dataset)) == expected
