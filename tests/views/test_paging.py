@@ -1,0 +1,42 @@
+import pytest
+from django.urls import reverse
+
+from annotation import paging
+from annotation.models import RankedReview
+from annotation.services import owners
+from tests.samples import csv_bytes
+from tests.uploads import send
+
+
+@pytest.mark.parametrize("head", [1, 20, 10_000])
+def test_pages_found_by_key_make_up_the_whole_list_in_order(run, monkeypatch, head):
+    monkeypatch.setattr(paging, "_HEAD", head)
+    rows = run.rankings.get(scheme="chi2").rows.filter(review__text__icontains="a")
+    rows.filter(rank=2).update(score=None)
+    expected = sorted(rows, key=lambda row: (row.score is None, -(row.score or 0), row.pk))
+
+    pages = paging.paginator_of(rows.order_by(*RankedReview.BY_SCORE), 7)
+
+    assert pages.count == len(expected) > 100
+    assert [row for page in pages for row in page] == expected
+
+
+@pytest.mark.parametrize("most_listed", [2, 20_000])
+def test_a_search_finds_texts_and_venue_names_however_many_match(run, monkeypatch, most_listed):
+    monkeypatch.setattr(owners, "_MOST_LISTED", most_listed)
+    rows = run.rankings.first().rows.select_related("review", "venue")
+
+    for search in ("the", run.dataset.venues.first().name.lower(), "nowhere at all"):
+        found = owners.narrowed(rows, run.dataset, search=search)
+
+        texts = {row: f"{row.review.text}\n{row.venue.name}".lower() for row in rows}
+        assert list(found) == [row for row, text in texts.items() if search in text]
+
+
+def test_a_runs_venue_list_leaves_out_venues_that_were_added_later(run, admin):
+    send(csv_bytes([("Late Arrival", "Opened last week")], ["venue_id", "text"]), run.dataset)
+
+    page = admin.get(reverse("venues", args=[run.pk]))
+
+    assert page.status_code == 200
+    assert "Late Arrival" not in page.text
