@@ -41,14 +41,23 @@ def report(name: str, wall: float, cpu: float, megabytes: float) -> None:
     print(f"{name:64}{wall:8.1f} s{cpu:8.1f} s CPU{megabytes:7,.0f} MB", flush=True)
 
 
+def _peak_megabytes(process: Path) -> float:
+    found = re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())
+    return int(found[1]) / 1024 if found else 0
+
+
 def time_command(product: Product, name: str, *options: str, file: str = "reviews.csv") -> None:
     started = time.perf_counter()
     arguments = product.options([name, file, *options])
     process = subprocess.Popen(**arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    peak = 0.0  # the usage's own would start at this process's size
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        peak = max(peak, _peak_megabytes(Path(f"/proc/{process.pid}")))
+        time.sleep(0.02)
+    _, status, usage = ended
     title = " ".join(["samr", name, *options, "FAILED" if status else ""])
     cpu = usage.ru_utime + usage.ru_stime
-    report(title, time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
+    report(title, time.perf_counter() - started, cpu, peak)
 
 
 def time_commands(product: Product) -> None:
@@ -89,8 +98,7 @@ class Jobs:
             (worker / "clear_refs").write_text("5")  # forgets the peak
         started, cpu = time.perf_counter(), self._cpu()
         yield
-        statuses = "".join((worker / "status").read_text() for worker in self.workers)
-        peak = max(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) / 1024
+        peak = max(map(_peak_megabytes, self.workers))
         report(f"job: {name}", time.perf_counter() - started, self._cpu() - cpu, peak)
 
     def finish(self, name: str, route: str, files: Any = None, **fields: Any) -> dict[str, Any]:
