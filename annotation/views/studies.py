@@ -1,15 +1,16 @@
 """Setting a study up and running it. Its results are in dashboard.py."""
 
 from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import QuerySet, Sum
+from django.db.models import Case, Q, QuerySet, Sum, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Job, Pair, Run, Study, Vote
+from annotation.models import Annotator, Job, Pair, Run, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.results import published_pairs
 from annotation.services.studies import create_study, discard_study, set_study_status
@@ -18,6 +19,14 @@ from annotation.views.paging import page_of
 from annotation.views.runs import finished_run
 from annotation.views.study_forms import StudyForm
 from modeling.errors import InputError
+
+Voters = dict[tuple[int, int], list[Annotator]]  # by pair and side
+# For review a, for review b, or undecided.
+_SIDE = Case(
+    When(answer=Vote.Answer.UNDECIDED, then=2),
+    When(Q(a_first=True) ^ Q(answer=Vote.Answer.FIRST), then=1),
+    default=0,
+)
 
 
 def with_vote_counts(studies: QuerySet[Study]) -> QuerySet[Any]:
@@ -56,35 +65,39 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     # Numbers have no gaps, so a late page of many pairs is as quick as the first.
     page = page_of(request, range(1, study.pair_count + 1), 30)
     shown = list(pairs.filter(number__in=list(page)))
-    votes = defaultdict(list)
-    counted = Vote.objects.filter(pair__in=shown, annotator__excluded=False)
-    for vote in counted.select_related("annotator"):
-        votes[vote.pair_id].append(vote)
+    counted = Vote.objects.filter(pair__in=shown).order_by()
+    people = study.annotators.filter(excluded=False, pk__in=counted.values("annotator"))
+    named = {person.pk: person for person in people.only("study", "number", "name")}
+    # A crowd gives a page tens of thousands of votes, too many to make an object of each.
+    voters: Voters = defaultdict(list)
+    for pair, person, side in counted.values_list("pair", "annotator", _SIDE):
+        if person in named:
+            voters[pair, side].append(named[person])
+    remarks = defaultdict(list)
+    remarked = counted.filter(annotator__excluded=False).exclude(reason="", comment="")
+    for vote in remarked.select_related("annotator").order_by("annotator"):
+        remarks[vote.pair_id].append(vote)
     context = {
         "study": study,
         "page": page,
-        "rows": [_pair_row(study, pair, votes[pair.pk]) for pair in shown],
+        "rows": [_pair_row(study, pair, voters) | {"remarks": remarks[pair.pk]} for pair in shown],
         "venue_count": pairs.order_by().values("venue").distinct().count(),
     }
     return render(request, "studies/pairs.html", context)
 
 
-def _pair_row(study: Study, pair: Pair, votes: list[Vote]) -> dict[str, Any]:
-    decided = [vote for vote in votes if vote.answer != Vote.Answer.UNDECIDED]
-    sides = []
-    for scheme, review, is_a in (
-        (pair.scheme_a, pair.review_a, True),
-        (pair.scheme_b, pair.review_b, False),
+def _pair_row(study: Study, pair: Pair, voters: Voters) -> dict[str, Any]:
+    for_a, for_b, undecided = (
+        sorted(voters[pair.pk, side], key=attrgetter("number")) for side in range(3)
+    )
+    decided, sides = len(for_a) + len(for_b), []
+    for scheme, review, own in (
+        (pair.scheme_a, pair.review_a, for_a),
+        (pair.scheme_b, pair.review_b, for_b),
     ):
-        voters = [vote.annotator for vote in decided if vote.chose_a == is_a]
-        share = len(voters) / len(decided) if decided else None
-        sides.append((study.schemes[scheme], COLOURS[scheme], review, voters, share))
-    return {
-        "pair": pair,
-        "sides": sides,
-        "undecided": [vote.annotator for vote in votes if vote not in decided],
-        "remarks": [vote for vote in votes if vote.reason or vote.comment],
-    }
+        share = len(own) / decided if decided else None
+        sides.append((study.schemes[scheme], COLOURS[scheme], review, own, share))
+    return {"pair": pair, "sides": sides, "undecided": undecided}
 
 
 @require_POST
