@@ -1,6 +1,8 @@
 """Celery tasks, and the housekeeping that a worker does between them."""
 
+import ctypes
 import logging
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -25,10 +27,17 @@ _WORK = {
 }
 
 
+def _give_back_memory() -> None:
+    """glibc keeps what a thread has freed, so the next job, on another, would come on top of it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _task(name: str, work: str) -> Callable[[int], None]:
     @shared_task(name=name)
     def perform(job_id: int) -> None:
         claims.perform_job(job_id, import_string(f"annotation.services.{work}"))
+        _give_back_memory()
 
     return perform
 

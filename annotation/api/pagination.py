@@ -3,6 +3,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from rest_framework.pagination import PageNumberPagination
 
+from annotation.paging import paginator_of
+
 
 def _public(link: str | None) -> str | None:
     """Behind a proxy, the request's own scheme and host are not the ones that clients use."""
@@ -12,6 +14,7 @@ def _public(link: str | None) -> str | None:
 
 
 class Pages(PageNumberPagination):
+    django_paginator_class = staticmethod(paginator_of)  # type: ignore[assignment]
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000

@@ -43,7 +43,8 @@ class Vote(models.Model):
     def unblinded(cls, study: Study) -> "models.QuerySet[Vote]":
         """A study's votes with the schemes shown `left` and `right`, and the one of `choice`."""
         a, b = study.scheme_named_by("pair__scheme_a"), study.scheme_named_by("pair__scheme_b")
-        return cls.objects.filter(annotator__study=study).annotate(
+        # Unlike a join, this reads an index in the votes' order, and sorts nothing.
+        return cls.objects.filter(annotator__in=study.annotators.all()).annotate(
             left=Case(When(a_first=True, then=a), default=b),
             right=Case(When(a_first=True, then=b), default=a),
             choice=Case(

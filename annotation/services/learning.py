@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from annotation.models import Dataset, Job, LearnedScheme, SurpriseWeights, Vote
+from annotation.models import Annotator, Dataset, Job, LearnedScheme, Study, SurpriseWeights, Vote
 from annotation.services.claims import Claim
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import queue_job
@@ -27,16 +28,19 @@ _FOR_A = Q(a_first=True, answer=Vote.Answer.FIRST) | Q(a_first=False, answer=Vot
 
 def usable_votes(*, simulated: bool, invented: bool) -> QuerySet[Vote]:
     """The decided votes of one kind. Kinds never mix."""
-    return Vote.objects.exclude(answer=Vote.Answer.UNDECIDED).filter(
-        annotator__excluded=False,
-        study__simulated=simulated,
-        study__run__dataset__invented=invented,
-        study__run__dataset__published=True,
-    )
+    studies = Study.visible().filter(simulated=simulated, run__dataset__invented=invented)
+    decided = Vote.objects.filter(study__in=studies).exclude(answer=Vote.Answer.UNDECIDED)
+    return decided.exclude(annotator__in=Annotator.objects.filter(excluded=True))
 
 
 def vote_supply() -> list[dict[str, Any]]:
     """Each kind of vote that there is to learn from, with its counts. Real ones come first."""
+    return _supply_at(tuple(Study.visible().values_list("pk", "created_at", "revision")))
+
+
+@lru_cache(maxsize=1)
+def _supply_at(revisions: tuple[object, ...]) -> list[dict[str, Any]]:
+    """Counting takes a pass over every vote, so it waits until some study's have changed."""
     kinds = [{"simulated": s, "invented": i} for i in (False, True) for s in (False, True)]
     counts = {
         "vote_count": Count("pk"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints
+from modeling.arrays import Floats, Ints, row_blocks
 from modeling.learning.traits import Reading
 
 
@@ -30,7 +30,8 @@ def choices_of(reading: Reading, pairs: Ints, votes: Ints, venue: Ints) -> Choic
     """`pairs` has two places in the corpus for each pair."""
     first, second = pairs.T
     base = reading.base(first) - reading.base(second)
-    traits = reading.traits(first) - reading.traits(second)
+    blocks = row_blocks(len(pairs))
+    traits = np.concatenate([reading.traits(first[b]) - reading.traits(second[b]) for b in blocks])
     return Choices(base, traits, votes, venue, reading.family_count)
 
 

@@ -49,8 +49,10 @@ def fit_taste(choices: Choices) -> Taste | None:
 def _fits(choices: Choices, votes: Floats, deviations: Floats, share: float) -> Iterator[_Fit]:
     """One for voters who ignore `surprise`, and one for those who follow it to some degree."""
     free = np.flatnonzero(deviations)
+    design = np.column_stack([choices.base, choices.traits[:, free]])
+    design[:, 1:] *= deviations[free]
     for slope in (0, _SLOPE):
-        design = np.column_stack([choices.base * slope, choices.traits[:, free] * deviations[free]])
+        design[:, 0] = choices.base * slope
         mode, curvature, evidence = regress(design, votes)
         if slope:
             # Only the positive half of the slope's prior is allowed.

@@ -80,7 +80,8 @@ class Lesson:
     def choices(self) -> Choices:
         if not self._parts:
             raise InputError("No decided vote is on two reviews with words, so none can teach.")
-        return replace(joined(self._parts), votes=np.array(list(self._votes.values())))
+        self._parts = [joined(self._parts)]  # so that they are not held twice
+        return replace(self._parts[0], votes=np.array(list(self._votes.values())))
 
 
 def learn(choices: Choices, on_progress: Progress = ignore_progress) -> tuple[Taste | None, Report]:
