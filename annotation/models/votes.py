@@ -35,10 +35,6 @@ class Vote(models.Model):
     def __str__(self) -> str:
         return self.answer
 
-    @property
-    def chose_a(self) -> bool:
-        return self.answer == (self.Answer.FIRST if self.a_first else self.Answer.SECOND)
-
     @classmethod
     def unblinded(cls, study: Study) -> "models.QuerySet[Vote]":
         """A study's votes with the schemes shown `left` and `right`, and the one of `choice`."""
