@@ -21,6 +21,7 @@ from modeling.progress import Progress
 
 logger = logging.getLogger(__name__)
 
+_REPORT_SECONDS = 0.2
 _held: set["Claim"] = set()
 
 
@@ -46,7 +47,16 @@ class Claim:
 
     def reporter(self, start: float, end: float) -> Progress:
         """For a stage that reports its own share, and fills this part of the progress bar."""
-        return lambda message, share: self.report(start + (end - start) * share, message)
+        last = "", 0.0
+
+        def report(message: str, share: float) -> None:
+            nonlocal last
+            # Some stages report for every venue, and each report is a commit.
+            if message != last[0] or time.monotonic() > last[1] + _REPORT_SECONDS:
+                self.report(start + (end - start) * share, message)
+                last = message, time.monotonic()
+
+        return report
 
     @contextmanager
     def batch(self) -> Iterator[None]:
