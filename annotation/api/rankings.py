@@ -1,5 +1,6 @@
 """A run's ranked reviews, paginated or streamed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
@@ -12,6 +13,8 @@ from annotation.services.errors import ConflictError
 from annotation.services.owners import narrowed
 from modeling.errors import InputError
 from modeling.explanations import POLARITIES, REASON_LABELS
+
+_VENUES_A_QUERY = 500
 
 
 class RankedReviewSerializer(serializers.Serializer[RankedReview]):
@@ -85,7 +88,7 @@ class _RankedReviews(generics.GenericAPIView[RankedReview]):
         if asked.get("topic"):
             rankings = rankings.filter(has_topics=True)
         # With the ids in hand, the database reads its index in order and sorts nothing.
-        ids = list(rankings.values_list("pk", flat=True))
+        self.ranking_ids = ids = list(rankings.values_list("pk", flat=True))
         return super().filter_queryset(queryset.filter(ranking__in=ids))
 
 
@@ -97,3 +100,10 @@ class RankingExport(_RankedReviews, Export):
     """All of a run's ranked reviews, streamed."""
 
     file_name = "run-{id}-rankings"
+
+    def parts(self, rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+        venues = list(self.run.dataset.venues.order_by("pk").values_list("pk", flat=True))
+        for ranking in self.ranking_ids:
+            for start in range(0, len(venues), _VENUES_A_QUERY):
+                some = venues[start : start + _VENUES_A_QUERY]
+                yield rows.filter(ranking=ranking, venue__gte=some[0], venue__lte=some[-1])

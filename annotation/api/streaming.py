@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
@@ -62,7 +62,11 @@ class Export(GenericAPIView[Any]):
         rows, shared = self.filter_queryset(self.get_queryset()), self.shared_values()
         fetched = [field for field in fields if field.field_name not in shared]
         rows = rows.values_list(*(field.source.replace(".", "__") for field in fetched))
-        return _plain_rows(rows, fields, shared)
+        return chain.from_iterable(_plain_rows(part, fields, shared) for part in self.parts(rows))
+
+    def parts(self, rows: QuerySet[Any]) -> Iterable[QuerySet[Any]]:
+        """In order. PostgreSQL finishes a query before it gives a row, so long ones are split."""
+        return [rows]
 
     def shared_values(self) -> Mapping[str, object]:
         """Fields that are the same in every row, and so need not be fetched for each."""
