@@ -28,7 +28,7 @@ from modeling.settings import ItemSettings
 _RANKING, _SAVING = 0.3, 0.95
 
 
-def check_truth(dataset: Dataset, content: bytes, options: ReadOptions = AUTOMATIC) -> None:
+def check_truth(dataset: Dataset, content: bytes, options: ReadOptions) -> None:
     read_truth(content, dataset.venue_pks(), options)
 
 

@@ -17,6 +17,7 @@ from annotation.views.forms import SettingsForm
 from annotation.views.item_chart import item_chart
 from annotation.views.paging import page_of
 from annotation.views.runs import cancelled
+from annotation.views.upload_forms import SideFilesForm
 from annotation.views.venues import searched_venues
 from modeling.errors import InputError
 from modeling.items.positive_words import POSITIVE_WORDS
@@ -27,7 +28,9 @@ from modeling.settings import ItemSettings
 from modeling.words import word_list
 
 
-class ItemRunForm(SettingsForm):
+class ItemRunForm(SideFilesForm, SettingsForm):
+    side_files = {"menu": ("venue_id", "item"), "truth": ("venue_id", "item", "mean_stars")}
+
     menu = forms.FileField(
         label="Menu file (optional)",
         required=False,
@@ -70,7 +73,7 @@ def item_home(request: HttpRequest, pk: int) -> HttpResponse:
     form = ItemRunForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
-            return redirect(_start(request, dataset, form.cleaned_data))
+            return redirect(_start(request, dataset, form))
         except InputError as error:
             form.add_error(None, str(error))
     context = {
@@ -84,18 +87,20 @@ def item_home(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "items/home.html", context, status=400 if form.errors else 200)
 
 
-def _start(request: HttpRequest, dataset: Dataset, given: dict[str, Any]) -> ItemRun:
+def _start(request: HttpRequest, dataset: Dataset, form: ItemRunForm) -> ItemRun:
+    given, truth_options = form.cleaned_data, form.read_options("truth")
     truth = (file.name, read_limited(file)) if (file := given["truth"]) else None
     if truth:
-        check_truth(dataset, truth[1])  # before any menu is replaced
+        check_truth(dataset, truth[1], truth_options)  # before any menu is replaced
     if given["menu"]:
-        count, notes = import_menus(dataset, read_limited(given["menu"]))
+        count, notes = import_menus(dataset, read_limited(given["menu"]), form.read_options("menu"))
         messages.success(request, " ".join([f"Saved {counted(count, 'menu')}.", *notes]))
     return start_item_run(
         dataset,
         settings=ItemSettings(**{name: given[name] for name in ItemRun.SETTINGS}),
         schemes=given["schemes"],
         truth=truth,
+        options=truth_options,
     )
 
 

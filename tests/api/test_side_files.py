@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation.models import Evaluation, ItemRun
+from annotation.models import Evaluation, ItemRun, Menu
 from annotation.services.datasets import import_dataset
 from tests.samples import csv_bytes
 from tests.steps import work
@@ -67,4 +67,14 @@ def test_truth_in_the_api(api, inn):
     send(api, "item-runs", inn, {"mean_stars": "Wert"}, truth=truth())
     work()
 
+    assert ItemRun.objects.get().job.status == "finished"
+
+
+def test_menu_and_truth_on_the_page(admin, inn):
+    menu = SimpleUploadedFile("m.csv", "Gericht\nSoup\nTea\nCrème\n".encode("mac-roman"))
+    fields = {"menu": menu, "menu-item": "Gericht", "menu-encoding": "mac-roman"}
+    submit(admin, "items", inn, fields | {"truth": truth(), "truth-mean_stars": "Wert"})
+    work()
+
+    assert "Crème" in Menu.objects.get().lines
     assert ItemRun.objects.get().job.status == "finished"
