@@ -20,10 +20,10 @@ from annotation.models import (
     RankedReview,
     Review,
     StoredFile,
+    Upload,
     Venue,
     Vote,
 )
-from annotation.models.datasets import Upload
 from annotation.services.bulk import delete_rows
 from annotation.services.files import delete_files, store_file
 from annotation.services.import_rows import Draft, collector_paused, discard_drafts
@@ -106,7 +106,11 @@ def discard_upload(upload: Upload) -> None:
 def delete_abandoned_datasets() -> None:
     """Remove previews that nobody confirmed, and what a killed process left hidden."""
     old = Q(created_at__lt=timezone.now() - _ABANDONED_AFTER)
-    ended = Upload.objects.filter(job__status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    # A failed one may be tried again until it is old. Once it is cancelled, nobody can.
+    failed = Job.objects.filter(upload__in=Upload.objects.filter(old), status=Job.Status.FAILED)
+    if failed.exists():
+        failed.update(status=Job.Status.CANCELLED)
+    ended = Upload.objects.filter(job__status=Job.Status.CANCELLED)
     for upload in [*ended.exclude(file=None), *Upload.objects.filter(old, job=None)]:
         discard_upload(upload)
     if jobs := list(ended.filter(old).values_list("job", flat=True)):

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotation.models import Dataset, Review, StoredFile
 from annotation.services import import_rows
+from annotation.services.datasets import delete_abandoned_datasets
 from annotation.services.owners import create_owner_link
 from tests.samples import csv_rows
 from tests.steps import streamed, vote_for, work
@@ -98,6 +99,7 @@ def test_an_import_that_failed_through_no_fault_of_its_file_can_be_tried_again(
     with monkeypatch.context() as patch:
         patch.setattr(import_rows.Draft, "publish", Mock(side_effect=OperationalError("locked")))
         failed = send(b"venue,text\nInn,Cold soup\n")
+    delete_abandoned_datasets()
     assert not Review.everything.exists()
     assert "Try again" in admin.get(failed.get_absolute_url()).text
     assert "was not imported" in admin.get("/").text
