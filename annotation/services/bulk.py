@@ -30,6 +30,7 @@ def insert_rows(
     rows: Iterable[Sequence[Any]],
     *,
     batch: Batch = transaction.atomic,
+    rest: float = _REST,
 ) -> None:
     """Insert plain tuples. Building model instances would cost several times the write."""
     quote = connection.ops.quote_name
@@ -41,7 +42,7 @@ def insert_rows(
         with batch(), connection.cursor() as cursor:
             began = time.monotonic()
             write(cursor, target, some)
-            rested_at = time.monotonic() + _REST * (time.monotonic() - began)
+            rested_at = time.monotonic() + rest * (time.monotonic() - began)
 
 
 def _insert(cursor: CursorWrapper, target: str, rows: list[Sequence[Any]]) -> None:

@@ -35,6 +35,7 @@ _REVIEW_COLUMNS = {
     "item": "item",
 }
 _REPORT_ROWS = 50_000
+_REST = 0.25  # less than usual, as gathering the next batch leaves most of this gap anyway
 _GATHERED_ROWS = 500
 _IN_FILE_ORDER = 100_000
 _VENUES_TOGETHER = 1024
@@ -121,6 +122,7 @@ class Draft:
                 for key, name, category, size in new
             ),
             batch=self._batch,
+            rest=_REST,
         )
         self._new_venue_count = len(new)
         self._grown = [(size, older[key]) for key, _, _, size in venues if key in older]
@@ -145,7 +147,8 @@ class Draft:
             on_progress(f"Saved {start:,} of {counted(total, 'review')}", start / total)
             part = order[start : start + _REPORT_ROWS]
             blocks = np.array_split(part, len(part) // _GATHERED_ROWS + 1)
-            insert_rows(Review, names, chain.from_iterable(map(rows_at, blocks)), batch=self._batch)
+            rows = chain.from_iterable(map(rows_at, blocks))
+            insert_rows(Review, names, rows, batch=self._batch, rest=_REST)
 
     def _texts(self) -> list[str]:
         """Enough of the dataset's to tell their language."""
