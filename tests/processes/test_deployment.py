@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
+from contextlib import ExitStack, closing
 
 import pytest
 import requests
@@ -28,6 +30,16 @@ def deployed(postgres_url, redis_url, product):
     return product
 
 
+def freeze(product, pid):
+    """Not while it holds a lock on a SQLite file, which would stop every other process too."""
+    with ExitStack() as stack:
+        for file in product.home.glob("*.sqlite3"):
+            database = stack.enter_context(closing(sqlite3.connect(file, timeout=60)))
+            database.execute("BEGIN EXCLUSIVE")
+        os.kill(pid, signal.SIGSTOP)
+        eventually(lambda: b"T" in subprocess.check_output(["ps", "-o", "stat=", "-p", str(pid)]))
+
+
 def test_short_jobs_pass_long_ones_and_workers_yield_to_the_web_server(product):
     product.start("serve")
     api = product.client()
@@ -37,7 +49,7 @@ def test_short_jobs_pass_long_ones_and_workers_yield_to_the_web_server(product):
     eventually(lambda: api("GET", "runs/?status=running")["count"])
     long_worker = product.children()["worker --jobs=long"]
 
-    os.kill(long_worker, signal.SIGSTOP)  # so that its jobs last on a machine of any speed
+    freeze(product, long_worker)  # so that its jobs last on a machine of any speed
     try:
         study = open_study(api)  # an upload, a run and a choice of pairs
         last = api("GET", f"runs/{runs[-1]}/")

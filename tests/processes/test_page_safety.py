@@ -86,6 +86,7 @@ def test_axe_finds_no_serious_fault_for_annotators_or_owners(browser, live_serve
             page.goto(address)
         expect(page.locator("body")).to_contain_text(words, timeout=30_000)
         page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+        page.wait_for_function("() => !document.getAnimations().length")  # a pair fades in
         for fault in Axe().run(page).response["violations"]:
             if fault["impact"] in ("serious", "critical"):
                 problems.append((words, fault["id"], [node["html"] for node in fault["nodes"]]))
