@@ -25,7 +25,7 @@ import requests
 from benchmarks.potato import potato_server, potato_voter
 from tests.processes.product import Product, eventually
 
-CROWD, SECONDS, CYCLES_ALONE, PAIRS_A_VENUE = 16, 15, 300, 50
+CROWD, SECONDS, CYCLES_ALONE, PAIRS_A_VENUE = 16, 10, 200, 50
 Voter = Callable[[], Callable[[], None]]  # joins, and gives the cycle
 
 
@@ -146,8 +146,13 @@ class Platform:
 
 
 def report_exports(platform: Platform, study: dict[str, Any]) -> None:
+    def count_of(rows: str) -> int:
+        return int(platform.api("GET", f"studies/{study['id']}/{rows}/?page_size=1")["count"])
+
+    while count_of("votes") < 10_000:
+        crowd(lambda: our_voter(study["annotator_link"]), lambda: time.sleep(4))
     for rows in ("votes", "pairs"):
-        size = platform.api("GET", f"studies/{study['id']}/{rows}/")["count"]
+        size = count_of(rows)
         for name in (f"{rows}.csv", f"{rows}.jsonl"):
             taken = median(milliseconds(lambda n=name: platform.export(study, n)) for _ in range(5))
             print(f"{name}: {size:,} rows, {taken * 10_000 / size:.0f} ms for each 10,000")

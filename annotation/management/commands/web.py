@@ -46,6 +46,8 @@ class Command(ChildCommand):
             host=settings.SAMR_ADDRESS.host,
             port=settings.SAMR_ADDRESS.port,
             threads=8,
+            # Otherwise its loop spins while a thread sends, which halves the votes a second.
+            send_bytes=18_000,
             connection_limit=500,
             asyncore_use_poll=True,
             clear_untrusted_proxy_headers=False,  # samr_platform.proxy judges them
