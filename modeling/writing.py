@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from math import isfinite
 from types import NoneType
+from typing import Any
 
 from modeling.spreadsheet import guard
 
@@ -42,9 +43,9 @@ def _json_cell(value: object) -> str:
 def _written(rows: list[Row], cell: Callable[[object], str]) -> Iterator[tuple[str, ...]]:
     """A column at a time, as most columns repeat a few values, and each is written once."""
 
-    def column(values: tuple[object, ...]) -> Iterator[str]:
+    def column(values: tuple[Any, ...]) -> Iterator[str]:
         kinds = set(map(type, values))
-        if kinds == {int}:
+        if kinds == {int} or (kinds == {float} and isfinite(sum(values))):
             return map(str, values)
         # Equal numbers of different types are written differently.
         if not kinds <= {str, bool, NoneType}:

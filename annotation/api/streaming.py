@@ -1,13 +1,12 @@
 """Downloads: a list's rows as CSV or JSON Lines, and stored files."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from itertools import chain, repeat
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet, TextField
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -61,7 +60,7 @@ class Export(GenericAPIView[Any]):
         # Tuples straight from the database; serialising model instances is ten times slower.
         rows, shared = self.filter_queryset(self.get_queryset()), self.shared_values()
         fetched = [field for field in fields if field.field_name not in shared]
-        rows = rows.values_list(*(field.source.replace(".", "__") for field in fetched))
+        rows = rows.values_list(*map(_selected, fetched))
         return chain.from_iterable(_plain_rows(part, fields, shared) for part in self.parts(rows))
 
     def parts(self, rows: QuerySet[Any]) -> Iterable[QuerySet[Any]]:
@@ -73,8 +72,20 @@ class Export(GenericAPIView[Any]):
         return {}
 
 
-def _in_utc(moment: datetime | None) -> str | None:
-    return moment.isoformat().removesuffix("+00:00") + "Z" if moment else None
+class _IsoMoment(Func):
+    """The database writes a moment several times faster than Python parses and writes it."""
+
+    output_field = TextField()
+    template = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')"""
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        template = "replace(%(expressions)s, ' ', 'T') || 'Z'"
+        return self.as_sql(compiler, connection, template=template)
+
+
+def _selected(field: Any) -> str | Func:
+    lookup = str(field.source).replace(".", "__")
+    return _IsoMoment(lookup) if isinstance(field, serializers.DateTimeField) else lookup
 
 
 def _plain_rows(
@@ -83,10 +94,7 @@ def _plain_rows(
     """Past the ORM's converters, which take longer than the query."""
 
     def column(field: Any, fetched: Iterator[tuple[Any, ...]]) -> Iterable[Any]:
-        if field.field_name in shared:
-            return repeat(shared[field.field_name])
-        is_moment = isinstance(field, serializers.DateTimeField)
-        return map(_in_utc, next(fetched)) if is_moment else next(fetched)
+        return repeat(shared[field.field_name]) if field.field_name in shared else next(fetched)
 
     try:
         statement = rows.query.sql_with_params()

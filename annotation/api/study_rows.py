@@ -1,5 +1,6 @@
 """A study's pairs and votes, paginated or streamed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
@@ -11,6 +12,8 @@ from annotation.api.streaming import Export
 from annotation.models import Pair, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.results import published_pairs
+
+_ROWS_A_QUERY = 10_000
 
 
 class PairSerializer(serializers.Serializer[Pair]):
@@ -40,7 +43,7 @@ class _Pairs(generics.GenericAPIView[Pair]):
     filterset_class = PairFilter
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
         if not study.job.finished:
             raise ConflictError(f"The study has no pairs. {study.job.message}")
         pairs = published_pairs(study).annotate(
@@ -57,6 +60,10 @@ class PairExport(_Pairs, Export):
     """All of a study's pairs, streamed."""
 
     file_name = "study-{id}-pairs"
+
+    def parts(self, rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+        for last in range(0, self.study.pair_count, _ROWS_A_QUERY):
+            yield rows.filter(number__gt=last, number__lte=last + _ROWS_A_QUERY)
 
 
 class VoteSerializer(Discreet):
