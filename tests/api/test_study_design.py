@@ -82,7 +82,7 @@ def test_a_pseudonymous_export_names_nobody(study, api, rows):
 
 
 def test_the_people_export_matches_its_list(study, api):
-    vote_for(study, "abababab", name="=Sum")
+    vote_for(study, "aaaaaaaa", name="=Sum")
 
     (row,) = csv_rows(streamed(api.get(f"{V1}/studies/{study.pk}/people.csv")))
     (person,) = api.get(f"{V1}/studies/{study.pk}/people/").json()["results"]

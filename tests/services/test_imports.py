@@ -139,10 +139,8 @@ def test_a_large_file_waits_for_a_worker_and_shuts_out_a_second(may, large):
     assert state(may) == {"Inn": 4, "Pub": 1, "Bar": 1}
 
 
+@pytest.mark.once  # these are SQLite's settings
 def test_an_import_leaves_the_connection_as_careful_as_it_was(transactional_db):
-    if connection.vendor != "sqlite":
-        pytest.skip("These are SQLite's settings.")
-
     assert counts(send(MAY)) == (3, 0, 0)
     with connection.cursor() as cursor:
         found = [cursor.execute(f"PRAGMA {n}").fetchone() for n in ("synchronous", "foreign_keys")]
