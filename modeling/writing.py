@@ -2,21 +2,16 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 from math import isfinite
 from types import NoneType
 from typing import Any
 
+from modeling.batches import batched
 from modeling.spreadsheet import guard
 
 Row = Sequence[object]
 _ROWS_PER_CHUNK = 1000
-
-
-def _batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_PER_CHUNK)):
-        yield batch
 
 
 def _csv_cell(value: object) -> str:
@@ -57,14 +52,14 @@ def _written(rows: list[Row], cell: Callable[[object], str]) -> Iterator[tuple[s
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
     header: list[Row] = [columns]
-    for batch in chain([header], _batches(rows)):
+    for batch in chain([header], batched(rows, _ROWS_PER_CHUNK)):
         yield "\r\n".join(map(",".join, _written(batch, _csv_cell))) + "\r\n"
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
     members = (_encode(name).replace("%", "%%") + ": %s" for name in columns)
     line = "{" + ", ".join(members) + "}\n"
-    for batch in _batches(rows):
+    for batch in batched(rows, _ROWS_PER_CHUNK):
         yield "".join(map(line.__mod__, _written(batch, _json_cell)))
 
 

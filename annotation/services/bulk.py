@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Model, QuerySet
+
+from modeling.batches import batched
 
 _BATCH_ROWS = 5000
 _MOST_PARAMETERS = 999  # in older builds of SQLite
@@ -36,8 +38,8 @@ def insert_rows(
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     write = _copy if connection.vendor == "postgresql" else _insert
-    remaining, rested_at = iter(rows), 0.0
-    while some := list(islice(remaining, _BATCH_ROWS)):
+    rested_at = 0.0
+    for some in batched(rows, _BATCH_ROWS):
         _rest_until(rested_at)
         with batch(), connection.cursor() as cursor:
             began = time.monotonic()

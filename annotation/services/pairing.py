@@ -12,6 +12,7 @@ from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.claims import Claim
 from annotation.services.learning import trained_pairs
 from modeling.arrays import Floats, Ints
+from modeling.batches import batched
 from modeling.errors import InputError
 from modeling.evaluation.disagreement import Selection, choose_pairs, wording_key
 from modeling.schemes import label_of
@@ -57,8 +58,7 @@ class _Chooser:
 
     def _texts_of(self, reviews: list[int]) -> list[str]:
         missing = [pk for pk in reviews if pk not in self.texts]
-        for start in range(0, len(missing), _REVIEWS_A_QUERY):
-            some = missing[start : start + _REVIEWS_A_QUERY]
+        for some in batched(missing, _REVIEWS_A_QUERY):
             self.texts.update(Review.objects.filter(pk__in=some).values_list("pk", "text"))
         return [self.texts[pk] for pk in reviews]
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from django.db.models import Avg, Count, Q
@@ -10,6 +9,7 @@ from django.db.models.functions import Least
 
 from annotation.models import Annotator, Check, CheckAnswer, Hold, StudyEvent, Vote
 from annotation.services.voting.sql import study_locked
+from modeling.batches import batched
 from modeling.conduct import LONGEST_COUNTED_SECONDS, Conduct
 
 _PEOPLE_A_QUERY = 1000
@@ -17,8 +17,7 @@ _PEOPLE_A_QUERY = 1000
 
 def with_conduct(annotators: Iterable[Annotator]) -> Iterator[Annotator]:
     """Each with `conduct` set."""
-    remaining = iter(annotators)
-    while some := list(islice(remaining, _PEOPLE_A_QUERY)):
+    for some in batched(annotators, _PEOPLE_A_QUERY):
         figures: dict[int, dict[str, Any]] = defaultdict(dict)
         for row in _counts(some):
             figures[row.pop("annotator")].update(row)

@@ -6,6 +6,7 @@ from django import forms
 
 from annotation.models import Check, Invitation, Run, Study
 from annotation.services.studies import fixed_fields
+from annotation.services.voting.seats import lines_of
 from annotation.views.forms import SettingsForm
 from modeling.settings import PairSettings
 
@@ -91,7 +92,7 @@ class PersonalLinksForm(forms.Form):
     names = forms.CharField(widget=forms.Textarea({"rows": 3}), help_text="One person a line.")
 
     def clean_names(self) -> list[str]:
-        names = [line.strip() for line in self.cleaned_data["names"].splitlines() if line.strip()]
+        names = lines_of(self.cleaned_data["names"])
         longest = Invitation._meta.get_field("name").max_length or 0
         if len(names) > _MOST_INVITED_AT_ONCE:
             raise forms.ValidationError(f"Invite at most {_MOST_INVITED_AT_ONCE} people at once.")

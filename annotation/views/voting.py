@@ -32,8 +32,7 @@ _COOKIE_LIFETIME = timedelta(days=365)
 
 
 def _seat(request: HttpRequest, token: str) -> Seat | None:
-    cookie = request.COOKIES.get(_COOKIE, "")
-    seat = find_seat(cookie) if cookie.isprintable() else None  # PostgreSQL refuses a null
+    seat = find_seat(request.COOKIES.get(_COOKIE, ""))
     return seat if seat and seat.invitation_token == token and not seat.simulated else None
 
 

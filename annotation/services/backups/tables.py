@@ -4,7 +4,6 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
 from typing import IO, Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -12,6 +11,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from annotation.services.bulk import insert_rows
 from annotation.services.schema import Migration
+from modeling.batches import batched
 
 Table = type[models.Model]
 
@@ -50,7 +50,7 @@ def write_table(table: Table, file: IO[bytes]) -> int:
     rows = table._base_manager.order_by("pk").values_list(*names).iterator(size)
     file.write(f"{encode(list(fields))}\n".encode())
     count = 0
-    while batch := list(islice(rows, size)):
+    for batch in batched(rows, size):
         file.write("".join(f"{encode(row)}\n" for row in batch).encode())
         count += len(batch)
     return count

@@ -1,7 +1,7 @@
 """What an annotator sees and does.
 
 A vote is the one request that must be as quick as the disk allows, and building a query in the
-ORM costs five times as much as running it. So the statements of a vote are written in SQL.
+ORM costs more than running it. So the statements of a vote are written in SQL.
 """
 
 from annotation.services.voting.answers import cast_vote, undo_vote

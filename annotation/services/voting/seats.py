@@ -63,7 +63,7 @@ def most_shown(design: Study | Seat) -> int:
 
 
 def lines_of(text: str) -> list[str]:
-    """The steps of instructions, or the reasons on offer."""
+    """What an admin wrote one to a line: steps, reasons or names."""
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
@@ -84,7 +84,7 @@ _SELECT = f"""
 
 
 def find_seat(token: str) -> Seat | None:
-    row = first_row(_SELECT, token) if token.isalnum() else None
+    row = first_row(_SELECT, token) if token.isalnum() else None  # PostgreSQL refuses a null
     return Seat._make(row) if row else None
 
 
