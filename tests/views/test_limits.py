@@ -125,7 +125,8 @@ def test_the_server_refuses_a_large_public_body_before_it_is_sent(monkeypatch, p
     expect = "Expect: 100-continue\r\n" if path == "/" else ""
 
     with socket.create_connection(("127.0.0.1", server.effective_port), 20) as sender:
-        sender.sendall(f"POST {path} HTTP/1.1\r\n{expect}Content-Length: 9000000\r\n\r\n".encode())
+        headers = f"Host: 127.0.0.1\r\n{expect}Content-Length: 9000000\r\n"
+        sender.sendall(f"POST {path} HTTP/1.1\r\n{headers}\r\n".encode())
         assert status in sender.recv(100)
     server.trigger.pull_trigger(server.close)
 
