@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from modeling.reading.archives import packed
-from modeling.reading.files import read_limited
+from modeling.files.archives import packed
+from modeling.files.files import read_limited
 
 
 def joined_upload(files: Sequence[Any]) -> tuple[str, bytes]:

@@ -19,7 +19,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from modeling.reading.reviews import read_reviews
+from modeling.files.reviews import read_reviews
 from modeling.writing import csv_chunks, jsonl_chunks
 
 SHAPES = "csv", "yelp"

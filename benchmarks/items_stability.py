@@ -10,13 +10,13 @@ from statistics import mean
 
 from scipy.stats import spearmanr
 
+from modeling.files.items import read_menus
+from modeling.files.reviews import read_reviews
 from modeling.items.base import ItemContext
 from modeling.items.line import sample_count
 from modeling.items.linking import link_items
 from modeling.items.network import networks_of
 from modeling.items.schemes import embedding
-from modeling.reading.items import read_menus
-from modeling.reading.reviews import read_reviews
 from modeling.settings import ItemSettings
 
 

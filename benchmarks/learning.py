@@ -22,13 +22,13 @@ from modeling.encoders import encode
 from modeling.evaluation.correlation import average_ranks, spearman
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.evaluation.metrics import mean_interval, ndcg
+from modeling.files.reviews import read_reviews
 from modeling.learning.choices import choices_of
 from modeling.learning.fitting import fit_taste
 from modeling.learning.held_out import votes_predicted
 from modeling.learning.lesson import learn
 from modeling.learning.traits import Reading, read_corpus
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import read_reviews
 from modeling.schemes import SCHEMES
 from modeling.settings import PairSettings, RankSettings
 from modeling.surprise.weights import load_weights

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from modeling.files.reviews import read_reviews
 from modeling.ranking import prepare
-from modeling.reading.reviews import read_reviews
 from modeling.settings import RankSettings
 from tests.reference_samr import DenseSamr
 

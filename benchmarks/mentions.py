@@ -17,10 +17,10 @@ from typing import NamedTuple
 
 from scipy.stats import binomtest
 
+from modeling.files.reviews import Review
 from modeling.items.aliases import name_words
 from modeling.items.linking import link_items
 from modeling.items.proposals import propose_menus
-from modeling.reading.reviews import Review
 from modeling.words import ENGLISH_STOP_WORDS
 
 LABELS = Path(__file__).with_name("mention_labels.csv")

@@ -19,8 +19,8 @@ from statistics import median
 from benchmarks import lda_script
 from modeling.corpus import build_corpus
 from modeling.evaluation.disagreement import choose_pairs
+from modeling.files.reviews import read_reviews
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import read_reviews
 from modeling.samr.solver import fit_samr
 from modeling.schemes import SCHEMES
 from modeling.settings import PairSettings, RankSettings

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.speed import command
 from modeling.encoders import encode
-from modeling.reading.reviews import read_reviews
+from modeling.files.reviews import read_reviews
 
 _PEER_SAMPLE = 1000
 # Its imports and loading are not timed, and it gets its better batch size.

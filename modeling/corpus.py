@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from modeling.arrays import Ints, offsets_of
-from modeling.reading.reviews import Review
+from modeling.files.reviews import Review
 from modeling.words import TEXT_BREAK, rough_pieces, words_in
 
 ANONYMOUS = -1

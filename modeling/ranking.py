@@ -12,8 +12,8 @@ from modeling.arrays import Ints, offsets_of
 from modeling.corpus import Corpus, build_corpus
 from modeling.errors import SchemeUnavailableError
 from modeling.explanations import POLARITIES, reason_names
+from modeling.files.reviews import Review
 from modeling.progress import Progress
-from modeling.reading.reviews import Review
 from modeling.schemes.base import AnyScheme, Context, Scheme, Scores
 from modeling.settings import RankSettings
 

@@ -2,7 +2,7 @@
 
 import json
 
-from modeling.reading.votes import read_votes
+from modeling.files.votes import read_votes
 from modeling.stats.summary import summarise
 from modeling.stats.votes import Design
 from tests.samples import csv_bytes

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from modeling.reading.reviews import Review
+from modeling.files.reviews import Review
 
 ROOT = Path(__file__).resolve().parent.parent
 DEMO_FILE = ROOT / "annotation" / "demo" / "invented_reviews.csv"

@@ -3,7 +3,7 @@
 from django.apps import apps
 
 from annotation.services import imports
-from modeling.reading.options import ReadOptions
+from modeling.files.options import ReadOptions
 
 
 def send(content, dataset=None, **options):

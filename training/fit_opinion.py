@@ -13,6 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from modeling.arrays import Floats
+from modeling.files.reviews import Review, read_reviews
 from modeling.items.base import ItemContext, VenueItems
 from modeling.items.evaluation import NDCG5, NDCG10, quarter_grades
 from modeling.items.linking import link_items
@@ -22,7 +23,6 @@ from modeling.items.opinion.model import WEIGHTS_FILE, Model, Terms, save_model
 from modeling.items.opinion.passages import Passages
 from modeling.items.opinion.pooling import BEST, WORST
 from modeling.items.opinion.scoring import score_items
-from modeling.reading.reviews import Review, read_reviews
 from modeling.settings import ItemSettings
 
 FILES = (

@@ -9,7 +9,7 @@ from annotation.api.strict import take
 from annotation.models import Evaluation
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
 from annotation.services.retries import retry_evaluation
-from modeling.reading.files import read_limited
+from modeling.files.files import read_limited
 from modeling.settings import MixSettings, RankSettings
 
 

@@ -29,9 +29,9 @@ from annotation.services.imports import (
     start_import,
 )
 from modeling.errors import InputError
-from modeling.reading.accounts import SKIPPED_COLUMNS
-from modeling.reading.options import ColumnQuestion
-from modeling.reading.preview import Preview
+from modeling.files.accounts import SKIPPED_COLUMNS
+from modeling.files.options import ColumnQuestion
+from modeling.files.preview import Preview
 from modeling.writing import csv_chunks
 
 

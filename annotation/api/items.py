@@ -13,8 +13,8 @@ from annotation.api.strict import reference, take
 from annotation.models import Dataset, ItemRun, RankedItem
 from annotation.services.errors import ConflictError
 from annotation.services.item_runs import start_item_run
+from modeling.files.files import read_limited
 from modeling.items.schemes import ITEM_SCHEMES
-from modeling.reading.files import read_limited
 from modeling.settings import ItemSettings
 from modeling.words import word_list
 

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.uploaded import joined_upload
-from modeling.reading.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
+from modeling.files.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
 
 
 class ReadOptionsSerializer(serializers.Serializer[Any]):

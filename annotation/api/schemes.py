@@ -9,7 +9,7 @@ from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.strict import reference
 from annotation.models import Dataset, OutsideScores
 from annotation.services.schemes import add_outside_scores, shared_schemes
-from modeling.reading.files import read_limited
+from modeling.files.files import read_limited
 
 
 class SchemeSerializer(serializers.Serializer[Any]):

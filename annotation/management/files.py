@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from modeling.errors import InputError
-from modeling.reading.archives import may_hold_table, packed
-from modeling.reading.files import read_limited, text_of
+from modeling.files.archives import may_hold_table, packed
+from modeling.files.files import read_limited, text_of
 from modeling.words import word_list
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}

@@ -12,13 +12,13 @@ from annotation.management.base import SamrCommand
 from annotation.management.files import check_output, read_words, write_output
 from annotation.management.reading import add_reading_options, read_with
 from modeling.errors import InputError
+from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
+from modeling.files.numbers import read_scores
+from modeling.files.options import DATE_ORDERS
+from modeling.files.reviews import Review, read_reviews
 from modeling.language import language_warning
 from modeling.phrasing import counted, percent
 from modeling.ranking import Ranking, prepare, rank_reviews
-from modeling.reading.accounts import SKIPPED_COLUMNS, skipped_rows
-from modeling.reading.numbers import read_scores
-from modeling.reading.options import DATE_ORDERS
-from modeling.reading.reviews import Review, read_reviews
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme

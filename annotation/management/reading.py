@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from annotation.management.files import read_file
 from modeling.errors import InputError
-from modeling.reading.options import ColumnQuestion, ReadOptions
+from modeling.files.options import ColumnQuestion, ReadOptions
 
 T = TypeVar("T")
 _SIDE_FILES = "scores", "grades", "menu", "truth"

@@ -3,7 +3,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from modeling.reading.options import ReadOptions
+from modeling.files.options import ReadOptions
 
 
 class Dataset(models.Model):

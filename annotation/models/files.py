@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from modeling.reading.options import ReadOptions
+from modeling.files.options import ReadOptions
 
 
 class StoredFile(models.Model):

@@ -8,12 +8,12 @@ from annotation.services.item_runs import start_item_run
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
 from annotation.services.schemes import schemes_of
-from modeling.reading.accounts import DUPLICATE, REJECTED
-from modeling.reading.options import ColumnQuestion
-from modeling.reading.reviews import DERIVED_ID, ReviewFile
-from modeling.reading.shapes import folded
-from modeling.reading.values import review_words
-from modeling.reading.venues import ONLY_VENUE
+from modeling.files.accounts import DUPLICATE, REJECTED
+from modeling.files.options import ColumnQuestion
+from modeling.files.reviews import DERIVED_ID, ReviewFile
+from modeling.files.shapes import folded
+from modeling.files.values import review_words
+from modeling.files.venues import ONLY_VENUE
 from modeling.schemes import DEFAULT_SCHEME
 
 _TELLING_LENGTH = 100  # two people do not write so long a text alike by chance

@@ -27,8 +27,8 @@ from annotation.models import (
 from annotation.services.bulk import delete_rows
 from annotation.services.files import delete_files, store_file
 from annotation.services.import_rows import Draft, collector_paused, discard_drafts
-from modeling.reading.options import AUTOMATIC, ReadOptions
-from modeling.reading.reviews import read_reviews
+from modeling.files.options import AUTOMATIC, ReadOptions
+from modeling.files.reviews import read_reviews
 
 _ABANDONED_AFTER = timedelta(hours=6)
 # Each before those that it refers to, so that no cascade makes one long transaction.

@@ -19,9 +19,9 @@ from annotation.services.schemes import chosen_schemes, schemes_of, usual_scheme
 from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
 from modeling.evaluation.pseudo_venues import plan_mixing
-from modeling.reading.numbers import read_grades
-from modeling.reading.options import AUTOMATIC, ReadOptions
-from modeling.reading.reviews import Venue
+from modeling.files.numbers import read_grades
+from modeling.files.options import AUTOMATIC, ReadOptions
+from modeling.files.reviews import Venue
 from modeling.settings import MixSettings, RankSettings
 
 

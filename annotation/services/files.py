@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.models import Dataset, FileChunk, StoredFile
 from annotation.services.bulk import delete_rows
-from modeling.reading.options import ReadOptions
+from modeling.files.options import ReadOptions
 
 _CHUNK_BYTES = 2**20
 

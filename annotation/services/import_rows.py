@@ -17,12 +17,12 @@ from annotation.services.bulk import Batch, delete_rows, insert_rows
 from annotation.services.errors import ConflictError
 from annotation.services.files import delete_files, store_file
 from modeling.arrays import Ints
+from modeling.files import accounts
+from modeling.files.options import ReadOptions
+from modeling.files.reviews import ReviewFile, described_venues
 from modeling.language import language_warning
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
-from modeling.reading import accounts
-from modeling.reading.options import ReadOptions
-from modeling.reading.reviews import ReviewFile, described_venues
 from modeling.writing import csv_chunks
 
 BUSY = "Another file is being added to this dataset. Wait for it to finish."

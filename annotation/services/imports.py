@@ -16,10 +16,10 @@ from annotation.services.files import store_file, stream_file
 from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
 from annotation.services.jobs import cancel_job, queue_job, retry_job
 from modeling.errors import InputError
-from modeling.reading.formats import read_sheets
-from modeling.reading.options import ReadOptions
-from modeling.reading.preview import Preview, preview_reviews
-from modeling.reading.reviews import review_intake, reviews_in
+from modeling.files.formats import read_sheets
+from modeling.files.options import ReadOptions
+from modeling.files.preview import Preview, preview_reviews
+from modeling.files.reviews import review_intake, reviews_in
 
 _SMALL_DATASET = 20_000
 # Where each stage starts on the progress bar.

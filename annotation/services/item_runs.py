@@ -14,13 +14,13 @@ from annotation.services.jobs import queue_job
 from annotation.services.menus import menus_of, save_proposed_menus
 from annotation.services.ranking_work import load_reviews
 from modeling.errors import InputError
+from modeling.files.items import read_truth
+from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.items.evaluation import evaluate_items
 from modeling.items.names import page_name
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
-from modeling.reading.items import read_truth
-from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from annotation.models import Dataset, Menu, Venue
-from modeling.reading.items import Menus, clean_menu, read_menus
-from modeling.reading.options import AUTOMATIC, ReadOptions
+from modeling.files.items import Menus, clean_menu, read_menus
+from modeling.files.options import AUTOMATIC, ReadOptions
 
 
 def menus_of(dataset: Dataset) -> Menus:

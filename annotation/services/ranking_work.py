@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.models import Dataset, Review
 from annotation.services.schemes import chosen_schemes
-from modeling.reading import reviews as reading
+from modeling.files import reviews as reading
 from modeling.settings import RankSettings
 
 _ROWS_A_FETCH = 10_000

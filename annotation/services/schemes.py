@@ -8,9 +8,9 @@ from django.db import IntegrityError, transaction
 from annotation.models import Dataset, Job, LearnedScheme, OutsideScores, Review, StoredFile
 from annotation.services.files import delete_files, read_stored, store_file
 from modeling.errors import InputError
+from modeling.files.numbers import read_scores
+from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.learning.taste import Taste
-from modeling.reading.numbers import read_scores
-from modeling.reading.options import AUTOMATIC, ReadOptions
 from modeling.schemes import SCHEMES, SLOW_SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned import learned_scheme

@@ -18,7 +18,7 @@ from annotation.views.runs import progress_of
 from annotation.views.upload_forms import SideFilesForm
 from modeling.errors import InputError
 from modeling.evaluation.trials import CHANCE
-from modeling.reading.files import read_limited
+from modeling.files.files import read_limited
 from modeling.settings import MixSettings
 
 _MIX_NUMBERS = ["datasets", "pseudo_venues", "planted_reviews", "own_reviews"]

@@ -20,10 +20,10 @@ from annotation.views.runs import cancelled
 from annotation.views.upload_forms import SideFilesForm
 from annotation.views.venues import searched_venues
 from modeling.errors import InputError
+from modeling.files.files import read_limited
 from modeling.items.positive_words import POSITIVE_WORDS
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.phrasing import counted
-from modeling.reading.files import read_limited
 from modeling.settings import ItemSettings
 from modeling.words import word_list
 

@@ -7,7 +7,7 @@ from annotation.models import Dataset
 from annotation.services.schemes import add_outside_scores
 from annotation.views.upload_forms import SideFilesForm
 from modeling.errors import InputError
-from modeling.reading.files import read_limited
+from modeling.files.files import read_limited
 
 
 class ScoresForm(SideFilesForm, forms.Form):

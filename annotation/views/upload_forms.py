@@ -7,9 +7,9 @@ from django import forms
 
 from annotation.uploaded import joined_upload
 from modeling.errors import InputError
-from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE
-from modeling.reading.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
-from modeling.reading.preview import Preview
+from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE
+from modeling.files.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
+from modeling.files.preview import Preview
 
 FIELD_LABELS = {
     "text": "Review text",

@@ -9,10 +9,10 @@ from modeling.errors import InputError
 from modeling.evaluation.pseudo_venues import mix, plan_mixing
 from modeling.evaluation.report import Report, build_report
 from modeling.evaluation.trials import MAP, MP1, MP5, NDCG5, PRECISION5, Metric, Trial, measure
+from modeling.files.reviews import Review, venues_of
 from modeling.phrasing import counted
 from modeling.progress import Progress
 from modeling.ranking import prepare, rank_by_each
-from modeling.reading.reviews import Review, venues_of
 from modeling.schemes.base import Scheme
 from modeling.settings import MixSettings, RankSettings
 

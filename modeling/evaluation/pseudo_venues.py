@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeling.errors import InputError
+from modeling.files.reviews import Review, Venue
 from modeling.phrasing import counted
-from modeling.reading.reviews import Review, Venue
 from modeling.settings import MixSettings
 
 _LARGE_CATEGORIES = 3

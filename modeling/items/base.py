@@ -7,8 +7,8 @@ from zlib import crc32
 import numpy as np
 
 from modeling.arrays import Floats, Ints
+from modeling.files.reviews import Review
 from modeling.progress import Progress, ignore_progress
-from modeling.reading.reviews import Review
 from modeling.schemes.base import Named
 from modeling.settings import ItemSettings
 

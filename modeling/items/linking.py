@@ -6,12 +6,12 @@ from zlib import crc32
 
 import numpy as np
 
+from modeling.files.reviews import Review
 from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
 from modeling.items.mentions import find_mentions
 from modeling.items.names import Words, display_name, keys_of
 from modeling.progress import Progress, ignore_progress
-from modeling.reading.reviews import Review
 
 
 def link_items(

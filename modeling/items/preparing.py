@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from modeling.errors import InputError
+from modeling.files.items import Menus
+from modeling.files.reviews import Review
 from modeling.items.base import ItemContext
 from modeling.phrasing import counted
 from modeling.progress import Progress
-from modeling.reading.items import Menus
-from modeling.reading.reviews import Review
 from modeling.settings import ItemSettings
 
 

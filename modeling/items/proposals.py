@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from string import capwords
 
+from modeling.files.reviews import Review
 from modeling.items import lexicon
 from modeling.items.linking import reviews_by_venue, venue_words
 from modeling.items.names import Words
 from modeling.items.phrases import Phrase, phrases_in
 from modeling.items.spelling import Speller
 from modeling.progress import Progress, ignore_progress
-from modeling.reading.reviews import Review
 
 MOST_PROPOSALS = 30
 _MOST_REVIEWS = 2000  # the order is by checksum, so the first ones are a fair sample

@@ -9,6 +9,7 @@ import numpy as np
 
 from modeling.errors import InputError
 from modeling.evaluation.disagreement import wording_key
+from modeling.files.reviews import Review
 from modeling.learning.choices import Choices, choices_of, joined
 from modeling.learning.fitting import fit_taste
 from modeling.learning.held_out import accuracy_of, held_out_leads
@@ -17,7 +18,6 @@ from modeling.learning.taste import Taste
 from modeling.learning.traits import NAMED_TRAITS, read_corpus
 from modeling.progress import Progress, ignore_progress
 from modeling.ranking import prepare
-from modeling.reading.reviews import Review
 from modeling.settings import RankSettings
 from modeling.surprise.weights import Weights
 

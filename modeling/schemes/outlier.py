@@ -5,9 +5,9 @@ import numpy as np
 from modeling.arrays import offsets_of
 from modeling.encoders import encode
 from modeling.errors import SchemeUnavailableError
+from modeling.files.reviews import NO_VENUE, ONLY_VENUE, Review, venues_of
 from modeling.outlier.misfit import misfits
 from modeling.outlier.space import fit_space
-from modeling.reading.reviews import NO_VENUE, ONLY_VENUE, Review, venues_of
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.words import WORD, normalise
 

@@ -3,7 +3,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Dataset
-from modeling.reading import preview
+from modeling.files import preview
 from tests.samples import csv_rows
 from tests.steps import streamed, work
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.corpus import build_corpus
-from modeling.reading.reviews import Review
+from modeling.files.reviews import Review
 from modeling.words import word_list, words_in
 
 

@@ -13,7 +13,7 @@ from modeling.evaluation.experiments import Contest, GradedExperiment, PseudoVen
 from modeling.evaluation.pseudo_venues import mix
 from modeling.evaluation.report import build_report
 from modeling.evaluation.trials import MAP, Trial
-from modeling.reading.reviews import Review
+from modeling.files.reviews import Review
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Scheme, Scores
 from modeling.schemes.outside import outside_scheme

@@ -4,9 +4,9 @@ import pytest
 from openpyxl import Workbook
 
 from modeling.errors import InputError
-from modeling.reading.options import ColumnQuestion, ReadOptions
-from modeling.reading.reviews import read_reviews, venues_of
-from modeling.reading.values import review_words, stars_of
+from modeling.files.options import ColumnQuestion, ReadOptions
+from modeling.files.reviews import read_reviews, venues_of
+from modeling.files.values import review_words, stars_of
 from tests.exports import EXPORTS, REPLY, SAID, as_json, xlsx_bytes, zip_bytes
 from tests.samples import csv_bytes
 

@@ -14,13 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modeling.errors import SchemeUnavailableError
+from modeling.files.reviews import Review
 from modeling.items import line, network
 from modeling.items.base import ItemContext, Mentions, VenueItems
 from modeling.items.line_kernels import alias_table, ascend, draw_samples
 from modeling.items.network import build_network
 from modeling.items.positive_words import POSITIVE_WORDS
 from modeling.items.schemes import adjectives, embedding, frequency, positive, shuffle
-from modeling.reading.reviews import Review
 from modeling.settings import ItemSettings
 
 ITEMS = ["green curry", "naan", "rice"]

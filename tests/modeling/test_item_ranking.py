@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from modeling.errors import InputError
+from modeling.files.items import read_menus, read_truth
+from modeling.files.reviews import Review
 from modeling.items.base import ItemScheme, ItemScores, Quote
 from modeling.items.evaluation import evaluate_items, quarter_grades
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import rank_items
 from modeling.items.schemes import ITEM_SCHEMES
-from modeling.reading.items import read_menus, read_truth
-from modeling.reading.reviews import Review
 from modeling.settings import ItemSettings
 
 TEXTS = ["The soup was\nhot", "soup again", "some bread", "a cake"]

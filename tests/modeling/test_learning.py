@@ -8,6 +8,7 @@ from scipy import integrate, optimize, stats
 from scipy.special import expit
 
 from modeling.errors import InputError, SchemeUnavailableError
+from modeling.files.reviews import read_reviews
 from modeling.learning import held_out
 from modeling.learning.choices import Choices
 from modeling.learning.fitting import fit_taste, independent_votes, regress
@@ -15,7 +16,6 @@ from modeling.learning.lesson import Lesson, VotedPair, learn
 from modeling.learning.taste import Taste
 from modeling.learning.traits import NAMED_TRAITS, read_corpus
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import read_reviews
 from modeling.schemes import SCHEMES, label_of
 from modeling.schemes.learned import learned_scheme
 from modeling.schemes.learned_names import LearnedName, learned_name

@@ -3,10 +3,10 @@ import random
 import numpy as np
 import pytest
 
+from modeling.files.reviews import Review
 from modeling.items import tokens
 from modeling.items.linking import link_items
 from modeling.items.names import display_name
-from modeling.reading.reviews import Review
 from modeling.words import WORD
 
 MENU = [

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.errors import InputError
-from modeling.reading.dates import days_of
-from modeling.reading.numbers import read_grades, read_scores
+from modeling.files.dates import days_of
+from modeling.files.numbers import read_grades, read_scores
 
 
 @pytest.mark.parametrize(

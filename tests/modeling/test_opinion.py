@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from modeling.files.reviews import Review
 from modeling.items.base import ItemContext
 from modeling.items.linking import link_items
 from modeling.items.opinion import passages
@@ -20,7 +21,6 @@ from modeling.items.opinion.quotes import LONGEST_QUOTE
 from modeling.items.opinion.scoring import FAINTEST_TONE
 from modeling.items.opinion.tone import tones_of
 from modeling.items.schemes.opinion import SCHEME
-from modeling.reading.reviews import Review
 from modeling.settings import ItemSettings
 from training.fit_opinion import Example, fit
 

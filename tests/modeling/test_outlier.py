@@ -14,9 +14,9 @@ from scipy.stats import multivariate_normal
 
 from modeling.arrays import offsets_of, rows_of
 from modeling.errors import SchemeUnavailableError
+from modeling.files.reviews import Review, read_reviews
 from modeling.outlier import misfit, space
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import Review, read_reviews
 from modeling.schemes.outlier import SCHEME
 from modeling.settings import RankSettings
 from tests.samples import DEMO_FILE, ROOT
@@ -141,7 +141,7 @@ def test_the_number_of_threads_changes_nothing(encoder):
     program = """
 import sys
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import read_reviews
+from modeling.files.reviews import read_reviews
 from modeling.schemes.outlier import SCHEME
 from modeling.settings import RankSettings
 assert not {"scipy", "numba", "onnxruntime", "tokenizers"} & set(sys.modules)

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from modeling.files.reviews import Review
 from modeling.items.linking import link_items
 from modeling.items.proposals import MOST_PROPOSALS, propose_menus
-from modeling.reading.reviews import Review
 
 TIPS = [
     "The lobster roll is amazing.",

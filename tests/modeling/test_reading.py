@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.errors import InputError
-from modeling.reading import archives, json_text, sheets, workbooks
-from modeling.reading.accounts import skipped_rows
-from modeling.reading.items import read_menus
-from modeling.reading.numbers import read_scores
-from modeling.reading.options import ReadOptions
-from modeling.reading.reviews import Review, Venue, read_reviews, venues_of
-from modeling.reading.votes import read_votes
+from modeling.files import archives, json_text, sheets, workbooks
+from modeling.files.accounts import skipped_rows
+from modeling.files.items import read_menus
+from modeling.files.numbers import read_scores
+from modeling.files.options import ReadOptions
+from modeling.files.reviews import Review, Venue, read_reviews, venues_of
+from modeling.files.votes import read_votes
 from modeling.writing import WRITERS
 from tests.exports import parquet_bytes, xlsx_bytes, zip_bytes
 from tests.samples import csv_bytes, csv_rows

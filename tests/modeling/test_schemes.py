@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from modeling.errors import InputError, SchemeUnavailableError
+from modeling.files.reviews import Review
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import Review
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.settings import RankSettings
 from tests.reference_samr import DenseSamr

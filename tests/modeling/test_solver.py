@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from modeling.corpus import build_corpus
-from modeling.reading.reviews import Review
+from modeling.files.reviews import Review
 from modeling.samr.solver import Solver, fit_samr
 from modeling.samr.threads import Threads
 from modeling.settings import RankSettings

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modeling.explanations import reason_names
+from modeling.files.reviews import Review, read_reviews
 from modeling.ranking import prepare, rank_reviews
-from modeling.reading.reviews import Review, read_reviews
 from modeling.schemes.surprise import SCHEME
 from modeling.settings import RankSettings
 from modeling.surprise import echo, judging, shortlist

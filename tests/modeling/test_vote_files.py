@@ -1,7 +1,7 @@
 import pytest
 
 from modeling.errors import InputError
-from modeling.reading.votes import read_votes
+from modeling.files.votes import read_votes
 from modeling.stats.votes import Design
 
 HEADER = b"annotator,pair,choice,"

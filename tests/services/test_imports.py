@@ -9,8 +9,8 @@ from annotation.services import datasets, import_rows, imports, jobs
 from annotation.services.errors import ConflictError
 from annotation.services.owners import create_owner_link, latest_rankings
 from annotation.services.ranking_work import load_reviews
-from modeling.reading import preview
-from modeling.reading.options import ReadOptions
+from modeling.files import preview
+from modeling.files.options import ReadOptions
 from tests.exports import EXPORTS, SAID
 from tests.samples import DEMO_FILE, csv_rows
 from tests.steps import vote_for, work
@@ -29,7 +29,7 @@ def may(db):
 def large(monkeypatch):
     """Every file counts as large, and so waits for a worker."""
     monkeypatch.setattr(preview, "PREVIEW_ROWS", 1)
-    monkeypatch.setattr("modeling.reading.grids.BLOCK_ROWS", 1)
+    monkeypatch.setattr("modeling.files.grids.BLOCK_ROWS", 1)
 
 
 def counts(upload):

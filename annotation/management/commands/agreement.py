@@ -8,8 +8,8 @@ from annotation.management.base import SamrCommand
 from annotation.management.files import write_output
 from annotation.management.reading import add_reading_options, read_with
 from annotation.management.tables import aligned
+from modeling.files.votes import read_votes
 from modeling.phrasing import counted, decimal, percent
-from modeling.reading.votes import read_votes
 from modeling.stats import tables
 from modeling.stats.intervals import defined
 from modeling.stats.shares import Tally

@@ -5,7 +5,7 @@ from annotation.management.ranking import ReviewsCommand, add_setting_options, s
 from annotation.management.reading import read_with
 from annotation.management.tables import print_report
 from modeling.evaluation.experiments import Contest, experiment_of
-from modeling.reading.numbers import read_grades
+from modeling.files.numbers import read_grades
 from modeling.settings import MixSettings
 
 

@@ -13,12 +13,12 @@ from annotation.management.ranking import (
 from annotation.management.reading import read_with
 from annotation.management.tables import print_report
 from modeling.errors import InputError
+from modeling.files.items import Menus, read_menus, read_truth
 from modeling.items.evaluation import evaluate_items
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.phrasing import counted
-from modeling.reading.items import Menus, read_menus, read_truth
 from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 from modeling.writing import WRITERS

@@ -7,10 +7,10 @@ import numpy as np
 from annotation.management.ranking import RankingCommand, add_setting_options, settings_in
 from modeling.errors import InputError
 from modeling.evaluation.disagreement import choose_pairs
+from modeling.files.reviews import venues_of
+from modeling.files.votes import SAMPLINGS
 from modeling.phrasing import counted, decimal
 from modeling.ranking import Ranking
-from modeling.reading.reviews import venues_of
-from modeling.reading.votes import SAMPLINGS
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Context
 from modeling.settings import PairSettings

@@ -3,8 +3,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from annotation.management.ranking import RankingCommand
+from modeling.files.reviews import venues_of
 from modeling.ranking import EXPLANATION_COLUMNS, Ranking
-from modeling.reading.reviews import venues_of
 from modeling.schemes import DEFAULT_SCHEME, SCHEMES
 from modeling.schemes.base import Context
 from modeling.writing import Row

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from annotation.management.child import ChildCommand
 from annotation.management.serving import add_address_options, chosen_address
-from modeling.reading.files import MAX_FILE_BYTES
+from modeling.files.files import MAX_FILE_BYTES
 from samr_platform.address import Address
 from samr_platform.public_bodies import refuse_large_public_bodies
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from modeling.files.reviews import Review
 from modeling.items.base import Quote
 from modeling.items.opinion.clauses import Clause
-from modeling.reading.reviews import Review
 from modeling.words import words_in
 
 QUOTES_EACH_WAY = 3

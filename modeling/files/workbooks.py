@@ -9,10 +9,10 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from modeling.errors import InputError
-from modeling.reading.archives import Unpacker
-from modeling.reading.grids import HEAD_ROWS, Row, fill, header_fit, is_data
-from modeling.reading.records import add_records, cell_text
-from modeling.reading.sheets import BLOCK_ROWS, Intake, Origin, Sheet
+from modeling.files.archives import Unpacker
+from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
+from modeling.files.records import add_records, cell_text
+from modeling.files.sheets import BLOCK_ROWS, Intake, Origin, Sheet
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress, islice
 
-from modeling.reading.fields import Wanted, rank_as
-from modeling.reading.nested_cells import holds_records, records_in
-from modeling.reading.records import Record, add_records
-from modeling.reading.sheets import BLOCK_ROWS, MAX_COLUMNS, Sheet, check_columns
+from modeling.files.fields import Wanted, rank_as
+from modeling.files.nested_cells import holds_records, records_in
+from modeling.files.records import Record, add_records
+from modeling.files.sheets import BLOCK_ROWS, MAX_COLUMNS, Sheet, check_columns
 
 HEAD_ROWS = 60  # in which the header is looked for
 _PROSE = re.compile(r"\S+(?: \S+){7}")

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 
 from modeling.errors import InputError
-from modeling.reading.options import AUTOMATIC, ReadOptions
-from modeling.reading.table import Table, read_table
+from modeling.files.options import AUTOMATIC, ReadOptions
+from modeling.files.table import Table, read_table
 
 MAX_GRADE = 20
 _BLANKS = ("", "na", "nan", "null")  # as R, NumPy and databases write a missing number

@@ -8,9 +8,9 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from modeling.errors import InputError
+from modeling.files.fields import Wanted
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
-from modeling.reading.fields import Wanted
 from modeling.spreadsheet import unguard
 
 MAX_ROWS = 2_000_000

@@ -2,13 +2,13 @@
 
 import re
 
-from modeling.reading import shapes
-from modeling.reading.dates import days_of
-from modeling.reading.fields import JOIN, PARENT, Wanted, plain, rank_as
-from modeling.reading.mapping import candidates, cells_of, chosen_columns, columns_of, only_one
-from modeling.reading.options import ColumnQuestion
-from modeling.reading.sheets import Sheet
-from modeling.reading.values import stars_of
+from modeling.files import shapes
+from modeling.files.dates import days_of
+from modeling.files.fields import JOIN, PARENT, Wanted, plain, rank_as
+from modeling.files.mapping import candidates, cells_of, chosen_columns, columns_of, only_one
+from modeling.files.options import ColumnQuestion
+from modeling.files.sheets import Sheet
+from modeling.files.values import stars_of
 
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
 _KINDS_OF_ROW = re.compile(

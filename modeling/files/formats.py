@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import IO
 
 from modeling.errors import InputError
-from modeling.reading.archives import Unpacker
-from modeling.reading.delimited import read_delimited
-from modeling.reading.files import detect_encoding, guessed_words, opened_text, start_of, whole
-from modeling.reading.json_text import STARTS_AS_JSON, read_json
-from modeling.reading.sheets import Intake, Origin, Sheet
-from modeling.reading.workbooks import read_parquet, read_workbook
+from modeling.files.archives import Unpacker
+from modeling.files.delimited import read_delimited
+from modeling.files.files import detect_encoding, guessed_words, opened_text, start_of, whole
+from modeling.files.json_text import STARTS_AS_JSON, read_json
+from modeling.files.sheets import Intake, Origin, Sheet
+from modeling.files.workbooks import read_parquet, read_workbook
 
 _WORKBOOK_MARKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from io import BytesIO
 
 from modeling.errors import InputError
-from modeling.reading.fields import Wanted
-from modeling.reading.formats import read_sheets
-from modeling.reading.mapping import cells_of, check_choices, named_columns
-from modeling.reading.options import AUTOMATIC, ColumnQuestion, ReadOptions
-from modeling.reading.sheets import Intake
+from modeling.files.fields import Wanted
+from modeling.files.formats import read_sheets
+from modeling.files.mapping import cells_of, check_choices, named_columns
+from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
+from modeling.files.sheets import Intake
 
 
 @dataclass(frozen=True)

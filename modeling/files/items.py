@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from modeling.errors import InputError
+from modeling.files.numbers import numbers_in
+from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
+from modeling.files.table import Table, read_table
 from modeling.phrasing import counted
-from modeling.reading.numbers import numbers_in
-from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
-from modeling.reading.table import Table, read_table
 
 MAX_MENU_ITEMS = 5000
 _VENUE_FIELDS = "venue_id", "venue_name"  # the name is the id of a venue that has no other

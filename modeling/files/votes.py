@@ -8,9 +8,9 @@ import numpy as np
 
 from modeling.arrays import Ints
 from modeling.errors import InputError
-from modeling.reading.numbers import numbers_in
-from modeling.reading.options import AUTOMATIC, ReadOptions
-from modeling.reading.table import Table, read_table
+from modeling.files.numbers import numbers_in
+from modeling.files.options import AUTOMATIC, ReadOptions
+from modeling.files.table import Table, read_table
 from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
 
 MAX_SCHEMES = 200

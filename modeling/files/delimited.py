@@ -9,9 +9,9 @@ from itertools import chain, islice
 from typing import IO
 
 from modeling.errors import InputError
-from modeling.reading.fields import Wanted
-from modeling.reading.grids import HEAD_ROWS, Row, fill, header_fit, is_data
-from modeling.reading.sheets import Sheet
+from modeling.files.fields import Wanted
+from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
+from modeling.files.sheets import Sheet
 
 MAX_LINE_LENGTH = 2**23
 _TOO_LONG = f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB."

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from modeling.files import shapes, values
+from modeling.files.fields import REVIEW_WORD, Wanted, plain, rank_as
+from modeling.files.mapping import FILE_NAME, candidates, check_choices, columns_of
+from modeling.files.options import ColumnQuestion
+from modeling.files.review_mapping import WEAK_TEXT, Mapper
+from modeling.files.sheets import Sheet
+from modeling.files.venues import branch_ids
 from modeling.phrasing import counted
-from modeling.reading import shapes, values
-from modeling.reading.fields import REVIEW_WORD, Wanted, plain, rank_as
-from modeling.reading.mapping import FILE_NAME, candidates, check_choices, columns_of
-from modeling.reading.options import ColumnQuestion
-from modeling.reading.review_mapping import WEAK_TEXT, Mapper
-from modeling.reading.sheets import Sheet
-from modeling.reading.venues import branch_ids
 
 Columns = dict[str, list[str]]
 _REPLY = re.compile(r"(?:owner|business|management)?[ _-]?(?:reply|response|answer)|owner")

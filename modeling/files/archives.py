@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import IO, cast
 
 from modeling.errors import InputError
-from modeling.reading.files import MAX_FILE_BYTES, TOO_LARGE, start_of
+from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE, start_of
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_FILES = 20_000

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from modeling.errors import InputError
-from modeling.reading.dates import days_of
-from modeling.reading.fields import rank_as
-from modeling.reading.json_text import DECODER
-from modeling.reading.values import stars_of
+from modeling.files.dates import days_of
+from modeling.files.fields import rank_as
+from modeling.files.json_text import DECODER
+from modeling.files.values import stars_of
 
 _NESTED = re.compile(r"""(?:\[?\{|\[[\[(]?)['"].*[\]}]""", re.DOTALL)
 # A column that is plainly called text holds what people wrote, but for the Places API's.

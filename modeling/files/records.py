@@ -6,8 +6,8 @@ from itertools import chain, islice, repeat
 from typing import Any
 
 from modeling.errors import InputError
-from modeling.reading.fields import PARENT, REPLY_WORD, REVIEW_WORD, Wanted, plain
-from modeling.reading.sheets import BLOCK_ROWS, Sheet
+from modeling.files.fields import PARENT, REPLY_WORD, REVIEW_WORD, Wanted, plain
+from modeling.files.sheets import BLOCK_ROWS, Sheet
 
 MAX_NESTING = 32
 TOO_DEEP = f"Records are nested deeper than the limit of {MAX_NESTING} levels."

@@ -7,12 +7,12 @@ from io import BytesIO
 from itertools import islice
 
 from modeling.errors import InputError
-from modeling.reading.formats import read_sheets
-from modeling.reading.mapping import columns_of
-from modeling.reading.options import ColumnQuestion, ReadOptions
-from modeling.reading.review_sheets import known_columns
-from modeling.reading.reviews import Review, ReviewFile, review_intake, reviews_in
-from modeling.reading.sheets import Sheet
+from modeling.files.formats import read_sheets
+from modeling.files.mapping import columns_of
+from modeling.files.options import ColumnQuestion, ReadOptions
+from modeling.files.review_sheets import known_columns
+from modeling.files.reviews import Review, ReviewFile, review_intake, reviews_in
+from modeling.files.sheets import Sheet
 
 PREVIEW_ROWS = 20_000  # of each sheet
 _SHOWN_ROWS = 6

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from modeling.reading.fields import JOIN, Wanted, plain, rank_as
-from modeling.reading.options import ColumnQuestion
-from modeling.reading.sheets import Sheet
+from modeling.files.fields import JOIN, Wanted, plain, rank_as
+from modeling.files.options import ColumnQuestion
+from modeling.files.sheets import Sheet
 
 FILE_NAME = "(file name)"  # a column that every file in an archive, and every sheet, can give
 _NO_PART = "", "No Negative", "No Positive"  # as Booking.com fills a half left blank

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from modeling.files.sheets import Origin
 from modeling.phrasing import counted
-from modeling.reading.sheets import Origin
 from modeling.writing import Row
 
 WITHOUT_TEXT, DUPLICATE, REJECTED = "without text", "duplicate", "rejected"

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from modeling.errors import InputError
-from modeling.reading.options import ReadOptions
+from modeling.files.options import ReadOptions
 
 PARENT = "parent"  # starts the name of what a nested record takes from the record around it
 CLUES = "liked", "disliked", "address", "label", "kind", "hint"  # not for the user to map

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
-from modeling.reading.shapes import RESOURCE, folded
+from modeling.files.shapes import RESOURCE, folded
 from modeling.words import ENGLISH_STOP_WORDS
 
 _TRANSLATED = re.compile(

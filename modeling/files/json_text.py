@@ -10,8 +10,8 @@ from typing import IO, Any
 import msgspec
 
 from modeling.errors import InputError
-from modeling.reading.records import TOO_DEEP, add_records
-from modeling.reading.sheets import Origin, Sheet, check_rows
+from modeling.files.records import TOO_DEEP, add_records
+from modeling.files.sheets import Origin, Sheet, check_rows
 
 MAX_VALUE_LENGTH = 64 * 2**20
 _WINDOW = 2**20

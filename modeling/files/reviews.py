@@ -13,16 +13,15 @@ from operator import not_
 from typing import NamedTuple
 
 from modeling.errors import InputError
-from modeling.phrasing import counted
-from modeling.reading import values
-from modeling.reading.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped, skipped_notes
-from modeling.reading.dates import days_of, is_ambiguous
-from modeling.reading.fields import CLUES, Wanted, spelled_as
-from modeling.reading.formats import read_sheets
-from modeling.reading.mapping import columns_of
-from modeling.reading.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
-from modeling.reading.review_mapping import Mapper
-from modeling.reading.review_sheets import (
+from modeling.files import values
+from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped, skipped_notes
+from modeling.files.dates import days_of, is_ambiguous
+from modeling.files.fields import CLUES, Wanted, spelled_as
+from modeling.files.formats import read_sheets
+from modeling.files.mapping import columns_of
+from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
+from modeling.files.review_mapping import Mapper
+from modeling.files.review_sheets import (
     Columns,
     Layout,
     labels_of,
@@ -30,8 +29,9 @@ from modeling.reading.review_sheets import (
     not_reviews,
     venue_columns,
 )
-from modeling.reading.sheets import Intake, Origin, Sheet
-from modeling.reading.venues import NO_VENUE, ONLY_VENUE, settled_venues
+from modeling.files.sheets import Intake, Origin, Sheet
+from modeling.files.venues import NO_VENUE, ONLY_VENUE, settled_venues
+from modeling.phrasing import counted
 
 MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
