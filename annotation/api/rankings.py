@@ -32,6 +32,8 @@ class RankedReviewSerializer(serializers.Serializer[RankedReview]):
     notable = serializers.BooleanField(allow_null=True, help_text="Whether to read it first.")
     topic = serializers.IntegerField(allow_null=True, help_text="A topic's number, under SAMR.")
     invented = serializers.BooleanField(source="venue.dataset.invented")
+    stars = serializers.CharField(source="review.stars", help_text="From 1 to 5, or blank.")
+    date = serializers.DateField(source="review.day", allow_null=True, help_text="If it is known.")
 
 
 class RankedReviewFilter(filters.FilterSet):

@@ -7,6 +7,7 @@ from typing import Any
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Func, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -85,6 +86,8 @@ class _IsoMoment(Func):
 
 def _selected(field: Any) -> str | Func:
     lookup = str(field.source).replace(".", "__")
+    if isinstance(field, serializers.DateField):
+        return Cast(lookup, TextField())
     return _IsoMoment(lookup) if isinstance(field, serializers.DateTimeField) else lookup
 
 

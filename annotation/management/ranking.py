@@ -92,6 +92,7 @@ class ReadingCommand(SamrCommand):
         warning = language_warning(parsed.columns["text"])
         for note in filter(None, [*parsed.notes, warning]):
             self.note(note)
+        self.days = dict(zip(parsed.columns["review_id"], parsed.days, strict=True))
         return parsed.reviews
 
     def show_progress(self, message: str, share: float) -> None:

@@ -64,6 +64,25 @@ def test_the_worker_and_the_command_give_the_same_rankings(api, run, tmp_path):
     assert without(exported, "topic", "invented") == by_command
 
 
+def test_rankings_end_with_the_stars_and_the_day(api, tmp_path):
+    file, output = tmp_path / "in.csv", tmp_path / "out.jsonl"
+    file.write_text('text,rating,date\nCold soup,FOUR,"March 14, 2024"\nWarm bread,,a week ago\n')
+    dataset = import_dataset(file_name="in.csv", content=file.read_bytes())
+    run = start_run(dataset, settings=RankSettings(), schemes=["random"])
+    work()
+
+    call_command("rank", file, "--scheme=random", f"--output={output}")
+
+    for content in (
+        output.read_bytes(),
+        streamed(api.get(f"/api/v1/runs/{run.pk}/rankings.jsonl")),
+    ):
+        assert {row["text"]: list(row.items())[-2:] for row in json_lines(content)} == {
+            "Cold soup": [("stars", "4"), ("date", "2024-03-14")],
+            "Warm bread": [("stars", ""), ("date", None)],
+        }
+
+
 def test_the_worker_and_the_command_choose_the_same_pairs(api, draft, tmp_path):
     exported = json_lines(streamed(api.get(f"/api/v1/studies/{draft.pk}/pairs.jsonl")))
 

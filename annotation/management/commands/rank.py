@@ -15,6 +15,7 @@ class Command(RankingCommand):
     columns = (
         *("venue_id", "venue_name", "category", "review_id", "scheme", "rank", "score", "text"),
         *EXPLANATION_COLUMNS,
+        *("stars", "date"),
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -39,4 +40,5 @@ class Command(RankingCommand):
             scores, why = ranking.score_list(), ranking.explanation_rows(context.corpus)
             for review, rank, score, explanation in zip(ordered, ranks, scores, why, strict=True):
                 venue = venues[review.venue_id]
-                yield *venue, review.review_id, scheme, rank, score, review.text, *explanation
+                ranked = review.review_id, scheme, rank, score, review.text
+                yield *venue, *ranked, *explanation, review.stars, self.days[review.review_id]
