@@ -1,7 +1,7 @@
 """A column of dates, as people write them, to days."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from operator import itemgetter
 
@@ -20,10 +20,11 @@ _LEAD_IN = re.compile(r"(?:reviewed|written|posted)(?: on)?:? ", re.IGNORECASE)
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
 
 
-def days_of(cells: Sequence[str], order: str = "") -> list[str | None]:
+def days_of(cells: Sequence[str], order: str = "", usual_order: str = "") -> list[str | None]:
     """Each cell's day as YYYY-MM-DD, where it names one for certain.
 
     01/02/2024 counts only if `order` or the rest of the column shows which part is the month.
+    Failing both, `usual_order` does.
     """
     # Without the time of day, a million dates are a few thousand distinct ones.
     if all(map(_ISO_START.fullmatch, starts := set(map(_START, cells)))):
@@ -33,13 +34,19 @@ def days_of(cells: Sequence[str], order: str = "") -> list[str | None]:
         cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell) for cell in cells
     ]
     distinct = set(dates)
-    numeric = [found for cell in distinct if (found := _YEAR_LAST.match(cell))]
-    day_first = any(int(found[1]) > 12 or found[2] == "." for found in numeric)
-    month_first = any(int(found[3]) > 12 for found in numeric)
-    if not order and day_first != month_first:
-        order = "dmy" if day_first else "mdy"
+    order = order or order_shown(distinct, usual_order)
     days = {cell: day.isoformat() for cell in distinct if (day := _day(cell, order))}
     return list(map(days.get, dates))
+
+
+def order_shown(cells: Iterable[str], default: str = "") -> str:
+    """The order of day and month, or "" where the cells show both."""
+    numeric = [found for cell in cells if (found := _YEAR_LAST.match(cell))]
+    day_first = any(int(found[1]) > 12 or found[2] == "." for found in numeric)
+    month_first = any(int(found[3]) > 12 for found in numeric)
+    if day_first == month_first:
+        return "" if day_first else default
+    return "dmy" if day_first else "mdy"
 
 
 def is_ambiguous(cell: str) -> bool:

@@ -7,6 +7,7 @@ from modeling.errors import InputError
 from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.table import Table, read_table
+from modeling.files.venues import ids_of_names
 from modeling.phrasing import counted
 
 MAX_MENU_ITEMS = 5000
@@ -32,7 +33,8 @@ def _venue_ids(table: Table, venues: Collection[str]) -> list[str]:
         return [venue or next(iter(venues)) for venue in table.labels("venue_id")]
     if not table.columns.keys() & _VENUE_FIELDS:
         raise InputError(f"No 'venue_id' column, which {len(venues):,} venues need.")
-    return table.labels("venue_id" if "venue_id" in table.columns else "venue_name")
+    labels = table.labels("venue_id" if "venue_id" in table.columns else "venue_name")
+    return ids_of_names(labels, venues)
 
 
 def read_menus(

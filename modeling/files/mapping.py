@@ -36,7 +36,12 @@ def check_choices(sheets: Sequence[Sheet], wanted: Wanted) -> None:
 def chosen_columns(sheet: Sheet, wanted: Wanted) -> dict[str, str]:
     """The user's choices that apply to this sheet, with "" where they chose no column."""
     options = wanted.options
-    earlier = {field: choice for field, choice in options.earlier_columns.items() if choice}
+    earlier = dict(options.earlier_columns)
+    for field in ("venue_id", "venue_name"):
+        # "None" was not said of a column that is new, and would pool another venue's reviews.
+        new = {name for _, name in candidates(sheet, field)} - {*options.earlier_header}
+        if new and earlier.get(field) == "":
+            del earlier[field]
     found = {
         field: choice if choice in ("", FILE_NAME) else _found(choice, list(sheet.cells))
         for field, choice in {**earlier, **options.columns}.items()

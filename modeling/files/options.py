@@ -1,6 +1,6 @@
 """What a user can say about a file, where the reader's own choice is wrong or it has to ask."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modeling.errors import InputError
@@ -17,6 +17,8 @@ class ReadOptions:
     venue: str = ""  # the name of the venue, for reviews that have none
     # Like `columns`, but from an earlier file, so they count only where this one has them too.
     earlier_columns: Mapping[str, str] = field(default_factory=dict)
+    earlier_header: Sequence[str] = ()  # all the columns of that file
+    earlier_date_order: str = ""  # counts only where this file's dates show no order
 
     def __post_init__(self) -> None:
         try:

@@ -91,7 +91,8 @@ def _evidence(mapper: Mapper) -> int:
 def _ask_about_venues(reviews: list[Mapper], wanted: Wanted) -> None:
     if wanted.options.venue or wanted.options.columns.keys() & {"venue_id", "venue_name"}:
         return
-    unplaced = [mapper for mapper in reviews if not mapper.has_venue]
+    # A field is in `found` also where an earlier answer was "none".
+    unplaced = [one for one in reviews if not one.found.keys() & {"venue_id", "venue_name"}]
     for mapper in unplaced:
         mapper.ask_about_venues()
     files = {origin.file for mapper in unplaced for origin in mapper.sheet.origins}
@@ -123,7 +124,9 @@ def labels_of(mapper: Mapper, field: str, notes: list[str]) -> list[str]:
         return values.converted(cells, values.somebody)
     if field == "category" and plain(column).endswith("s"):
         return values.main_categories(cells)
-    if field == "category" or (field == "venue_name" and not mapper.found.get("venue_id")):
+    if field == "category" or (
+        field in ("venue_name", "address") and not mapper.found.get("venue_id")
+    ):
         return values.spelled_alike(cells)
     if field.endswith("_id") and rank != 0 and shapes.mostly(_WITH_POINT, cells):
         return [cell.removesuffix(".0") for cell in cells]
@@ -144,17 +147,15 @@ def _undamaged(ids: list[str], column: str, notes: list[str]) -> list[str]:
 
 
 def venue_columns(mapper: Mapper, layout: Layout, notes: list[str]) -> Columns:
-    """Ids, names and categories, with the gaps filled from the lists of venues."""
-    found = {f: labels_of(mapper, f, notes) for f in ("venue_id", "venue_name", "category")}
+    """Ids, names, categories and addresses, with the gaps filled from the lists of venues."""
+    described = "venue_name", "category", "address"
+    found = {field: labels_of(mapper, field, notes) for field in ("venue_id", *described)}
     ids, names = found["venue_id"], found["venue_name"]
     if mapper.found.get("address") and any(names) and "venue_id" not in mapper.found:
-        branches = branch_ids(names, labels_of(mapper, "address", notes))
-        own_name = rank_as("venue_name", mapper.found["venue_name"]) == 0
-        if not own_name or len(set(filter(None, branches))) > len(set(names)):
-            found["venue_id"] = branches
+        found["venue_id"] = branch_ids(names, found["address"])
     for listing in layout.venues:
         keys = labels_of(listing, "venue_id", [])
-        for field in listing.found.keys() & {"venue_name", "category"}:
+        for field in listing.found.keys() & described:
             known = dict(zip(keys, labels_of(listing, field, []), strict=True)) | {"": ""}
             found[field] = [
                 own or known.get(key, "") for own, key in zip(found[field], ids, strict=True)

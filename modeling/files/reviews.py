@@ -30,7 +30,13 @@ from modeling.files.review_sheets import (
     venue_columns,
 )
 from modeling.files.sheets import Intake, Origin, Sheet
-from modeling.files.venues import NO_VENUE, ONLY_VENUE, settled_venues
+from modeling.files.venues import (
+    NO_VENUE,
+    ONLY_VENUE,
+    addresses_of,
+    settled_venues,
+    with_typed_name,
+)
 from modeling.phrasing import counted
 
 MAX_TEXT_LENGTH = 50_000
@@ -64,6 +70,7 @@ class ReviewFile:
     assumptions: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)  # field → column
     source_columns: list[str] = field(default_factory=list)
+    addresses: dict[str, str] = field(default_factory=dict)  # by venue id, where known
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -116,6 +123,7 @@ def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
     digests: list[str] = []
     for mapper in layout.reviews:
         columns = _columns(mapper, layout, file.assumptions)
+        file.addresses |= addresses_of(columns["venue_id"], columns.pop("address"))
         unusable |= {len(file) + row: why for row, why in _unusable(mapper, columns).items()}
         digests += _digests(mapper, columns)
         _append(file, mapper, columns)
@@ -136,8 +144,7 @@ def _columns(mapper: Mapper, layout: Layout, notes: list[str]) -> Columns:
     for name in ("review_id", "user_id", "stars", "date", "item"):
         columns[name] = labels_of(mapper, name, notes)
     if venue := mapper.wanted.options.venue.strip():
-        rows = zip(columns["venue_id"], columns["venue_name"], strict=True)
-        columns["venue_name"] = [name or ("" if key else venue) for key, name in rows]
+        columns["venue_name"] = with_typed_name(columns["venue_id"], columns["venue_name"], venue)
     columns["venue_id"], columns["venue_name"] = settled_venues(
         columns["venue_id"], columns["venue_name"]
     )
@@ -164,7 +171,8 @@ def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
         name: cells + columns[name] if cells else columns[name]
         for name, cells in file.columns.items()
     }
-    file.days += days_of(columns["date"], mapper.wanted.options.date_order)
+    options = mapper.wanted.options
+    file.days += days_of(columns["date"], options.date_order, options.earlier_date_order)
     file.origins += sheet.origin_of_rows()
     file.lines += sheet.lines
     file.skipped += [

@@ -1,6 +1,10 @@
 """Gives every review a venue."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from itertools import accumulate, compress
+
+from modeling.files.options import MAX_LABEL_LENGTH
 
 ONLY_VENUE = "all"
 ONLY_VENUE_NAME = "All reviews"
@@ -28,3 +32,26 @@ def branch_ids(names: list[str], addresses: list[str]) -> list[str]:
         for name, address in set(places)
     }
     return list(map(ids.__getitem__, places))
+
+
+def addresses_of(ids: list[str], addresses: list[str]) -> dict[str, str]:
+    """By venue id. Where rows disagree, the commonest wins."""
+    uses = Counter(compress(zip(ids, addresses, strict=True), addresses))
+    rarest_first = sorted(uses, key=lambda place: (uses[place], place))
+    return {venue_id: address[:MAX_LABEL_LENGTH] for venue_id, address in rarest_first}
+
+
+def with_typed_name(ids: list[str], names: list[str], typed: str) -> list[str]:
+    """The name that the user typed goes to the rows with no venue, or to the file's only id."""
+    if len(set(filter(None, ids))) == 1 and (all(ids) or not any(names)):
+        return [typed] * len(ids)
+    return [name or ("" if venue_id else typed) for venue_id, name in zip(ids, names, strict=True)]
+
+
+def ids_of_names(labels: list[str], ids: Collection[str]) -> list[str]:
+    """A name stands for an id that is this name and an address, if there is only one such."""
+    unknown, found = set(labels).difference(ids), defaultdict(list)
+    for venue_id in ids if unknown else ():
+        for name in unknown.intersection(accumulate(venue_id.split(", "), "{}, {}".format)):
+            found[name].append(venue_id)
+    return [found[label][0] if len(found[label]) == 1 else label for label in labels]
