@@ -91,6 +91,9 @@ class VoteSerializer(Discreet):
     stop_early = serializers.BooleanField(source="study.stop_early")
     complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
     schemes = serializers.CharField(source="compared", help_text="Separated by spaces.")
+    planned_votes = serializers.IntegerField(source="study.planned_votes")
+    study_pairs = serializers.IntegerField(source="study.pair_count")
+    serial = serializers.IntegerField(source="pk", help_text="A later vote has a higher one.")
 
 
 class VoteFilter(filters.FilterSet):
@@ -130,9 +133,10 @@ class VoteExport(_Votes, Export):
     file_name = "study-{id}-votes"
 
     def shared_values(self) -> dict[str, object]:
-        names = "simulated", "sampling", "stop_early", "complete_at"
+        names = "simulated", "sampling", "stop_early", "complete_at", "planned_votes"
         shared = {name: getattr(self.study, name) for name in names}
         return shared | {
             "invented": self.study.run.dataset.invented,
             "schemes": " ".join(self.study.schemes),
+            "study_pairs": self.study.pair_count,
         }

@@ -87,14 +87,14 @@ class Study(models.Model):
     stop_early = models.BooleanField(
         "stop when the verdict is known",
         default=False,
-        help_text="The verdict then holds however often you look.",
+        help_text="Voting ends by itself once a scheme has won.",
     )
     panel_size = models.IntegerField(
         "annotators expected",
         default=6,
         validators=_between(1, 1000),
-        help_text="For stopping early. If everyone sees every pair, one counts once it has this "
-        "many votes.",
+        help_text="Sets the planned votes, unless each pair has a limit. With fewer people, a "
+        "verdict takes a clearer lead.",
     )
     lease_minutes = models.IntegerField(
         "minutes to hold a pair",
@@ -163,8 +163,15 @@ class Study(models.Model):
 
     @property
     def complete_at(self) -> int:
-        """The votes, excluded ones too, that complete a pair for early stopping."""
+        """The votes that complete a pair."""
         return self.votes_per_pair or self.panel_size
+
+    @property
+    def planned_votes(self) -> int:
+        """The size that the study is meant to reach. It follows from its fixed design."""
+        if self.votes_per_pair:
+            return self.pair_count * self.votes_per_pair
+        return self.panel_size * min(self.votes_per_person or self.pair_count, self.pair_count)
 
     @property
     def state(self) -> str:

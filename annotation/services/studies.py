@@ -6,7 +6,6 @@ from math import comb
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count
 
 from annotation.models import Job, Run, Study, StudyEvent
 from annotation.services.bulk import delete_rows
@@ -76,13 +75,7 @@ def _check_design(study: Study) -> None:
 def fixed_fields(study: Study) -> list[str]:
     if study.status == Status.DRAFT:
         return []
-    fixed = [*Study.DESIGN, *(Study.WORDING if study.status == Status.CLOSED else ())]
-    # Otherwise one panellist who never came would leave every vote uncounted.
-    if study.stop_early and not study.votes_per_pair:
-        voted = study.votes.order_by().values("pair").annotate(count=Count("*"))
-        if not voted.filter(count__gte=study.panel_size).exists():
-            fixed.remove("panel_size")
-    return fixed
+    return [*Study.DESIGN, *(Study.WORDING if study.status == Status.CLOSED else ())]
 
 
 def change_study(study: Study, *, by: str = "", **given: Any) -> None:
@@ -94,7 +87,7 @@ def change_study(study: Study, *, by: str = "", **given: Any) -> None:
             del changed["name"]
         if fixed := [name for name in fixed_fields(study) if name in changed]:
             raise ConflictError(f"{', '.join(fixed)} cannot change: the study is {study.status}.")
-        logged = [name for name in (*Study.WORDING, *Study.DESIGN) if name in changed]
+        logged = [name for name in Study.WORDING if name in changed]
         if logged and study.status != Status.DRAFT:
             before = "\n".join(f"{name} was: {getattr(study, name)}" for name in logged)
             study.events.create(action=StudyEvent.Action.REWORDED, note=before, by=by)

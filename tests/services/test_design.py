@@ -104,17 +104,22 @@ def test_the_first_to_arrive_cannot_stop_a_crowds_study_alone(open_study):
     assert statuses == ["open", "open", "stopped"]
 
 
-def test_the_panel_can_shrink_only_while_no_pair_is_complete(open_study):
+@pytest.mark.parametrize("status", ["open", "closed"])
+def test_the_plan_is_fixed_once_the_study_opens(open_study, status):
     study = open_study(stop_early=True, panel_size=3)
-    for _ in range(2):
-        vote_for(study, "aaaaaaaa")
+    vote_for(study, "aaaaaaaa")
+    set_study_status(study, status)
 
-    change_study(study, panel_size=2)
-
-    assert results_of(study).verdict.pairs == 8
-    assert study.events.last().note == "panel_size was: 3"
     with pytest.raises(ConflictError, match="panel_size cannot change"):
         change_study(study, panel_size=1)
+
+
+@pytest.mark.parametrize(
+    ("design", "votes"),
+    [({}, 48), ({"votes_per_pair": 2}, 16), ({"panel_size": 3, "votes_per_person": 5}, 15)],
+)
+def test_the_plan_follows_from_the_design(open_study, design, votes):
+    assert open_study(**design).planned_votes == votes
 
 
 def test_an_undo_from_a_stale_page_takes_back_nothing_newer(study):
