@@ -17,3 +17,8 @@ def decimal(value: float | None, places: int = 3) -> str:
 def p_value(p: float | None) -> str:
     """A dash stands for no test, as of a scheme against itself."""
     return "-" if p is None else "<0.001" if p < 0.001 else decimal(p)
+
+
+def listed(names: list[str], most: int) -> str:
+    """'a, b and 7 more'."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -141,7 +141,8 @@ def leave_out_known(dataset: Dataset, parsed: ReviewFile) -> None:
     for cells in stored.values_list("key", "venue__key", "user_key", "day", "text").iterator():
         matcher.match(_Stored._make(cells))
 
-    ids, number = parsed.columns["review_id"], dataset.imports.count() + 1
+    ids = parsed.columns["review_id"] = list(parsed.columns["review_id"])
+    number = dataset.imports.count() + 1
     for row in matcher.id_taken - matcher.known.keys():
         if DERIVED_ID.fullmatch(ids[row]):
             ids[row] += f".{number}"

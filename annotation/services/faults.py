@@ -13,11 +13,17 @@ DISK_REFUSED = (
     "The disk refused a read or a write, so that was not saved. It may be full. "
     "Check the server's disk, then try again."
 )
+SERVER_BUSY = "The server is busy with other files. Try again in a moment."
 DATABASE_DAMAGED = "The database file is damaged. Restore a backup into a new workspace."
 DATABASE_BUSY = "The database stayed busy for too long, so that was not saved. Try again."
 DATABASE_AWAY = "The database cannot be reached. Try again once it is back."
 
-_BY_ERRNO = {errno.ENOSPC: DISK_FULL, errno.EDQUOT: DISK_FULL, errno.EFBIG: DISK_REFUSED}
+_BY_ERRNO = {
+    errno.ENOSPC: DISK_FULL,
+    errno.EDQUOT: DISK_FULL,
+    errno.EFBIG: DISK_REFUSED,
+    errno.EAGAIN: SERVER_BUSY,
+}
 _BY_SQLITE_CODE = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_IOERR: DISK_REFUSED,

@@ -16,10 +16,9 @@ from annotation.services.files import store_file, stream_file
 from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
 from annotation.services.jobs import cancel_job, queue_job, retry_job
 from modeling.errors import InputError
-from modeling.files.formats import read_sheets
 from modeling.files.options import ReadOptions
 from modeling.files.preview import Preview, preview_reviews
-from modeling.files.reviews import review_intake, reviews_in
+from modeling.files.reviews import read_reviews
 
 _SMALL_DATASET = 20_000
 # Where each stage starts on the progress bar.
@@ -110,14 +109,9 @@ def _import(upload: Upload, claim: Claim) -> None:
 
     claim.report(0, "Reading the file")
     options = _with_earlier_choices(upload.read_options, dataset)
-    intake = review_intake(options)
-    intake.on_progress = claim.reporter(0, _CHECKING)
-    with TemporaryFile() as copy:  # on disk, as its rows need the memory
+    with TemporaryFile() as copy:
         copy.writelines(stream_file(file))
-        sheets = read_sheets(copy, intake)
-    claim.report(_CHECKING, "Checking the rows")
-    parsed = reviews_in(sheets, intake)
-    del sheets
+        parsed = read_reviews(copy, options, claim.reporter(0, _CHECKING))
 
     # The draft shuts out other additions, so nothing is added between the check and the writing.
     draft, adds = Draft(file, claim.batch), dataset.published

@@ -3,6 +3,7 @@
 import errno
 import gzip
 import io
+import re
 import tarfile
 import zipfile
 import zlib
@@ -12,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, cast
 
 from modeling.errors import InputError
-from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE, start_of
+from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE, format_of, start_of
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_FILES = 20_000
@@ -20,8 +21,9 @@ MAX_ARCHIVE_DEPTH = 3
 
 _KEPT_IN_MEMORY = 2**23
 _TABLE_SUFFIXES = ".csv .tsv .tab .txt .json .jsonl .ndjson .xlsx .xlsm .xls .ods .parquet"
-_SUFFIXES = frozenset(f"{_TABLE_SUFFIXES} .gz .tgz .tar .zip".split())
+SUFFIXES = frozenset(f"{_TABLE_SUFFIXES} .gz .tgz .tar .zip".split())
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_WORKBOOK_START = re.compile(rb"\[Content_Types]|_rels/|docProps/|xl/|mimetype")  # its first part
 _DAMAGE = OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
@@ -32,7 +34,7 @@ def may_hold_table(path: str) -> bool:
     """Archives and folders also hold pictures, and the hidden files of macOS and Excel."""
     file = PurePosixPath(path.replace("\\", "/"))
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts if part != "..")
-    return file.suffix.lower() in _SUFFIXES and not hidden
+    return file.suffix.lower() in SUFFIXES and not hidden
 
 
 def packed(files: Iterable[tuple[str, bytes]]) -> bytes:
@@ -49,11 +51,12 @@ def packed(files: Iterable[tuple[str, bytes]]) -> bytes:
 class Unpacker:
     """Holds the limits over everything that one upload unpacks to."""
 
-    def __init__(self) -> None:
-        self._bytes = self._files = 0
+    _bytes = _files = 0
 
-    def count(self, size: int) -> None:
-        self._bytes += size
+    def _count(self, size: int, files: int = 0) -> None:
+        self._bytes, self._files = self._bytes + size, self._files + files
+        if self._files > MAX_FILES:
+            raise InputError(f"The archive has more than the limit of {MAX_FILES:,} files.")
         if self._bytes > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"Unpacked, the file is larger than the limit of {MAX_UNPACKED_BYTES // 2**20} MB."
@@ -61,20 +64,14 @@ class Unpacker:
 
     def files(self, name: str, file: IO[bytes], depth: int = 0) -> Iterator[File]:
         """Each file that is no archive, open until the next. A plain upload has no path."""
-        start = start_of(file)
-        if start.startswith(b"\x1f\x8b"):
-            kind, members = "gzip", self._gzip(file)
-        elif start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            kind, members = "zip", self._zip(file)
-        elif start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:157]:
-            kind, members = "tar", self._tar(file)
-        else:
+        kind = format_of(file)
+        if not (members := {"gzip": self._gzip, "zip": self._zip, "tar": self._tar}.get(kind)):
             yield name, file
             return
         if depth == MAX_ARCHIVE_DEPTH:
             raise InputError(f"Archives are nested deeper than the limit of {MAX_ARCHIVE_DEPTH}.")
         try:
-            for inner, member in members:
+            for inner, member in members(file):
                 path = "/".join(filter(None, [name, inner]))
                 if member is file:  # a workbook
                     yield path, file
@@ -83,19 +80,15 @@ class Unpacker:
         except (*_DAMAGE, NotImplementedError, ValueError) as error:
             if isinstance(error, InputError) or getattr(error, "errno", 0) in _NO_ROOM:
                 raise
+            if kind == "zip" and _WORKBOOK_START.match(start_of(file), 30):
+                raise InputError(f"{name or 'The workbook'} is cut short or damaged.") from error
             raise InputError(f"{name or f'The {kind} file'} is damaged: {error}.") from error
 
-    def _count_files(self, number: int) -> None:
-        self._files += number
-        if self._files > MAX_FILES:
-            raise InputError(f"The archive has more than the limit of {MAX_FILES:,} files.")
-
     def _unpacked(self, name: str, stream: IO[bytes], *, counted: bool) -> Iterator[File]:
-        """A large file goes to disk, as its rows need the memory."""
         piece = stream.read(_KEPT_IN_MEMORY)
         with io.BytesIO() if len(piece) < _KEPT_IN_MEMORY else TemporaryFile() as file:
             while piece:
-                self.count(0 if counted else len(piece))
+                self._count(0 if counted else len(piece))
                 file.write(piece)
                 piece = stream.read(2**20)
             yield name, file
@@ -107,12 +100,11 @@ class Unpacker:
     def _zip(self, file: IO[bytes]) -> Iterator[File]:
         archive = zipfile.ZipFile(file)
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
-            self.count(sum(member.file_size for member in archive.infolist()))
+            self._count(sum(member.file_size for member in archive.infolist()))
             yield "", file
             return
         members = [one for one in archive.infolist() if may_hold_table(one.filename)]
-        self._count_files(len(members))
-        self.count(sum(member.file_size for member in members))
+        self._count(sum(member.file_size for member in members), len(members))
         for member in sorted(members, key=lambda one: one.filename):
             if member.flag_bits & 1:
                 raise InputError("The zip file has a password. Unpack it first.")
@@ -125,7 +117,7 @@ class Unpacker:
     def _tar(self, file: IO[bytes]) -> Iterator[File]:
         with tarfile.open(fileobj=file, mode="r:") as archive:
             for member in archive:
-                self._count_files(1)
+                self._count(0, files=1)
                 wanted = member.isfile() and not member.issparse() and may_hold_table(member.name)
                 if wanted and (stream := archive.extractfile(member)):
                     yield from self._unpacked(member.name, stream, counted=True)

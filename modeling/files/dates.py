@@ -1,79 +1,131 @@
 """A column of dates, as people write them, to days."""
 
 import re
-from collections.abc import Iterable, Sequence
-from datetime import date, datetime, timedelta
-from operator import itemgetter
+import sys
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from functools import cache
 
-from dateutil import parser
+from modeling.files.fields import unaccented
 
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})(?!\d)")
-_START, _ISO_START = itemgetter(slice(11)), re.compile(r"\d{4}-\d\d-\d\d[T ]?|")
+_YEAR_FIRST = re.compile(r"(?<![\d/=.-])(\d{4})[-/.年년] ?(\d{1,2})[-/.月월] ?(\d{1,2})(?!\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
-_YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_YEAR_LAST = re.compile(r"(?:\D{,40} )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _EPOCH = re.compile(r"(9\d{8}|[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,]\d+)?")  # a spreadsheet's count of days
-_MONTH_NAME = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
-_CLOCK = re.compile(r"(?:,| at)? \d{1,2}:\d\d(?::\d\d)?(?:\s?[AP]M)?", re.IGNORECASE)
-_LEAD_IN = re.compile(r"(?:reviewed|written|posted)(?: on)?:? ", re.IGNORECASE)
-# A part that the text lacks comes from the default, and so differs between these two.
-_DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
+_CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d| [A-Z]{3,4}\b)?")
+_NAME = r"(?P<month>(?:thang |thg )\d\d?|[^\s\d.,/-][^\s\d,/-]{1,14}?)\.?"
+_DAY, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|o|\.)?", r"(?P<year>\d{4}|\d\d)(?![\d:])"
+_NAMED = [
+    re.compile(rf"(?<!\d)(?P<year>\d{{4}})(?:\. |-| m\. ){_NAME}[ -]{_DAY}(?!\d)"),
+    re.compile(rf"{_DAY}[ /-]?(?:of |de |d')?{_NAME}[ ,/-]{{0,2}}(?:del? )?{_YEAR}"),
+    re.compile(rf"(?<!\S){_NAME}[ /-]{_DAY}[ ,/-]{{1,2}}{_YEAR}"),
+]
+_NO_DAY = re.compile(
+    r".*\b(?:ago|lalu|geleden|atras|once|temu|fa|sedan|назад|truoc)|(?:vor|il y a|hace|ha) .*"
+    r"|.{1,6}[前전]|yesterday|today|(?:19|20)\d\d[-/年] ?\d\d?月?"
+)
+# Where two languages have one word for different months, the first that fits the column wins.
+_LANGUAGES = """en de fr es pt it nl id ms tr pl cs sk hr sl hu ro sv da nb fi et lv lt ca fil vi
+    ru uk bg sr el he ar hi th"""
+_LONGEST = 80
 
 
-def days_of(cells: Sequence[str], order: str = "", usual_order: str = "") -> list[str | None]:
+def days_of(cells: Iterable[str], order: str = "", usual_order: str = "") -> list[str | None]:
     """Each cell's day as YYYY-MM-DD, where it names one for certain.
 
     01/02/2024 counts only if `order` or the rest of the column shows which part is the month.
     Failing both, `usual_order` does.
     """
     # Without the time of day, a million dates are a few thousand distinct ones.
-    if all(map(_ISO_START.fullmatch, starts := set(map(_START, cells)))):
-        days = {start: day.isoformat() for start in starts if (day := _day(start, order))}
-        return list(map(days.get, map(_START, cells)))
     dates = [
-        cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell) for cell in cells
+        sys.intern(cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell))
+        for cell in cells
     ]
     distinct = set(dates)
-    order = order or order_shown(distinct, usual_order)
-    days = {cell: day.isoformat() for cell in distinct if (day := _day(cell, order))}
+    order, months = order or order_shown(distinct, usual_order), _months_in(distinct)
+    days = {cell: day.isoformat() for cell in distinct if (day := _day(cell, order, months))}
     return list(map(days.get, dates))
 
 
 def order_shown(cells: Iterable[str], default: str = "") -> str:
     """The order of day and month, or "" where the cells show both."""
-    numeric = [found for cell in cells if (found := _YEAR_LAST.match(cell))]
-    day_first = any(int(found[1]) > 12 or found[2] == "." for found in numeric)
-    month_first = any(int(found[3]) > 12 for found in numeric)
+    numeric = {found.group(1, 2, 3) for found in map(_YEAR_LAST.match, cells) if found}
+    day_first = any(int(first) > 12 or mark == "." for first, mark, _ in numeric)
+    month_first = any(int(second) > 12 for *_, second in numeric)
     if day_first == month_first:
         return "" if day_first else default
     return "dmy" if day_first else "mdy"
 
 
 def is_ambiguous(cell: str) -> bool:
-    return not _day(cell, "") and bool(_day(cell, "dmy"))
+    return not _day(cell, "", {}) and bool(_day(cell, "dmy", {}))
+
+
+def is_vague_date(cell: str) -> bool:
+    """Such as "a week ago" or "Stayed in May 2024"."""
+    if len(cell) > 40 or _NO_DAY.fullmatch(cell := unaccented(cell)):
+        return len(cell) <= 40
+    found = re.search(r"(\w+)\.? (?:de )?20\d\d$", cell)
+    return bool(found and any(found[1] in _months(one) for one in _LANGUAGES.split()))
 
 
 def _bare(cell: str) -> str:
-    return _CLOCK.sub("", cell) if ":" in cell else cell
+    if found := _EPOCH.fullmatch(cell):
+        return str(int(found[1]) // 86_400 * 86_400)
+    return "" if len(cell) > _LONGEST else _CLOCK.sub("", cell) if ":" in cell else cell
 
 
-def _day(cell: str, order: str) -> date | None:
+@cache
+def _months(language: str) -> dict[str, int]:
+    from babel import Locale
+
+    forms = Locale(language).months
+    named = {
+        unaccented(name).rstrip(".").removeprefix("de ").removeprefix("d’"): month
+        for context in ("format", "stand-alone")
+        for width in ("wide", "abbreviated")
+        for month, name in forms[context][width].items()
+    }
+    # Programs also cut names to three or four letters. French "jui" would be two months.
+    cut = {(name[:size], month) for name, month in named.items() for size in (3, 4)}
+    return {a: month for a, month in cut if sum(a == b for b, _ in cut) == 1} | named
+
+
+def _months_in(cells: Iterable[str]) -> Mapping[str, int]:
+    worded = [unaccented(cell) for cell in cells if cell.strip("0123456789-/. ")]
+    words = {found["month"] for cell in worded for form in _NAMED if (found := form.search(cell))}
+    known: list[dict[str, int]] = []
+    for language in _LANGUAGES.split() if words else ():
+        if words <= (months := _months(language)).keys():
+            return months
+        known.append(months)
+    return ChainMap(*sorted(known, key=lambda months: -len(words & months.keys())))
+
+
+def _day(cell: str, order: str, months: Mapping[str, int]) -> date | None:
     try:
-        if found := _YEAR_FIRST.match(cell) or _COMPACT.match(cell):
-            return date(*map(int, found.groups()))
+        if found := _YEAR_FIRST.search(cell) or _COMPACT.match(cell):
+            return _date(*found.groups())
         if found := _EPOCH.fullmatch(cell):
             return date(1970, 1, 1) + timedelta(int(found[1]) // 86_400)
         if found := _SERIAL.fullmatch(cell):
             return date(1899, 12, 30) + timedelta(int(found[1]))
         if found := _YEAR_LAST.match(cell):
-            first, second = int(found[1]), int(found[3])
-            if not order and first != second and max(first, second) <= 12:
-                return None
-            return parser.parse(f"{first}/{second}/{found[4]}", dayfirst=order == "dmy").date()
-        if len(cell) < 60 and _MONTH_NAME.search(cell):
-            cell = _LEAD_IN.sub("", cell)
-            one, other = (parser.parse(cell, default=d, ignoretz=True).date() for d in _DEFAULTS)
-            return one if one == other else None
-    except (ValueError, OverflowError):
+            month, day = int(found[1]), int(found[3])
+            if month > 12 or (order == "dmy" and day <= 12):
+                month, day = day, month
+            return _date(found[4], month, day) if order or day == month or day > 12 else None
+        for form in _NAMED if months else ():
+            if (found := form.search(unaccented(cell))) and found["month"] in months:
+                return _date(found["year"], months[found["month"]], found["day"])
+    except ValueError:
         pass
     return None
+
+
+def _date(year: str, month: str | int, day: str | int) -> date:
+    """A year may lack its century, or be Thailand's."""
+    number = int(year) + (len(year) == 2) * (2000 if int(year) < 70 else 1900)
+    return date(number - 543 * (2500 < number < 2650), int(month), int(day))

@@ -33,7 +33,10 @@ _VENUE = (
     f"(?:(?:{PARENT}|(?:google|gmap|yelp|fsq)?(?:{_PLACE}|location))s?(?:info|details?|data)?)+"
 )
 _CHAIN = f"(?:{PARENT})?(?:businessunit|company)"  # a venue, unless a branch has an id too
-_PERSON = "(?:user|author|reviewer|customer|guest|member|contributor|consumer|profile|reviewed?by)"
+_PERSON = _any("""
+    user author reviewer customer guest member contributor consumer profile reviewed?by
+    autor auteur autore usuario utilisateur benutzer verfasser автор
+""")
 _REVIEW = "(?:(?:user|customer|guest|google)?reviews?|tips?|comments?)"
 _USER = f"{_REVIEW}?(?:{_PERSON}(?:attribution|info|profile|data)?)+"
 _NAME = "(?:(?:display|full)?name(?:text)?|title)"
@@ -83,8 +86,7 @@ _NAMES = {
     "user_id": [
         f"{_USER}(?:id|key|uid)|id{_USER}",
         f"{_USER}{_LINK}|{_LINK}{_USER}",
-        f"{_USER}(?:{_NAME}|nickname)?|name(?:of)?{_USER}|"
-        + _any("nickname autor auteur autore usuario utilisateur benutzer verfasser автор"),
+        f"{_USER}(?:{_NAME}|nickname)?|name(?:of)?{_USER}|nickname",
     ],
     "stars": [
         f"(?:{_REVIEW}|{_USER})(?:{_STARS}|score)(?:ratingvalue)?|{_STARS}(?:of)?{_REVIEW}",
@@ -98,7 +100,7 @@ _NAMES = {
         f"{_REVIEW}(?:{_MADE})?(?:at|on)?{_WHEN}?(?:utc|iso)?(?<!review)(?<!reviews)(?<!comment)"
         f"(?<!comments)(?<!tip)(?<!tips)|{_WHEN}(?:of)?{_REVIEW}",
         f"(?:dates)?{_MADE}(?:at|on)?{_WHEN}?(?:utc|iso)?|{_WHEN}{_MADE}|isodate|datedel?avis",
-        f"{_WHEN}(?:utc|iso)?|when|datum|fecha|data|tanggal|tarih|дата|日期",
+        f"{_WHEN}(?:utc|iso)?|when|at|datum|fecha|tanggal|tarih|дата|日期",
         "relative(?:publish)?(?:date|time)(?:description)?|update(?:d|dat|time)",
     ],
     "item": ["(?:menu)?(?:item|dish)(?:name)?"],
@@ -112,8 +114,29 @@ _NAMES = {
     ],
 }
 _OWN_NAMES = frozenset(field.replace("_", "") for field in _NAMES if field not in CLUES)
-REVIEW_WORD = re.compile("review|tips?(?![a-z])|comment|feedback|rezension|bewertung")
-REPLY_WORD = re.compile("repl(?:y|ies)|respons|answer|owner")
+_OWNER = "owner repl(?:y|ie) management inhaber proprieta balasan 回复 返信 답글"
+# Words anywhere in a name. They only speak for or against what a column's cells suggest.
+_TOPICS = {
+    "text": r"review(?!er) \btips?\b comment feedback rezension bewertung 评论 点评",
+    "title": "title titel titre titul titol headline heading summary subject judul 标题",
+    "owner": _OWNER,
+    "reply": f"{_OWNER} respons answer antwo reponse respuesta r[ie]sposta ответ",
+    "user": f"{_PERSON} nick writer poster client pengguna пользовател 用户 昵称 作者 者$ 작성자",
+    "trait": "locat country city from type gender guide badge avatar status verified mail",
+    "stars": r"rating \brate star(?!t) score stern punt valor nilai puan ocen"
+    " оценк рейтинг 分 星 評価 점",
+    "date": r"date time \b(?:at|on|ts|dt|data)$ epoch datum fecha waktu 时间 日 날짜 дата",
+    "upkeep": "scrap crawl retriev fetch export collect updat edit modif birth join since 采集",
+    "count": r"count(?!r) \bnum \bn\b total(?!.?(?:sco|rat)) like helpful useful funny cool vote"
+    " thumb photo image level price nights guests size length version page contrib phone 数",
+    "id": r"\bid\b",
+    "class": r"label class target sentiment polarity emotion ^y$",
+    "around": f"^{PARENT} " + r"\b(?:place|hotel|business|restaurant).(?:info|desc|rating|stars)",
+    "listing": "phone website hours price.?(?:range|level) address ^reviews$"
+    " ^(?:total|number.of|num|n).(?:reviews|ratings) (?:review|rating)s?.(?:count|total|number)",
+    "no venue": "lang source origin platform type status gender split topic date month year time"
+    f" country device version owner reply response {_PERSON} review rating stars {PARENT}",
+}
 
 _WRAPPERS = frozenset(["properties", "node", "edges", "fields", "attributes", "source", "data"])
 _OUTER_WRAPPERS = _WRAPPERS | {
@@ -128,12 +151,21 @@ _OUTER_WRAPPERS = _WRAPPERS | {
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
+def unaccented(text: str) -> str:
+    folded = unicodedata.normalize("NFKD", text.casefold())
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", folded))
+
+
+@lru_cache(maxsize=2**14)
+def mentions(column: str, *topics: str) -> bool:
+    words = _NOT_WORD.sub(" ", unaccented(re.sub("(?<=[a-z])(?=[A-Z])", " ", column[:200])))
+    return any(re.search(_any(_TOPICS[topic]), words.strip()) for topic in topics)
+
+
 @lru_cache(maxsize=2**14)
 def plain(column: str) -> str:
     """A name without case, accents, punctuation, or the wrappers of nested records."""
-    folded = unicodedata.normalize("NFKD", column[:200].casefold())
-    letters = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", folded))
-    *path, last = (_NOT_WORD.sub("", part) for part in re.split("[./]", letters))
+    *path, last = (_NOT_WORD.sub("", part) for part in re.split("[./]", unaccented(column[:200])))
     wrappers = _OUTER_WRAPPERS if path[:1] == [PARENT] else _WRAPPERS
     return "".join(part for part in path if part not in wrappers and part != "0") + last
 
@@ -147,7 +179,7 @@ def spelled_as(column: str) -> str:
 def rank_as(field: str, column: str) -> int | None:
     """0 for the field's own name, more for a less sure one, and None for any other."""
     name = plain(column)
-    if name == plain(field):
+    if name == plain(field) and field not in CLUES:
         return 0
     patterns = () if name in _OWN_NAMES else _NAMES.get(field, ())
     return next((rank for rank, one in enumerate(patterns, 1) if re.fullmatch(one, name)), None)

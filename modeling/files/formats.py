@@ -1,18 +1,17 @@
-"""An upload of any format to its sheets. The content says which format, never the name."""
+"""An upload of any format to its sheets."""
 
 import io
 from collections.abc import Iterator
 from typing import IO
 
 from modeling.errors import InputError
+from modeling.files.accounts import Origin
 from modeling.files.archives import Unpacker
 from modeling.files.delimited import read_delimited
-from modeling.files.files import detect_encoding, guessed_words, opened_text, start_of, whole
+from modeling.files.files import detect_encoding, format_of, opened_text, start_of
 from modeling.files.json_text import STARTS_AS_JSON, read_json
-from modeling.files.sheets import Intake, Origin, Sheet
+from modeling.files.sheets import Intake, Sheet
 from modeling.files.workbooks import read_parquet, read_workbook
-
-_WORKBOOK_MARKS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 def read_sheets(file: IO[bytes], intake: Intake) -> list[Sheet]:
@@ -20,15 +19,14 @@ def read_sheets(file: IO[bytes], intake: Intake) -> list[Sheet]:
     if not start_of(file):
         raise InputError("The file is empty.")
     sheets: list[Sheet] = []
-    unpacker = Unpacker()
-    for name, member in unpacker.files("", file):
+    for name, member in Unpacker().files("", file):
         try:
-            for sheet in _sheets_in(name, member, intake, unpacker):
-                if earlier := [one for one in sheets if _same_layout(one, sheet)]:
-                    if not earlier[0].full:
-                        earlier[0].absorb(sheet)
-                elif sheet.cells or sheet.bad_rows:
+            for sheet in _READERS.get(format_of(member), read_workbook)(name, member, intake):
+                earlier = next((one for one in sheets if _same_layout(one, sheet)), None)
+                if earlier is None and (sheet.cells or sheet.bad_rows):
                     sheets.append(sheet)
+                elif earlier is not None and not earlier.full:
+                    earlier.absorb(sheet)
         except InputError as error:
             raise InputError(f"{name}: {error}" if name else str(error)) from error
     if not sheets:
@@ -38,29 +36,19 @@ def read_sheets(file: IO[bytes], intake: Intake) -> list[Sheet]:
 
 def _same_layout(one: Sheet, other: Sheet) -> bool:
     """JSON leaves out the keys that are blank on a whole page."""
-    if one.cells.keys() == other.cells.keys():
-        return True
-    small, large = sorted([one.whole, other.whole], key=len)
-    keyed = {one.origins[0].unit, other.origins[0].unit} == {"record"}
-    return keyed and small <= large and len(small) > 1
+    if (same := one.cells.keys() == other.cells.keys()) or one.origin.unit != "record":
+        return same
+    known = (set(filter(one.intake.wanted.ranks, sheet.cells)) for sheet in (one, other))
+    small, large = sorted(known, key=len)
+    return other.origin.unit == "record" and small <= large and len(small) > 1
 
 
-def _sheets_in(name: str, file: IO[bytes], intake: Intake, unpacker: Unpacker) -> Iterator[Sheet]:
-    start = start_of(file)
-    if start.startswith(_WORKBOOK_MARKS):
-        yield from read_workbook(name, whole(file), intake)
-    elif start.startswith(b"PAR1"):
-        yield read_parquet(name, whole(file), intake, unpacker)
-    elif start:
-        yield _read_text(name, file, intake)
-
-
-def _read_text(name: str, file: IO[bytes], intake: Intake) -> Sheet:
-    size = file.seek(0, io.SEEK_END)
+def _read_text(name: str, file: IO[bytes], intake: Intake) -> Iterator[Sheet]:
+    if not (size := file.seek(0, io.SEEK_END)):
+        return
     file.seek(0)
-    encoding = intake.wanted.options.encoding or _detected(whole(file), intake)
     sheet = Sheet(Origin(name, "line"), intake)
-    with opened_text(file, encoding) as text:
+    with opened_text(file, intake.wanted.options.encoding or _detected(file, intake)) as text:
         intake.share_read = lambda: file.tell() / size
         head = text.read(1000)
         text.seek(0)
@@ -70,14 +58,21 @@ def _read_text(name: str, file: IO[bytes], intake: Intake) -> Sheet:
             text.read(head.startswith("\ufeff"))
             read_delimited(text, sheet)
         intake.share_read = float
-    return sheet
+    yield sheet
 
 
-def _detected(content: bytes, intake: Intake) -> str:
-    encoding = detect_encoding(content)
-    if words := guessed_words(content, encoding):
-        intake.encodings.setdefault(encoding, ", ".join(f"'{word}'" for word in words[:3]))
+def _detected(file: IO[bytes], intake: Intake) -> str:
+    """Unicode proves itself. Any other encoding is a guess, so the user gets to check it."""
+    encoding, words = detect_encoding(file)
+    if words:
+        intake.encodings[encoding] = intake.encodings.get(encoding) or (
+            f"The file is not Unicode, and was read as {encoding}, which gives "
+            f"{', '.join(map(repr, words[:3]))}. If that looks wrong, choose the encoding."
+        )
     else:
         name = encoding.upper().removesuffix("-SIG")
-        intake.encodings.setdefault(name if name.startswith("UTF") else "UTF-8", "")
+        intake.encodings[name if name.startswith("UTF") else "UTF-8"] = ""
     return encoding
+
+
+_READERS = {"text": _read_text, "parquet": read_parquet}

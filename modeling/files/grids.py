@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress, islice
 
+from modeling.files.columns import PAGE_ROWS
+from modeling.files.dates import days_of
 from modeling.files.fields import Wanted, rank_as
 from modeling.files.nested_cells import holds_records, records_in
 from modeling.files.records import Record, add_records
-from modeling.files.sheets import BLOCK_ROWS, MAX_COLUMNS, Sheet, check_columns
+from modeling.files.shapes import is_sentence
+from modeling.files.sheets import MAX_COLUMNS, Sheet, check_columns
 
 HEAD_ROWS = 60  # in which the header is looked for
-_PROSE = re.compile(r"\S+(?: \S+){7}")
+_RATING = re.compile(r"[1-5](?:\.0)?")
+_NO_NAME = re.compile(r"[.!。！]$|(?: \S+){7}|[^\0-\u0dff]{15}")  # ends or runs on like a sentence
 _SIDE_BY_SIDE = re.compile(r"(\w*(?:reviews|tips)\w*)[./](\d+)[./](.+)", re.IGNORECASE)
 
 Row = list[str]
@@ -45,7 +49,11 @@ def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], in
 def is_data(row: Row, wanted: Wanted) -> bool:
     """Whether what stands in the header's place is already a review."""
     known = any(wanted.ranks(cell).keys() - {"hint"} for cell in row)
-    return not known and any(_PROSE.search(cell) and "?" not in cell for cell in row)
+    cells = [cell[:300] for cell in row[:100] if "?" not in cell]
+    dated = any(days_of((cell for cell in cells if not cell.isdecimal()), "dmy"))
+    rated = any(map(_RATING.fullmatch, cells)) and "0" not in cells  # pandas counts from 0
+    said = cells if rated else filter(_NO_NAME.search, cells)
+    return not known and (dated or any(map(is_sentence, said)))
 
 
 def column_names(header: Row) -> list[str]:
@@ -69,8 +77,9 @@ def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
     if nest := _nesting(names, [row for _, row in head]):
         add_records(sheet, ((line, nest(row)) for line, row in body if _has_data(row, header)))
         return
-    sheet.add([], dict.fromkeys(names, ()))
-    while (block := list(islice(body, BLOCK_ROWS))) and not sheet.full:
+    for name in names:
+        sheet.column(name)
+    while (block := list(islice(body, PAGE_ROWS))) and not sheet.full:
         lines, cells = zip(*block, strict=True)
         columns = list(zip(*cells, strict=True))
         if header[-1] in columns[-1] or not all(map(str.strip, columns[0])):

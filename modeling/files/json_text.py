@@ -11,7 +11,7 @@ import msgspec
 
 from modeling.errors import InputError
 from modeling.files.records import TOO_DEEP, add_records
-from modeling.files.sheets import Origin, Sheet, check_rows
+from modeling.files.sheets import MAX_ROWS, Sheet, check_rows
 
 MAX_VALUE_LENGTH = 64 * 2**20
 _WINDOW = 2**20
@@ -34,7 +34,7 @@ def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
         if len(head) > 1 and head[0][0] != "[" and dict in map(type, map(_decoded, head[:2])):
             add_records(sheet, chain.from_iterable(_lines(text, sheet)))
         else:
-            sheet.origins = [Origin(sheet.origins[0].file, "record")]
+            sheet.origin = sheet.origin._replace(unit="record")
             add_records(sheet, enumerate(_Window(text).values(), start=1))
     except RecursionError:
         raise InputError(TOO_DEEP) from None
@@ -47,19 +47,20 @@ def _decoded(text: str) -> Any:
         return None
 
 
-def _too_long() -> InputError:
-    return InputError(
-        f"One JSON record is larger than the limit of {MAX_VALUE_LENGTH // 2**20} MB. "
-        "Save the reviews as JSON Lines, or as a plain list."
-    )
+def _check_size(text: str) -> None:
+    """An empty object takes thirty times the room of its text."""
+    if len(text) >= MAX_VALUE_LENGTH or text.count("{") + text.count("[") > MAX_ROWS * 2:
+        raise InputError(
+            f"One JSON record is larger than the limit of {MAX_VALUE_LENGTH // 2**20} MB or "
+            f"{MAX_ROWS * 2:,} parts. Save the reviews as JSON Lines, or as a plain list."
+        )
 
 
 def _lines(text: IO[str], sheet: Sheet) -> Iterator[Iterable[tuple[int, object]]]:
     """Numbered records, some hundreds at a time."""
     first = 1
     while piece := text.read(_PIECE):
-        if len(rest := text.readline(MAX_VALUE_LENGTH)) == MAX_VALUE_LENGTH:
-            raise _too_long()
+        _check_size(rest := text.readline(MAX_VALUE_LENGTH))
         lines = (piece + rest).removesuffix("\n").split("\n")
         check_rows(first + len(lines) - 1)
         try:
@@ -102,12 +103,10 @@ class _Window:
 
     def _widen(self) -> bool:
         left = len(self._held) - self._at
-        if left >= MAX_VALUE_LENGTH:
-            raise _too_long()
-        more = self._text.read(min(max(_WINDOW, 7 * left), MAX_VALUE_LENGTH - left))
-        if more:
+        if more := self._text.read(min(max(_WINDOW, 7 * left), MAX_VALUE_LENGTH - left)):
             self._lines_before += self._held.count("\n", 0, self._at)
             self._held, self._at = self._held[self._at :] + more, 0
+            _check_size(self._held)
         return bool(more)
 
     def _next_mark(self) -> str:

@@ -1,18 +1,22 @@
 """Which column holds each field, by the user's choice or by its name."""
 
+import re
 from collections.abc import Sequence
 
-from modeling.files.fields import JOIN, Wanted, plain, rank_as
+from modeling.files.archives import SUFFIXES
+from modeling.files.columns import Column
+from modeling.files.fields import JOIN, plain, rank_as
 from modeling.files.options import ColumnQuestion
 from modeling.files.sheets import Sheet
 
 FILE_NAME = "(file name)"  # a column that every file in an archive, and every sheet, can give
+_SUFFIXES = re.compile(f"(?i)(?:{'|'.join(map(re.escape, SUFFIXES))})+$")
 _NO_PART = "", "No Negative", "No Positive"  # as Booking.com fills a half left blank
 
 
 def columns_of(sheets: Sequence[Sheet]) -> list[str]:
     names = list(dict.fromkeys(name for sheet in sheets for name in sheet.cells))
-    return names + [FILE_NAME] * (sum(len(sheet.origins) for sheet in sheets) > 1)
+    return names + [FILE_NAME] * (sum(len(sheet.files) for sheet in sheets) > 1)
 
 
 def _found(choice: str, columns: Sequence[str]) -> str | None:
@@ -24,7 +28,8 @@ def _found(choice: str, columns: Sequence[str]) -> str | None:
     return None if None in parts else JOIN.join(filter(None, parts))
 
 
-def check_choices(sheets: Sequence[Sheet], wanted: Wanted) -> None:
+def check_choices(sheets: Sequence[Sheet]) -> None:
+    wanted = sheets[0].intake.wanted
     for field, choice in wanted.options.columns.items():
         known = any(_found(choice, list(sheet.cells)) for sheet in sheets)
         usable = choice == FILE_NAME or (known and (field == "text" or JOIN not in choice))
@@ -33,9 +38,9 @@ def check_choices(sheets: Sequence[Sheet], wanted: Wanted) -> None:
             raise ColumnQuestion(question, field=field, columns=columns_of(sheets))
 
 
-def chosen_columns(sheet: Sheet, wanted: Wanted) -> dict[str, str]:
+def chosen_columns(sheet: Sheet) -> dict[str, str]:
     """The user's choices that apply to this sheet, with "" where they chose no column."""
-    options = wanted.options
+    options = sheet.intake.wanted.options
     earlier = dict(options.earlier_columns)
     for field in ("venue_id", "venue_name"):
         # "None" was not said of a column that is new, and would pool another venue's reviews.
@@ -51,7 +56,7 @@ def chosen_columns(sheet: Sheet, wanted: Wanted) -> dict[str, str]:
 
 def candidates(sheet: Sheet, field: str) -> list[tuple[int, str]]:
     """The columns named like a field, with their ranks, surest first."""
-    ranked = [(rank_as(field, name), name) for name in sheet.whole]
+    ranked = [(rank_as(field, name), name) for name in sheet.cells]
     return sorted((rank, name) for rank, name in ranked if rank is not None)
 
 
@@ -65,26 +70,25 @@ def only_one(sheet: Sheet, field: str, ranked: list[tuple[int, str]]) -> str:
     return best
 
 
-def cells_of(sheet: Sheet, column: str) -> list[str]:
+def cells_of(sheet: Sheet, column: str) -> Column:
+    """Blank for no column."""
     if column in sheet.cells:
         return sheet.cells[column]
-    if column == FILE_NAME:
-        files = [origin.file for origin in sheet.origin_of_rows()]
-        stems = {file: _stem(file) for file in set(files)}
+    cells = Column(sheet.intake.spool)
+    if not column:
+        cells.add_page(b"", len(sheet))
+    elif column == FILE_NAME:
+        stems = {file: _SUFFIXES.sub("", file.rpartition("/")[2]) for file in sheet.files}
         apart = len(set(stems.values())) == len(stems)
-        return list(map(stems.__getitem__, files)) if apart else files
-    parts = zip(*(sheet.cells[part] for part in column.split(JOIN)), strict=True)
-    return ["\n".join(cell for cell in row if cell.strip() not in _NO_PART) for row in parts]
+        cells.extend(stems[file] if apart else file for file, _ in sheet.origins)
+    else:
+        parts = zip(*(sheet.cells[part] for part in column.split(JOIN)), strict=True)
+        cells.extend("\n".join(one for one in row if one.strip() not in _NO_PART) for row in parts)
+    return cells
 
 
-def _stem(file: str) -> str:
-    name = file.rpartition("/")[2].removesuffix(".gz")
-    stem, _, suffix = name.rpartition(".")
-    return stem if stem and suffix.isalnum() else name
-
-
-def named_columns(sheet: Sheet, wanted: Wanted) -> dict[str, str]:
-    found = chosen_columns(sheet, wanted)
+def named_columns(sheet: Sheet) -> dict[str, str]:
+    found, wanted = chosen_columns(sheet), sheet.intake.wanted
     for field in (*wanted.required, *wanted.optional):
         free = [one for one in candidates(sheet, field) if one[1] not in found.values()]
         if field not in found and free:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modeling.errors import InputError
+from modeling.phrasing import listed
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 MAX_LABEL_LENGTH = 500
@@ -39,8 +40,10 @@ AUTOMATIC = ReadOptions()
 class ColumnQuestion(InputError):
     """The file can be read once the user has said which column holds a field."""
 
-    def __init__(self, question: str, *, field: str, columns: list[str]) -> None:
-        listed = ", ".join(name[:60] for name in columns[:60]) or "none"
-        more = f" and {len(columns) - 60:,} more" if len(columns) > 60 else ""
-        super().__init__(f"{question} Columns found: {listed}{more}.")
+    def __init__(self, question: str, field: str, columns: list[str]) -> None:
+        super().__init__(question, field, columns)
         self.question, self.field, self.columns = question, field, columns
+
+    def __str__(self) -> str:
+        names = [name[:60] for name in self.columns]
+        return f"{self.question} Columns found: {listed(names, 60) or 'none'}."

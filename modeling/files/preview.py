@@ -1,21 +1,22 @@
 """How the start of an upload would be read, for the user to check."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from io import BytesIO
 from itertools import islice
+from typing import IO
 
 from modeling.errors import InputError
 from modeling.files.formats import read_sheets
+from modeling.files.isolation import read_safely
 from modeling.files.mapping import columns_of
 from modeling.files.options import ColumnQuestion, ReadOptions
-from modeling.files.review_sheets import known_columns
+from modeling.files.review_sheets import Layout
 from modeling.files.reviews import Review, ReviewFile, review_intake, reviews_in
-from modeling.files.sheets import Sheet
+from modeling.files.sheets import Intake
 
 PREVIEW_ROWS = 20_000  # of each sheet
-_SHOWN_ROWS = 6
+_SHOWN_ROWS, _SHOWN_LENGTH = 6, 500
 
 
 @dataclass
@@ -33,41 +34,49 @@ class Preview:
     reviews: list[Review] = field(default_factory=list)
     days: list[str | None] = field(default_factory=list)
 
+    @contextmanager
+    def noting_problem(self) -> Iterator[None]:
+        try:
+            yield
+        except ColumnQuestion as error:
+            self.problem, self.asks_for = error.question, error.field
+        except InputError as error:
+            self.problem = str(error)
+
 
 def preview_reviews(
-    content: bytes, options: ReadOptions, adjust: Callable[[ReviewFile], None] | None = None
+    content: bytes | IO[bytes],
+    options: ReadOptions,
+    adjust: Callable[[ReviewFile], None] | None = None,
 ) -> Preview:
     """`adjust` may change the reviews before they are shown, or refuse them."""
-    intake, preview = review_intake(options), Preview()
+    intake, file = review_intake(options), None
     intake.rows_per_sheet = PREVIEW_ROWS
-    try:
-        sheets = read_sheets(BytesIO(content), intake)
-        _describe(preview, sheets)
-        file = reviews_in(sheets, intake)
-        preview.mapping = file.mapping
+    with (preview := Preview()).noting_problem():
+        preview, file = read_safely(_previewed, content, intake)
+    if file is None:
+        return preview
+    with preview.noting_problem():
         if adjust:
             adjust(file)
-    except ColumnQuestion as error:
-        preview.problem, preview.asks_for = error.question, error.field
-    except InputError as error:
-        preview.problem = str(error)
-    else:
         preview.review_count, preview.venue_count = len(file), len(set(file.columns["venue_id"]))
         rows = islice(zip(*file.columns.values(), strict=True), _SHOWN_ROWS)
         preview.reviews, preview.days = list(map(Review._make, rows)), file.days[:_SHOWN_ROWS]
         preview.notes = file.notes
-    preview.encoding = options.encoding or ", ".join(intake.encodings)
-    preview.complete = not intake.cut_short
     return preview
 
 
-def _describe(preview: Preview, sheets: list[Sheet]) -> None:
-    preview.columns, shown = columns_of(sheets), max(sheets, key=len)
-    for sheet in sorted(sheets, key=len):
-        with suppress(ColumnQuestion):
-            if mapping := known_columns(sheet):
-                preview.mapping, shown = mapping, sheet
-    count = min(len(shown), _SHOWN_ROWS)
-    preview.cells = {
-        name: (cells[:count] + [""] * count)[:count] for name, cells in shown.cells.items()
-    }
+def _previewed(content: IO[bytes], intake: Intake) -> tuple[Preview, ReviewFile | None]:
+    preview, layout, file = Preview(), None, None
+    with preview.noting_problem():
+        layout = Layout(read_sheets(content, intake))
+        file = reviews_in(layout, intake)
+    preview.encoding = intake.wanted.options.encoding or ", ".join(intake.encodings)
+    preview.complete = not intake.cut_short
+    if layout:
+        shown = max(layout.reviews or layout.mappers, key=lambda mapper: len(mapper.sheet))
+        preview.columns = columns_of(layout.sheets)
+        preview.mapping = file.mapping if file else shown.mapping
+        for name, cells in shown.sheet.cells.items():
+            preview.cells[name] = [cell[:_SHOWN_LENGTH] for cell in cells[:_SHOWN_ROWS]]
+    return preview, file

@@ -6,8 +6,9 @@ from itertools import chain, islice, repeat
 from typing import Any
 
 from modeling.errors import InputError
-from modeling.files.fields import PARENT, REPLY_WORD, REVIEW_WORD, Wanted, plain
-from modeling.files.sheets import BLOCK_ROWS, Sheet
+from modeling.files.columns import PAGE_ROWS
+from modeling.files.fields import PARENT, Wanted, mentions
+from modeling.files.sheets import Sheet, storable
 
 MAX_NESTING = 32
 TOO_DEEP = f"Records are nested deeper than the limit of {MAX_NESTING} levels."
@@ -25,11 +26,11 @@ def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
     elif head and all(type(value) is list for _, value in head):
         return add_records(sheet, _members(chain(head, numbered)))
     path = _path_to_rows([value for _, value in head], wanted)
-    counts_records = sheet.origins[0].unit == "record"
+    counts_records = sheet.origin.unit == "record"
     rows: Iterator[tuple[Any, ...]] = chain(head, numbered)
     if path:
         rows = ((line, *row) for line, value in rows for row in _rows_at(value, path, PARENT, {}))
-    while (block := list(islice(rows, BLOCK_ROWS))) and not sheet.full:
+    while (block := list(islice(rows, PAGE_ROWS))) and not sheet.full:
         lines, records, *arounds = zip(*block, strict=True)
         if set(map(type, records)) != {dict}:
             records = tuple(_as_record(row, wanted) for row in records)
@@ -79,6 +80,8 @@ def _unkeyed(value: Any, wanted: Wanted) -> list[Any]:
     """The records of an object that is really a table, as pandas and scripts write them."""
     if not isinstance(value, dict) or not value:
         return _listed(value)
+    if names := _listing_names(value):
+        return [{"venue_name": names[0]}]
     parts = list(value.values())
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         names = list(map(cell_text, value["columns"]))
@@ -97,6 +100,14 @@ def _unkeyed(value: Any, wanted: Wanted) -> list[Any]:
             return [{"key": key, "reviews": part} for key, part in value.items()]
         return [{"key": key} | part for key, part in value.items()]
     return [value]
+
+
+def _listing_names(value: Record) -> list[Any]:
+    """Google Takeout's additionalData.json has a location's name among its attributes."""
+    found: list[Any] = [value]
+    for key in ("attributes", "values", "datum", "listingName", "text"):
+        found = [new for one in found if type(one) is dict for new in _listed(one.get(key, []))]
+    return found
 
 
 def _alike(parts: list[Any]) -> bool:
@@ -131,11 +142,11 @@ def _path_to_rows(values: list[Any], wanted: Wanted) -> Path:
     def fit(path: Path) -> tuple[int, ...]:
         found = [wanted.ranks(name) for name in names[path]]
         ranks = [one[field] for one in found for field in wanted.required if field in one]
-        if path and REPLY_WORD.search(plain(path[-1])):
+        if path and mentions(path[-1], "reply"):
             ranks = []
         sure = min(ranks, default=9) < 3
         # What is listed inside a record that has a review's text is comments on that review.
-        listed = any(REVIEW_WORD.search(key.lower()) and "comment" not in key for key in path)
+        listed = any(mentions(key.replace("comment", ""), "text") for key in path)
         known = len({field for one in found for field in one})
         return bool(ranks) or (listed and known > 1), listed, sure, -len(path) * sure, known
 
@@ -183,7 +194,8 @@ def _flattened(
                 yield from _flattened(sheet, f"{name}.", inner, depth + 1)
             if kinds <= {dict, type(None)}:
                 continue
-        name = name.encode(errors="replace").decode().replace("\0", "")
-        if sheet.needs(name):
-            as_text = str if kinds == {int} else cell_text
-            yield name, cells if kinds == {str} else list(map(as_text, cells))
+        if kinds <= {int, bool}:
+            cells = list(map(str, cells))
+        elif kinds != {str}:
+            cells = [c if type(c) is str else "" if c is None else cell_text(c) for c in cells]
+        yield storable(name), cells

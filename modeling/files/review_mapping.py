@@ -1,83 +1,69 @@
-"""Which column holds each field of a review, where names alone would mislead."""
+"""Which column holds each field of a review: by what it holds, with its name as a hint."""
 
 import re
+from collections.abc import Iterable
 
-from modeling.files import shapes
-from modeling.files.dates import days_of
-from modeling.files.fields import JOIN, PARENT, Wanted, plain, rank_as
-from modeling.files.mapping import candidates, cells_of, chosen_columns, columns_of, only_one
-from modeling.files.options import ColumnQuestion
+from modeling.files.fields import JOIN, mentions, plain, rank_as
+from modeling.files.mapping import candidates, cells_of, chosen_columns, only_one
+from modeling.files.shapes import Shape
 from modeling.files.sheets import Sheet
-from modeling.files.values import stars_of
+from modeling.files.values import RESOURCE, scale_of, venue_in_resource
+from modeling.phrasing import listed
 
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
 _KINDS_OF_ROW = re.compile(
     "tip|.*review.*|business|comment|reply|response|feature(?:collection)?", re.IGNORECASE
 )
+_CLASSES = re.compile(r"(?i)(?:very )?(?:pos|neg|neu)(?:[a-z]{,4}t\w{,4})?|_*label[\d_]+")
+_EPOCH = re.compile(r"1\d{9}(?:000)?(?:\.0)?|1\d{12}")
 _AUTHOR_NAMES = {"author", "authorname", "authortitle", "reviewer", "reviewername", "reviewauthor"}
-_NO_VENUES = re.compile(
-    ".*(?:lang|sentiment|label|source|origin|platform|type|status|gender|split|polarity|topic"
-    "|date|month|year|time|country|device|version|owner|reply|response|user|author|review|rating"
-    f"|stars|class|{PARENT}).*"
-)
+
+
+def _names(shapes: Iterable[Shape]) -> list[str]:
+    return [shape.name for shape in shapes]
 
 
 class Mapper:
     """Settles one field after another, each among the columns that are still free."""
 
-    def __init__(self, sheet: Sheet, wanted: Wanted) -> None:
-        self.sheet, self.wanted = sheet, wanted
-        self.found = chosen_columns(sheet, wanted)
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.found = sheet, chosen_columns(sheet)
+        self.shapes = {name: Shape(name, cells) for name, cells in sheet.cells.items()}
         self.notes: list[str] = []
+        self.doubt = ""  # why no column is the text
 
-    def cells(self, field: str) -> list[str]:
-        """Empty where no column holds the field."""
-        return cells_of(self.sheet, self.found[field]) if self.found.get(field) else []
+    def shape(self, *fields: str) -> Shape:
+        """Of the first of these that a column holds. Failing all, it has no cells."""
+        name = next(filter(None, map(self.found.get, fields)), "")
+        return self.shapes.get(name) or Shape(name, cells_of(self.sheet, name) if name else [])
 
-    def _free(self, field: str) -> list[tuple[int, str]]:
-        return [
-            (rank, name)
-            for rank, name in candidates(self.sheet, field)
-            if name not in self.found.values() and any(self.sheet.cells[name])
-        ]
+    @property
+    def mapping(self) -> dict[str, str]:
+        fields = "text", *self.sheet.intake.wanted.optional
+        return {field: self.found[field] for field in fields if self.found.get(field)}
 
-    def _take(self, field: str, names: list[str]) -> None:
-        if names:
-            self.found.setdefault(field, names[0])
+    def _free(self, *unless_named: str) -> list[Shape]:
+        taken = {part for name in self.found.values() for part in (name, *name.split(JOIN))}
+        free = (shape for name, shape in self.shapes.items() if name not in taken)
+        return [one for one in free if not mentions(one.name, *unless_named) and one.filled]
 
-    def _question(self, question: str, field: str) -> ColumnQuestion:
-        return ColumnQuestion(question, field=field, columns=columns_of([self.sheet]))
+    def _named(self, field: str, *ranks: int) -> list[Shape]:
+        """The free columns that are named like a field, surest first."""
+        names = [name for rank, name in candidates(self.sheet, field) if not ranks or rank in ranks]
+        free = (self.shapes[name] for name in names if name not in self.found.values())
+        return [shape for shape in free if shape.filled]
 
-    def map_text(self) -> None:
-        if "text" in self.found:
-            return
-        cells = self.sheet.cells
-        ranked = [
-            (rank, name)
-            for rank, name in self._free("text")
-            if rank == 0
-            or (
-                shapes.is_words(cells[name])
-                and (rank < WEAK_TEXT or shapes.variety(cells[name]) > 0.5)
-            )
-        ]
-        halves = [name for half in ("liked", "disliked") for _, name in self._free(half)[:1]]
-        if ranked:
-            rank, best = ranked[0]
-            if rank > 1:  # "review" may be a headline, beside a longer "content"
-                length = 2 * shapes.mean_length(cells[best])
-                ranked = sorted(
-                    (rank if shapes.mean_length(cells[name]) > length else own, name)
-                    for own, name in ranked
-                )
-            self.found["text"] = only_one(self.sheet, "text", ranked)
-        elif halves and all(shapes.is_words(cells[name]) for name in halves):
-            self.found["text"] = JOIN.join(halves)
-        else:
-            blank = [name for _, name in candidates(self.sheet, "text") if not any(cells[name])]
-            self._take("text", blank)
+    def _take(self, field: str, shapes: Iterable[Shape]) -> None:
+        if field not in self.found and (shape := next(iter(shapes), None)):
+            self.found[field] = shape.name
 
     def map_reviews(self) -> None:
+        """Stops if no column is the text."""
+        chosen = set(self.found)
+        if "text" not in chosen:
+            self._map_text()
+        if not self.found.get("text"):
+            return
         self._map_resource_names()
         self._map_user()
         self._map_review_id()
@@ -86,153 +72,213 @@ class Mapper:
         self._map_category()
         self._map_stars()
         self._map_date()
-        self._take("item", [name for _, name in self._free("item")])
+        self._take("item", self._named("item"))
+        if "text" not in chosen and self._lists_venues():
+            self.doubt = (
+                "This looks like a list of businesses, not of reviews: each row is another "
+                f"business, and '{self.found.pop('text')}' seems to describe it."
+            )
+        self._note_unused(chosen)
 
     def map_venues(self) -> None:
         """For a file that lists venues, where a bare id or name is the venue's."""
         self.found = {}
         self._map_resource_names()
         self._map_venue()
-        self._take("venue_id", [name for rank, name in self._free("review_id") if rank == 2])
-        self._take("venue_name", [name for _, name in self._free("label")])
-        self._take("category", [name for rank, name in self._free("category") if rank < 3])
+        self._take("venue_id", self._named("review_id", 2))
+        self._take("venue_name", self._named("label"))
+        self._take("category", self._named("category", 0, 1, 2))
+
+    def _map_text(self) -> None:
+        named = [
+            (rank, one)
+            for one in self._named("text")
+            if (rank := rank_as("text", one.name) or 0) == 0 or one.is_words
+        ]
+        halves = [one for half in ("liked", "disliked") for one in self._named(half)[:1]]
+        if named and named[0][0] > 1:
+            # "review" may be a headline beside a longer "content", and "feedback" a mere verdict.
+            rank, best = named[0]
+            if rank == WEAK_TEXT or not best.is_sentences:
+                named += [(9, one) for one in self._unnamed_texts()]
+            fullest = max((one for _, one in named), key=lambda one: one.substance)
+            named = [(0, fullest)] if fullest.substance > 2 * best.substance else named
+        if named and (named[0][0] < WEAK_TEXT or not halves):
+            self.found["text"] = only_one(self.sheet, "text", [(r, one.name) for r, one in named])
+        elif halves and all(one.is_words for one in halves):
+            self.found["text"] = JOIN.join(_names(halves))
+        elif blank := [n for _, n in candidates(self.sheet, "text") if not self.shapes[n].filled]:
+            self.found["text"] = blank[0]
+        elif texts := self._unnamed_texts() or self._unnamed_texts(last_resort=True):
+            if len(texts) == 1 or texts[0].substance > 1.5 * texts[1].substance:
+                self.found["text"] = texts[0].name
+            else:
+                self.doubt = f"Both '{texts[0].name}' and '{texts[1].name}' could be the text."
+
+    def _unnamed_texts(self, *, last_resort: bool = False) -> list[Shape]:
+        """Columns of sentences, the fullest first. A survey's "Response" is a last resort."""
+        others = "venue_name", "address", "category", "user_id", "item"
+        free = self._free("owner") if last_resort else self._free("reply", "title", "around")
+        texts = [
+            one
+            for one in free
+            if one.is_sentences and all(rank_as(field, one.name) is None for field in others)
+        ]
+        return sorted(texts, key=lambda one: -one.substance)
+
+    def _lists_venues(self) -> bool:
+        if rank_as("text", name := self.found["text"]) == 0 or mentions(name, "text"):
+            return False
+        labels = [one for one in self.shapes.values() if rank_as("label", one.name)]
+        keys = self.shape("venue_id", "venue_name", "address")
+        variety = max(one.variety for one in ([keys] if keys.cells else [keys, *labels]))
+        means = any(rating * 2 % 1 for rating in self.shape("stars").ratings)
+        facts = sum(mentions(one, "listing") for one in self.shapes) + means
+        authors = self.shape("user_id")
+        written = "date" in self.found or (authors.filled and authors not in labels)
+        return variety > 0.9 and facts >= 1 + 2 * bool(written)
 
     def _map_resource_names(self) -> None:
-        for _, name in self._free("label"):
-            if shapes.mostly(shapes.RESOURCE, self.sheet.cells[name]):
-                self._take("venue_id", [name])
-                if "/reviews/" in shapes.sample(self.sheet.cells[name])[0]:
-                    self._take("review_id", [name for _, name in self._free("review_id")] or [name])
+        for one in self._named("label"):
+            if one.mostly(RESOURCE):
+                self._take("venue_id", [one])
+                if "/reviews/" in one.some[0]:
+                    self._take("review_id", [*self._named("review_id"), one])
 
-    def _fullest_first(self, field: str) -> list[str]:
+    def _fullest_first(self, field: str) -> list[Shape]:
         """A less sure column wins where the surer one has many gaps."""
-
-        def order(one: tuple[int, str]) -> tuple[bool, int]:
-            rank, name = one
-            return rank > 0 and self.sheet.cells[name].count("") > len(self.sheet) / 2, rank
-
-        return [name for _, name in sorted(self._free(field), key=order)]
+        return sorted(
+            self._named(field),
+            key=lambda one: bool(rank_as(field, one.name)) and 2 * len(one.filled) < len(one.cells),
+        )
 
     def _map_user(self) -> None:
         self._take("user_id", self._fullest_first("user_id"))
+        self._take(
+            "user_id",
+            (
+                one
+                for one in self._free("reply", "count", "trait", "stars", "date", "title")
+                if mentions(one.name, "user") and one.variety > 0.5
+                if not (one.is_sentences or one.is_dates or one.is_numbers)
+            ),
+        )
 
     def _map_review_id(self) -> None:
         # In this product's own layout the id is `review_id`, and `id` is somebody's extra.
-        own_layout = {"venueid", "venuename"}.intersection(map(plain, self.sheet.whole))
-        for rank, name in self._free("review_id"):
-            cells = self.sheet.cells[name]
-            if rank and (shapes.is_counter(cells) or (own_layout and rank > 1)):
-                continue
-            if (
-                rank == 0
-                or shapes.follows(self.cells("text"), cells) is not False
-                or shapes.variety(cells) > 0.8
-            ):
-                self._take("review_id", [name])
+        own_layout = {"venueid", "venuename"}.intersection(map(plain, self.shapes))
+        self._take("review_id", self._named("review_id", 0))
+        for one in self._named("review_id", 1) if own_layout else self._named("review_id"):
+            if not one.is_counter and (one.variety > 0.8 or self.shape("text").follows(one)):
+                self._take("review_id", [one])
 
     def _map_venue(self) -> None:
         self._take("venue_id", self._fullest_first("venue_id"))
         names = self._fullest_first("venue_name")
-        self._take(
-            "venue_name",
-            [name for name in names if not shapes.mostly(shapes.RESOURCE, self.sheet.cells[name])],
-        )
-        self._take("address", [name for _, name in self._free("address")])
+        self._take("venue_name", (one for one in names if not one.mostly(RESOURCE)))
+        self._take("address", self._named("address"))
 
     def _map_labels(self) -> None:
         """`name` and `title` may be the venue's, the reviewer's or the review's."""
-        for _, name in self._free("label"):
-            if "venue_name" not in self.found and self._names_venues(self.sheet.cells[name], name):
-                self.found["venue_name"] = name
-                ids = [one for rank, one in self._free("review_id") if rank == 2]
-                names = self.cells("venue_name")
-                self._take(
-                    "venue_id", [i for i in ids if shapes.follows(names, self.sheet.cells[i])]
-                )
-            elif plain(name) != "title" and (
-                self.has_venue or shapes.variety(self.sheet.cells[name]) > 0.5
-            ):
-                self._take("user_id", [name])
+        for one in self._named("label"):
+            if "venue_name" not in self.found and self._names_venues(one):
+                self.found["venue_name"] = one.name
+                self._take("venue_id", filter(one.follows, self._named("review_id", 2)))
+            elif plain(one.name) != "title" and (self.has_venue or one.variety > 0.5):
+                self._take("user_id", [one])
 
-    def _names_venues(self, cells: list[str], name: str) -> bool:
-        if keys := self.cells("venue_id") or self.cells("address"):
-            agrees = shapes.follows(cells, keys)
-            if agrees is not None:
-                return agrees
-            users = self.cells("user_id")
-            named_users = users and rank_as("user_id", self.found["user_id"]) == 3
-            return plain(name) != "title" and bool(named_users)
-        if shapes.follows(self.cells("user_id"), cells):  # each name goes with one reviewer
+    def _names_venues(self, label: Shape) -> bool:
+        users, is_title = self.shape("user_id"), plain(label.name) == "title"
+        if (keys := self.shape("venue_id", "address")).cells:
+            agrees = label.follows(keys)
+            named_users = not is_title and rank_as("user_id", users.name) == 3
+            return named_users if agrees is None else agrees
+        if users.follows(label):  # each name goes with one reviewer
             return False
-        if plain(name) == "title" or not self.found.get("user_id"):
-            return shapes.comes_in_runs(cells) or shapes.variety(cells) <= 0.1
-        return shapes.variety(cells) <= 0.5
+        if is_title or not users.cells:
+            repeats = label.comes_in_runs or label.variety <= 0.1
+            return repeats and not self.shape("text").follows(label)  # as on repeated pages
+        return label.variety <= 0.5
 
     @property
     def has_venue(self) -> bool:
         return bool(self.found.get("venue_id") or self.found.get("venue_name"))
 
-    def _venue_keys(self) -> list[str]:
-        keys = self.cells("venue_id") or self.cells("venue_name") or ["all"] * len(self.sheet)
-        return [key.partition("/reviews/")[0] for key in keys[:50_000]]
+    def _is_the_venues(self, shape: Shape) -> bool | None:
+        keys = self.shape("venue_id", "venue_name").cells or ["all"] * len(shape.cells)
+        return shape.follows(Shape("", list(map(venue_in_resource, keys))))
 
     def _map_category(self) -> None:
-        for rank, name in self._free("category"):
-            cells = self.sheet.cells[name]
-            if rank and shapes.mostly(_KINDS_OF_ROW, cells):
-                continue
-            if rank < 3 or (
-                self.has_venue and shapes.follows(cells, self._venue_keys()) is not False
-            ):
-                self._take("category", [name])
+        self._take("category", self._named("category", 0))
+        for one in self._named("category"):
+            sure = rank_as("category", one.name) != 3
+            fits = sure or (self.has_venue and self._is_the_venues(one) is not False)
+            self._take("category", [one] if fits and not one.mostly(_KINDS_OF_ROW) else [])
 
     def _map_stars(self) -> None:
-        for rank, name in self._free("stars"):
-            if "stars" in self.found:
-                return
-            cells = self.sheet.cells[name]
-            some = [stars_of(cell) for cell in shapes.sample(cells)]
-            if rank and 2 * some.count("") > len(some):
+        for one in self._named("stars"):
+            if "stars" in self.found or not (one.ratings or rank_as("stars", one.name) == 0):
                 continue
-            if any("." in one for one in some) and shapes.follows(cells, self._venue_keys()):
-                self.notes.append(f"Left out '{name}', as it rates the venue and not the review.")
+            if any(rating % 1 for rating in one.ratings) and self._is_the_venues(one):
+                self.notes.append(f"Left out '{one.name}', as it rates the venue, not the review.")
+                self.found[f"mean {one.name}"] = one.name
             else:
-                self.found["stars"] = name
+                self.found["stars"] = one.name
+        others = [one for one in self._ratings("class") if not self._is_the_venues(one)]
+        hinted = [one for one in others if one.says_stars or mentions(one.name, "stars")]
+        # People mostly rate high, while counts of nights or guests are mostly low.
+        high = [o for o in others if 2 * sum(o.ratings) > 1.1 * scale_of(o.some) * len(o.ratings)]
+        if len(hinted or others) == 1:  # several would each rate one aspect
+            self._take("stars", hinted or high)
+
+    def _ratings(self, *unless_named: str) -> list[Shape]:
+        return [
+            one
+            for one in self._free("reply", "count", "around", "id", *unless_named)
+            if one.is_ratings or (mentions(one.name, "stars") and one.is_numbers and one.ratings)
+        ]
 
     def _map_date(self) -> None:
-        def order(one: tuple[int, str]) -> tuple[float, int]:
-            some = shapes.sample(self.sheet.cells[one[1]])
-            days = days_of(some, self.wanted.options.date_order)
-            return round(days.count(None) / max(len(some), 1), 1), one[0]
+        named = self._named("date")
+        others = [one for one in self._dates("upkeep", "user") if one not in named]
+        usable = [one for one in others if one.is_dates or mentions(one.name, "date")]
 
-        ranked = self._free("date")
-        own = [name for _, name in ranked if plain(name) != "data"]
-        readable = [one for one in ranked if one[1] in own or order(one)[0] < 0.5]
-        self._take("date", [name for _, name in sorted(readable, key=order)])
+        def unread(one: Shape) -> float:
+            """One day throughout may be when the file was made."""
+            telling = one in named or len(set(one.days)) > 1
+            return round(1 - telling * len(one.days) / len(one.some), 1)
 
-    def ask_about_venues(self) -> None:
-        """Ask, rather than pool the reviews, if some column looks as if it told venues apart."""
-        likely: list[tuple[bool, str]] = []
-        for name, cells in self.sheet.cells.items():
-            if name in self.found.values() and name != self.found.get("address"):
-                continue
-            if len(set(filter(None, cells))) < 2:
-                continue
-            most = 0.9 if {"hint", "address"} & self.wanted.ranks(name).keys() else 0.5
-            if plain(name) == "name" and plain(self.found.get("user_id", "")) in _AUTHOR_NAMES:
+        usable.sort(key=lambda one: not mentions(one.name, "text"))
+        self._take("date", sorted(named + usable, key=unread))
+
+    def _dates(self, *unless_named: str) -> list[Shape]:
+        return [
+            one
+            for one in self._free("reply", "count", "around", "id", *unless_named)
+            if one.is_dates or one.mostly(_EPOCH) or (mentions(one.name, "date") and one.days)
+        ]
+
+    def _note_unused(self, chosen: set[str]) -> None:
+        kinds = ("stars", "ratings", self._ratings), ("date", "dates", self._dates)
+        for field, kind, find in kinds:
+            if field not in chosen and (unused := [f"'{name}'" for name in _names(find())]):
+                other = "other " * (field in self.found)
+                self.notes.append(f"Not used, but holding {other}{kind}: {listed(unused, 12)}.")
+
+    def likely_venues(self) -> list[str]:
+        """Columns that look as if they told venues apart, for the user to choose among."""
+        hinted, unknown = [], []
+        for one in [*self._free("class"), self.shape("address")]:
+            name = plain(one.name)
+            most = 0.9 if rank_as("hint", one.name) or rank_as("address", one.name) else 0.5
+            if name == "name" and plain(self.found.get("user_id", "")) in _AUTHOR_NAMES:
                 most = 1  # the reviewer has a name already, so whose is this?
-            if shapes.variety(cells) > most or shapes.is_numbers(cells):
+            if len(set(one.filled)) < 2 or one.variety > most or one.is_numbers or one.is_dates:
                 continue
-            if shapes.follows(self.cells("user_id"), cells):
+            if one.mostly(_CLASSES) or self.shape("user_id").follows(one):
                 continue
-            unknown = not _NO_VENUES.fullmatch(plain(name)) and "." not in name
-            hinted = most > 0.5 or plain(name) in ("title", "id", "url", "link")
-            if hinted or (unknown and shapes.comes_in_runs(cells) and len(cells) > 5):
-                likely.append((not hinted, f"'{name}'"))
-        if likely:
-            names = [name for unhinted, name in likely if unhinted == min(likely)[0]]
-            raise self._question(
-                f"Which column names the venue? It may be {' or '.join(names[:4])}. "
-                "Choose none if these reviews are all of one venue.",
-                "venue_name",
-            )
+            if most > 0.5 or name in ("title", "id", "url", "link"):
+                hinted.append(one.name)
+            elif one.comes_in_runs and len(one.cells) > 5 and "." not in one.name:
+                unknown += [] if mentions(one.name, "no venue") else [one.name]
+        return hinted or unknown

@@ -4,32 +4,25 @@ import hashlib
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from io import BytesIO
 from itertools import compress, count
-from operator import not_
-from typing import NamedTuple
+from operator import eq, ne, not_
+from typing import IO, Any, NamedTuple
 
 from modeling.errors import InputError
 from modeling.files import values
-from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Skipped, skipped_notes
+from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Account, Origin, Skipped
+from modeling.files.columns import Column, Spool
 from modeling.files.dates import days_of, is_ambiguous
 from modeling.files.fields import CLUES, Wanted, spelled_as
 from modeling.files.formats import read_sheets
-from modeling.files.mapping import columns_of
+from modeling.files.isolation import read_safely
+from modeling.files.mapping import cells_of, columns_of
 from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.review_mapping import Mapper
-from modeling.files.review_sheets import (
-    Columns,
-    Layout,
-    labels_of,
-    lay_out,
-    not_reviews,
-    venue_columns,
-)
-from modeling.files.sheets import Intake, Origin, Sheet
+from modeling.files.review_sheets import Layout, not_reviews
+from modeling.files.sheets import Intake
 from modeling.files.venues import (
     NO_VENUE,
     ONLY_VENUE,
@@ -38,10 +31,15 @@ from modeling.files.venues import (
     with_typed_name,
 )
 from modeling.phrasing import counted
+from modeling.progress import Progress, ignore_progress
 
 MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
 _HASH = hashlib.blake2b(digest_size=6)
+_ON_DISK = "text", "review_id", "user_id", "date", "item"  # the rest repeat a few values
+
+Columns = dict[str, Any]  # of each field of a Review, a list or a Column
+Outcomes = dict[int, tuple[str, str]]  # by row, with the reason
 
 
 class Review(NamedTuple):
@@ -58,19 +56,19 @@ class Review(NamedTuple):
     item: str = ""  # the dish or attraction that it is a review of
 
 
-@dataclass
 class ReviewFile:
-    """Held by column, which takes much less memory than a million tuples."""
+    """Held by column, and those with a value for each review on disk."""
 
-    columns: Columns = field(default_factory=lambda: {name: [] for name in Review._fields})
-    days: list[str | None] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)
-    lines: "array[int]" = field(default_factory=lambda: array("i"))
-    skipped: list[Skipped] = field(default_factory=list)
-    assumptions: list[str] = field(default_factory=list)
-    mapping: dict[str, str] = field(default_factory=dict)  # field → column
-    source_columns: list[str] = field(default_factory=list)
-    addresses: dict[str, str] = field(default_factory=dict)  # by venue id, where known
+    def __init__(self, spool: Spool) -> None:
+        self.columns: Columns = {f: Column(spool) if f in _ON_DISK else [] for f in Review._fields}
+        self.days: list[str | None] = []
+        self.origins: list[Origin] = []
+        self.lines = array("i")
+        self.skipped = Account(spool)
+        self.assumptions: list[str] = []
+        self.mapping: dict[str, str] = {}  # field → column
+        self.source_columns: list[str] = []
+        self.addresses: dict[str, str] = {}  # by venue id, where known
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -82,185 +80,197 @@ class ReviewFile:
     @property
     def notes(self) -> list[str]:
         """What was assumed or skipped."""
-        return self.assumptions + skipped_notes(self.skipped)
+        return [*self.assumptions, *self.skipped.notes()]
 
     def place(self, row: int) -> str:
         return self.origins[row].place(self.lines[row])
 
-    def skip(self, rows: dict[int, tuple[str, str]]) -> None:
+    def skip(self, rows: Mapping[int, tuple[str, str]]) -> None:
         """Take out these rows, each with its outcome and the reason."""
         if not rows:
             return
-        kept = [True] * len(self)
-        shown = [self.columns[name] for name in ("review_id", "venue_id", "text")]
-        for row, (outcome, reason) in rows.items():
-            kept[row] = False
-            cells = [column[row] for column in shown]
-            self.skipped.append(
-                Skipped(self.origins[row], self.lines[row], outcome, reason, *cells)
-            )
-        self.columns = {name: list(compress(one, kept)) for name, one in self.columns.items()}
+        kept = bytes(map(not_, map(rows.__contains__, range(len(self)))))
+        shown = (self.columns[name] for name in ("review_id", "venue_id", "text"))
+        left = compress(zip(count(), *shown), map(not_, kept))
+        self.skipped.extend(
+            Skipped(self.origins[row], self.lines[row], *rows[row], *cells) for row, *cells in left
+        )
+        for name, cells in self.columns.items():
+            gather = partial(Column, cells.spool) if isinstance(cells, Column) else list
+            self.columns[name] = gather(compress(cells, kept))
         self.days = list(compress(self.days, kept))
         self.origins = list(compress(self.origins, kept))
         self.lines = array("i", compress(self.lines, kept))
 
 
-def review_intake(options: ReadOptions) -> Intake:
-    return Intake(Wanted(["text"], Review._fields[1:], options, CLUES))
+def review_intake(options: ReadOptions, on_progress: Progress = ignore_progress) -> Intake:
+    return Intake(Wanted(["text"], Review._fields[1:], options, CLUES), on_progress=on_progress)
 
 
-def read_reviews(content: bytes, options: ReadOptions = AUTOMATIC) -> ReviewFile:
-    intake = review_intake(options)
-    return reviews_in(read_sheets(BytesIO(content), intake), intake)
+def read_reviews(
+    content: bytes | IO[bytes],
+    options: ReadOptions = AUTOMATIC,
+    on_progress: Progress = ignore_progress,
+) -> ReviewFile:
+    return read_safely(_read, content, review_intake(options, on_progress))
 
 
-def reviews_in(sheets: list[Sheet], intake: Intake) -> ReviewFile:
-    layout = lay_out(sheets, intake.wanted)
-    file = ReviewFile(
-        assumptions=intake.encoding_notes() + layout.notes, source_columns=columns_of(sheets)
-    )
-    unusable: dict[int, tuple[str, str]] = {}
-    digests: list[str] = []
+def _read(file: IO[bytes], intake: Intake) -> ReviewFile:
+    return reviews_in(Layout(read_sheets(file, intake)), intake)
+
+
+def reviews_in(layout: Layout, intake: Intake) -> ReviewFile:
+    layout.settle()
+    intake.on_progress("Checking the rows", 1)
+    file, names, unusable = ReviewFile(intake.spool), Column(intake.spool), Outcomes()
     for mapper in layout.reviews:
-        columns = _columns(mapper, layout, file.assumptions)
+        columns = _columns(mapper, layout)
         file.addresses |= addresses_of(columns["venue_id"], columns.pop("address"))
+        names.extend(_ids(mapper, columns))
+        _convert(mapper, columns, layout.notes)
         unusable |= {len(file) + row: why for row, why in _unusable(mapper, columns).items()}
-        digests += _digests(mapper, columns)
         _append(file, mapper, columns)
-    file.skip(unusable | _name_reviews(file, digests, unusable, layout))
-    if not file.lines or len(file) < sum(row.outcome == REJECTED for row in file.skipped):
-        rejects = [row for row in file.skipped if row.outcome == REJECTED]
-        raise InputError(
-            f"Most rows cannot be read. {min(rejects)}"
-            if rejects
-            else "The file has no review with text."
-        )
-    file.assumptions += _venue_notes(file) + _date_notes(file)
+    file.skip(unusable | _name_reviews(file, names, unusable, layout))
+    if (rejected := file.skipped.counts[REJECTED]) > len(file):
+        raise InputError(f"Most rows cannot be read. {file.skipped.first_rejected()}")
+    if not file and not rejected:
+        raise InputError("The file has no review with text.")
+    unused = dict.fromkeys(note for mapper in layout.reviews for note in mapper.notes)
+    notes = *intake.encodings.values(), *layout.notes, *_gap_notes(file), *unused
+    file.assumptions, file.source_columns = list(filter(None, notes)), columns_of(layout.sheets)
     return file
 
 
-def _columns(mapper: Mapper, layout: Layout, notes: list[str]) -> Columns:
-    columns = venue_columns(mapper, layout, notes)
-    for name in ("review_id", "user_id", "stars", "date", "item"):
-        columns[name] = labels_of(mapper, name, notes)
-    if venue := mapper.wanted.options.venue.strip():
+def _columns(mapper: Mapper, layout: Layout) -> Columns:
+    columns: Columns = layout.venue_columns(mapper)
+    columns["stars"], spool = layout.names(mapper, "stars"), mapper.sheet.intake.spool
+    columns |= {name: Column(spool, layout.labels(mapper, name)) for name in _ON_DISK[1:]}
+    if venue := mapper.sheet.intake.wanted.options.venue.strip():
         columns["venue_name"] = with_typed_name(columns["venue_id"], columns["venue_name"], venue)
     columns["venue_id"], columns["venue_name"] = settled_venues(
         columns["venue_id"], columns["venue_name"]
     )
-    written, texts = columns["stars"], mapper.cells("text")
-    columns["stars"] = values.converted(written, values.stars_of)
-    if unread := columns["stars"].count("") - written.count(""):
-        example = next(a for a, b in zip(written, columns["stars"], strict=True) if a and not b)
-        notes.append(
-            f"Left out {counted(unread, 'rating')} with no number, such as '{example[:40]}'."
-        )
-    columns["text"] = [values.review_words(text) if "Google" in text else text for text in texts]
-    if translated := sum(map(str.__ne__, texts, columns["text"])):
-        notes.append(
-            f"Of {counted(translated, 'review')} with a translation by Google, kept one version: "
-            "the one more like English."
-        )
+    columns["text"] = texts = cells_of(mapper.sheet, mapper.found["text"])
+    if texts.holds(" Google"):
+        columns["text"] = Column(spool, map(values.one_version, texts))
+        if translated := sum(map(ne, texts, columns["text"])):
+            layout.notes.append(
+                f"Of {counted(translated, 'review')} with a translation by Google, kept one "
+                "version: the one more like English."
+            )
     return columns
 
 
+def _convert(mapper: Mapper, columns: Columns, notes: list[str]) -> None:
+    """The text to plain text, and ratings to stars."""
+    if (texts := columns["text"]).holds("<", ";"):
+        columns["text"] = Column(texts.spool, map(values.plain_text, texts))
+    written, scale = columns["stars"], values.scale_of(columns["stars"])
+    columns["stars"] = stars = values.converted(written, partial(values.out_of_five, scale=scale))
+    if scale != 5:
+        notes.append(
+            f"Read '{mapper.found['stars']}' as ratings out of {scale}, so {scale * 4 // 5} is "
+            "4 stars."
+        )
+    if unread := stars.count("") - written.count(""):
+        example = next(old for old, new in zip(written, stars, strict=True) if old and not new)
+        notes.append(
+            f"Left out {counted(unread, 'rating')} with no number up to {scale}, such as "
+            f"'{example[:40]}'."
+        )
+
+
 def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
-    sheet = mapper.sheet
-    # The first sheet's lists are shared, so they are replaced and never changed.
-    file.columns = {
-        name: cells + columns[name] if cells else columns[name]
-        for name, cells in file.columns.items()
-    }
-    options = mapper.wanted.options
+    options = mapper.sheet.intake.wanted.options
     file.days += days_of(columns["date"], options.date_order, options.earlier_date_order)
-    file.origins += sheet.origin_of_rows()
-    file.lines += sheet.lines
-    file.skipped += [
-        Skipped(bad.origin, bad.line, REJECTED, bad.problem, text=bad.content)
-        for bad in sheet.bad_rows
-    ]
-    file.mapping = {
-        f: mapper.found[f] for f in Review._fields if mapper.found.get(f)
-    } | file.mapping
+    for name, cells in file.columns.items():
+        cells.extend(columns.pop(name))
+    file.origins += mapper.sheet.origins
+    file.lines += mapper.sheet.lines
+    file.skipped.extend(mapper.sheet.bad_rows)
+    file.mapping = mapper.mapping | file.mapping
 
 
-def _unusable(mapper: Mapper, columns: Columns) -> dict[int, tuple[str, str]]:
-    found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper).items()}
+def _unusable(mapper: Mapper, columns: Columns) -> Outcomes:
+    found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper.sheet).items()}
     for name, cells in columns.items():
         limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
-        if any(cells) and max(map(len, cells)) > limit:
+        if max(map(len, cells), default=0) > limit:
             why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
             found |= {row: why for row, cell in enumerate(cells) if len(cell) > limit}
     blank = compress(count(), map(not_, map(str.strip, columns["text"])))
     return found | dict.fromkeys(blank, (WITHOUT_TEXT, "has no text"))
 
 
-def _digests(mapper: Mapper, columns: Columns) -> Iterable[str]:
-    """For rows with no id, one made from the content, so that row order does not matter.
+def _ids(mapper: Mapper, columns: Columns) -> Iterable[str]:
+    """A row with no id gets one made from its content, so that row order does not matter.
 
     Users keep scores and grades under these ids, so what goes into them never changes: in a file
     with a `text` column, the cells of the columns that bear a field's own name, as written.
     """
-    ids = columns["review_id"]
-    if all(ids):
-        return [""] * len(ids)
+    if all(ids := columns["review_id"]):
+        return ids
+    parts: Columns = columns | {"stars": values.converted(columns["stars"], values.stars_of)}
     if spelled_as(mapper.found["text"]) == "text":
-        sheet, blank = mapper.sheet, [""] * len(ids)
-        own = {spelled_as(name): sheet.cells[name] for name in sheet.whole}
-        columns = {f: values.trimmed(own[f]) if f in own else blank for f in Review._fields[1:]}
-        columns["venue_id"], columns["venue_name"] = settled_venues(
-            columns["venue_id"], columns["venue_name"]
-        )
-        columns |= {"text": mapper.cells("text"), "review_id": blank}
-    rows = map("\0".join, zip(*(columns[name] for name in Review._fields), strict=True))
-    return map(_digest, rows)
+        own = {spelled_as(name): name for name in mapper.sheet.cells}
+        parts = {f: map(str.strip, cells_of(mapper.sheet, own.get(f, ""))) for f in Review._fields}
+        venues = (values.converted(parts[field], str) for field in ("venue_id", "venue_name"))
+        parts["venue_id"], parts["venue_name"] = settled_venues(*venues)
+        parts["text"] = cells_of(mapper.sheet, mapper.found["text"])
+        parts["review_id"] = cells_of(mapper.sheet, "")
+    rows = map("\0".join, zip(*(parts[name] for name in Review._fields), strict=True))
+    return map(_given_or_digest, ids, rows)
 
 
-def _digest(row: str) -> str:
+def _given_or_digest(given: str, row: str) -> str:
     digest = _HASH.copy()  # faster than making one
     digest.update(row.encode())
-    return "r" + digest.hexdigest()
+    return given or "r" + digest.hexdigest()
 
 
-def _name_reviews(
-    file: ReviewFile, digests: list[str], unusable: dict[int, tuple[str, str]], layout: Layout
-) -> dict[int, tuple[str, str]]:
+def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: Layout) -> Outcomes:
     """Give each row an id of its own. Returns the rows that only repeat one."""
-    ids, columns = file.columns["review_id"], file.columns
-    names = [given or digest for given, digest in zip(ids, digests, strict=True)]
-    if len(set(names)) == len(names):
-        for row in unusable:
-            names[row] = ids[row]
-        columns["review_id"] = names
-        return {}
-    columns["review_id"] = ids = list(ids)
-    uses = Counter(names)
-    first: dict[str, int] = {}
-    alike: dict[tuple[str, ...], int] = {}
+    columns, repeats = file.columns, Outcomes()
+    repeated = _repeated(names)
+    first: dict[object, int] = {}
     copies: Counter[str] = Counter()
-    repeats = {}
-    for row, name in enumerate(names):
-        if row in unusable:
-            continue
-        if uses[name] == 1:
-            ids[row] = name
-            continue
-        venue, user = columns["venue_id"][row], columns["user_id"][row]
-        if ids[row]:
-            earlier = first.setdefault(name, row)
-            if earlier != row:
+
+    def named(row: int, name: str, given: str) -> str:
+        if row in unusable or hash(name) not in repeated:
+            return given if row in unusable else name
+        if given:
+            if (earlier := first.setdefault(given, row)) != row:
                 repeats[row] = _repeat(file, row, earlier)
-            continue
+            return given
         copies[name] += 1
-        ids[row] = name if copies[name] == 1 else f"{name}-{copies[name]}"
         # Two people can both write "Great!". But pages overlap, and one person's row may repeat.
-        earlier = alike.setdefault((name, venue, user, columns["date"][row]), row)
+        venue, user, date = (columns[field][row] for field in ("venue_id", "user_id", "date"))
+        earlier = first.setdefault((name, venue, user, date), row)
         if earlier != row and (
             file.origins[earlier] != file.origins[row]
-            or (user and layout.cells_at(earlier) == layout.cells_at(row))
+            or (user and _cells_at(layout, earlier) == _cells_at(layout, row))
         ):
             repeats[row] = DUPLICATE, f"repeats {file.place(earlier)}"
+        return name if copies[name] == 1 else f"{name}-{copies[name]}"
+
+    if repeated or unusable:
+        names = Column(names.spool, map(named, count(), names, columns["review_id"]))
+    columns["review_id"] = names
     return repeats
+
+
+def _repeated(names: Sequence[str]) -> set[int]:
+    """Hashes, which take half the room of the names."""
+    hashes = sorted(map(hash, names))
+    return set(compress(hashes, map(eq, hashes, hashes[1:])))
+
+
+def _cells_at(layout: Layout, row: int) -> list[str]:
+    for mapper in layout.reviews:
+        if row < len(mapper.sheet):
+            break
+        row -= len(mapper.sheet)
+    return [cells[row] for cells in mapper.sheet.cells.values()]
 
 
 def _repeat(file: ReviewFile, row: int, earlier: int) -> tuple[str, str]:
@@ -275,25 +285,20 @@ def _repeat(file: ReviewFile, row: int, earlier: int) -> tuple[str, str]:
     )
 
 
-def _venue_notes(file: ReviewFile) -> list[str]:
+def _gap_notes(file: ReviewFile) -> Iterator[str]:
     ids = file.columns["venue_id"]
-    if ONLY_VENUE in ids and not file.mapping.keys() & {"venue_id", "venue_name"}:
-        return ["No column names the venue, so all reviews count as one venue."]
-    return [
-        f"Put {counted(lost, 'review')} with no venue under '{key}'."
-        for key in (NO_VENUE, ONLY_VENUE)
-        if (lost := ids.count(key))
-    ]
-
-
-def _date_notes(file: ReviewFile) -> list[str]:
-    if not (unread := list(filter(None, compress(file.columns["date"], map(not_, file.days))))):
-        return []
-    advice = " Choose the order of day and month." if is_ambiguous(unread[0]) else ""
-    return [
-        f"{counted(len(unread), 'date')} such as '{unread[0]}' named no day for certain, so date "
-        f"filters leave those reviews out.{advice}"
-    ]
+    for key in (NO_VENUE, ONLY_VENUE):
+        if (lost := ids.count(key)) and file.mapping.keys() & {"venue_id", "venue_name"}:
+            yield f"Put {counted(lost, 'review')} with no venue under '{key}'."
+        elif lost:
+            yield "No column names the venue, so all reviews count as one venue."
+    unread = filter(None, compress(file.columns["date"], map(not_, file.days)))
+    if None in file.days and (example := next(unread, None)):
+        advice = " Choose the order of day and month." if is_ambiguous(example) else ""
+        yield (
+            f"{counted(1 + sum(1 for _ in unread), 'date')} such as '{example}' named no day for "
+            f"certain, so date filters leave those reviews out.{advice}"
+        )
 
 
 class Venue(NamedTuple):

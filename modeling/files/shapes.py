@@ -1,19 +1,25 @@
-"""What a column's cells say about it, where its name says too little."""
+"""What a column holds, by the look of its cells."""
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice, pairwise
 
-_SAMPLE = 300
-_COMPARED = 50_000
-_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
-_NOT_WORDS = re.compile(r"[\d\s.,:/+TZ-]+|https?://\S+|true|false|\S*\d\S*", re.IGNORECASE)
-_NUMBER = re.compile(r"[\d\s.,:/+TZ-]+|true|false", re.IGNORECASE)
-# Google names a place accounts/1/locations/2 or places/2, and its reviews …/2/reviews/3.
-RESOURCE = re.compile(r"(?:accounts/[^/\s]+/)?(?:locations|places)/([^/\s]+)(/reviews/\S+)?")
+from modeling.files.dates import days_of, is_vague_date
+from modeling.files.values import converted, stars_of
 
-Cells = Sequence[str]
+_STRETCHES, _STRETCH_ROWS, _CLOSELY_READ, _CELL_START = 10, 500, 200, 300
+_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
+_NUMBER = re.compile(r"[\d\s.,:/+TZ-]+|true|false", re.IGNORECASE)
+_CODE = re.compile(r"(?:\[?['\"]?https?://|\[?\{['\"]).*|(?=.*\d)[!-~]+|\(?[\d.,]+ reviews?\)?")
+# Scripts without spaces: about so many characters make a word.
+_UNSPACED_WORD = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u109f\u1780-\u17ff]{5}")
+_SAYS_STARS = re.compile(
+    r".*(?:[★⭐星]|star(?!t)|stern|[eé]toile|estrel|stell[ae]|bubble|rated|(?:/|of) ?(?:5|10)\b).*",
+    re.IGNORECASE,
+)
 
 
 def folded(label: str) -> str:
@@ -23,59 +29,121 @@ def folded(label: str) -> str:
     ).rstrip(".")
 
 
-def sample(cells: Cells) -> list[str]:
-    return list(islice(filter(None, map(str.strip, cells)), _SAMPLE))
+def spelled_alike(labels: list[str]) -> list[str]:
+    """Names that differ only in case, spacing or the form of an accent get the commonest form."""
+    commonest: dict[str, str] = {}
+    for label, _ in sorted(Counter(labels).items(), key=lambda one: (-one[1], one[0])):
+        commonest.setdefault(folded(label), label)
+    return converted(labels, lambda label: commonest[folded(label)])
 
 
-def mostly(pattern: re.Pattern[str], cells: Cells) -> bool:
-    some = sample(cells)
-    return 2 * sum(bool(pattern.fullmatch(cell)) for cell in some) > len(some)
+def is_sentence(cell: str) -> bool:
+    """Several words, which are not all capitalised as a name's are."""
+    words = [word for word in cell.split() if word[0].isalpha()]
+    common = sum(not word.istitle() for word in words)
+    unspaced = len(_UNSPACED_WORD.findall(cell))
+    ends = cell.endswith((".", "!", "。", "！"))
+    return len(words) + unspaced + ends >= 4 and common + unspaced >= 2
 
 
-def is_words(cells: Cells) -> bool:
-    """Not numbers, dates, links or codes."""
-    return not mostly(_NOT_WORDS, cells)
+class Shape:
+    """Judges by stretches of rows from all over the column, the same rows in every column."""
 
+    def __init__(self, name: str, column: Sequence[str]) -> None:
+        self.name, self._column = name, column
 
-def is_numbers(cells: Cells) -> bool:
-    return mostly(_NUMBER, cells)
+    @cached_property
+    def cells(self) -> list[str]:
+        step = max(len(self._column) // _STRETCHES, _STRETCH_ROWS)
+        starts = range(0, len(self._column), step)
+        stretches = (self._column[start : start + _STRETCH_ROWS] for start in starts)
+        return [cell[:_CELL_START].strip() for stretch in stretches for cell in stretch]
 
+    @cached_property
+    def filled(self) -> list[str]:
+        anywhere = (cell[:_CELL_START] for cell in filter(str.strip, self._column))
+        return list(filter(None, self.cells)) or list(islice(anywhere, _CLOSELY_READ))
 
-def mean_length(cells: Cells) -> float:
-    some = sample(cells)
-    return sum(map(len, some)) / max(len(some), 1)
+    @cached_property
+    def some(self) -> list[str]:
+        return self.filled[:: len(self.filled) // _CLOSELY_READ + 1]
 
+    def mostly(self, pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(map(bool, map(pattern.fullmatch, self.some))) > len(self.some)
 
-def variety(cells: Cells) -> float:
-    """Distinct values for each filled cell: 1 where none repeats."""
-    filled = list(filter(None, cells))
-    return len(set(filled)) / max(len(filled), 1)
+    @cached_property
+    def variety(self) -> float:
+        """Distinct values for each filled cell: 1 where none repeats."""
+        return len(set(self.filled)) / max(len(self.filled), 1)
 
+    @property
+    def substance(self) -> int:
+        """How much it says. Reviews say more than their titles, or a venue's one description."""
+        return sum(map(len, set(self.filled)))
 
-def comes_in_runs(cells: Cells) -> bool:
-    """Whether equal values stand together, as when an export is written venue by venue."""
-    filled = list(filter(None, cells))
-    runs = 1 + sum(one != other for one, other in pairwise(filled))
-    return runs <= 1.2 * len(set(filled)) and 2 * runs <= len(filled)
+    @property
+    def is_numbers(self) -> bool:
+        return self.mostly(_NUMBER)
 
+    @property
+    def is_words(self) -> bool:
+        return not self.is_numbers and not self.mostly(_CODE)
 
-def is_counter(cells: Cells) -> bool:
-    """Row numbers, which name other reviews in next month's file."""
-    some = sample(cells)
-    return some[:1] in (["0"], ["1"]) and all(cell.isdecimal() and len(cell) < 8 for cell in some)
+    @cached_property
+    def is_sentences(self) -> bool:
+        distinct = set(self.some)
+        enough = 3 * sum(map(is_sentence, distinct)) > len(distinct)
+        return enough and self.is_words and not self.is_dates and not self.says_stars
 
+    @cached_property
+    def days(self) -> list[str]:
+        return list(filter(None, days_of(self.some, usual_order="dmy")))
 
-def follows(cells: Cells, keys: Cells) -> bool | None:
-    """Whether rows with one key nearly always agree. None where no key repeats."""
-    first: dict[str, str] = {}
-    pairs = [
-        (key, cell)
-        for key, cell in islice(zip(keys, cells, strict=False), _COMPARED)
-        if key and cell
-    ]
-    differing = sum(
-        (known := first.setdefault(key, cell)) != cell and folded(known) != folded(cell)
-        for key, cell in pairs
-    )
-    repeats = len(pairs) - len(first)
-    return differing <= 0.1 * repeats if repeats else None
+    @cached_property
+    def is_dates(self) -> bool:
+        """Written as such. An epoch time could as well be an id."""
+        dated = len(self.days) + sum(map(is_vague_date, self.some))
+        return dated > 0.7 * len(self.some) and not self.mostly(re.compile(r"\d+(?:\.\d+)?"))
+
+    @cached_property
+    def ratings(self) -> list[float]:
+        """Empty unless most cells could be ratings."""
+        found = [float(one) for one in converted(self.some, stars_of) if one and float(one) <= 100]
+        return found if 2 * len(found) >= len(self.some) else []
+
+    @property
+    def says_stars(self) -> bool:
+        return self.mostly(_SAYS_STARS) and bool(self.ratings) and max(map(len, self.some)) < 40
+
+    @property
+    def is_ratings(self) -> bool:
+        """Few values, on one of the usual scales."""
+        if self.says_stars or not (self.is_numbers and self.ratings) or self.is_counter:
+            return self.says_stars
+        tens = all(number % 10 == 0 for number in self.ratings)
+        points = {number / 10 if tens else number for number in self.ratings}
+        return len(points) > 1 and min(points) >= 1 and 3 < max(points) <= 10
+
+    @property
+    def is_counter(self) -> bool:
+        """Row numbers, which name other reviews in next month's file."""
+        first = self.filled[:_CLOSELY_READ]
+        numbers = all(cell.isdecimal() and len(cell) < 8 for cell in first)
+        return first[:1] in (["0"], ["1"]) and numbers and len(set(first)) > min(10, len(first) - 1)
+
+    @property
+    def comes_in_runs(self) -> bool:
+        """Whether equal values stand together, as when an export is written venue by venue."""
+        runs = 1 + sum(one != other for one, other in pairwise(self.filled))
+        return runs <= 1.2 * len(set(self.filled)) and 2 * runs <= len(self.filled)
+
+    def follows(self, keys: "Shape") -> bool | None:
+        """Whether rows with one key nearly always agree. None where no key repeats."""
+        first: dict[str, str] = {}
+        pairs = [pair for pair in zip(keys.cells, self.cells, strict=False) if all(pair)]
+        differing = sum(
+            (known := first.setdefault(key, cell)) != cell and folded(known) != folded(cell)
+            for key, cell in pairs
+        )
+        repeats = len(pairs) - len(first)
+        return differing <= 0.1 * repeats if repeats else None

@@ -1,27 +1,29 @@
 """Any upload to named columns of strings, for files in which every row must be sound."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
+from typing import IO
 
 from modeling.errors import InputError
+from modeling.files.columns import Column
 from modeling.files.fields import Wanted
 from modeling.files.formats import read_sheets
+from modeling.files.isolation import read_safely
 from modeling.files.mapping import cells_of, check_choices, named_columns
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.sheets import Intake
+from modeling.files.values import converted
 
 
 @dataclass(frozen=True)
 class Table:
-    columns: dict[str, list[str]]
-    lines: list[int]  # where each row starts in its file, for messages
+    columns: dict[str, Column]
+    lines: "array[int]"  # where each row starts in its file, for messages
 
     def labels(self, name: str) -> list[str]:
         """An optional column of ids or names, trimmed; blank where the file lacks it."""
-        if name not in self.columns:
-            return [""] * len(self.lines)
-        return [cell.strip() for cell in self.columns[name]]
+        return converted(self.columns.get(name, [""] * len(self.lines)), str.strip)
 
 
 def read_table(
@@ -32,10 +34,13 @@ def read_table(
     options: ReadOptions = AUTOMATIC,
 ) -> Table:
     """The rows of every sheet that has the required fields."""
-    wanted = Wanted(required, optional, options)
-    sheets = read_sheets(BytesIO(content), Intake(wanted))
-    check_choices(sheets, wanted)
-    mapped = [(sheet, named_columns(sheet, wanted)) for sheet in sheets]
+    return read_safely(_table_in, content, Intake(Wanted(required, optional, options)))
+
+
+def _table_in(file: IO[bytes], intake: Intake) -> Table:
+    sheets, required = read_sheets(file, intake), intake.wanted.required
+    check_choices(sheets)
+    mapped = [(sheet, named_columns(sheet)) for sheet in sheets]
     usable = [(sheet, found) for sheet, found in mapped if found.keys() >= set(required)]
     if not usable:
         sheet, found = max(mapped, key=lambda one: len(one[1]))
@@ -43,11 +48,11 @@ def read_table(
         listed = " or ".join(f"'{field}'" for field in missing)
         raise ColumnQuestion(f"No {listed} column.", field=missing[0], columns=list(sheet.cells))
 
-    table = Table({field: [] for _, found in usable for field in found}, [])
+    table = Table({name: Column(intake.spool) for _, found in usable for name in found}, array("i"))
     for sheet, found in usable:
-        for bad in sheet.bad_rows:
-            raise InputError(bad.origin.sentence(bad.line, bad.problem))
+        if sheet.bad_rows:
+            raise InputError(str(sheet.bad_rows[0]))
         table.lines.extend(sheet.lines)
         for field, cells in table.columns.items():
-            cells += cells_of(sheet, found[field]) if field in found else [""] * len(sheet)
+            cells.extend(cells_of(sheet, found.get(field, "")))
     return table

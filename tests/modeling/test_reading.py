@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.errors import InputError
-from modeling.files import archives, json_text, sheets, workbooks
+from modeling.files import archives, isolation, json_text, sheets
 from modeling.files.accounts import skipped_rows
 from modeling.files.items import read_menus
 from modeling.files.numbers import read_scores
@@ -84,6 +84,12 @@ SAVED_FORMS = {
 }
 
 
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """A child process would not see a lowered limit."""
+    monkeypatch.setattr(isolation, "format_of", lambda file: "text")
+
+
 @pytest.mark.parametrize("form", SAVED_FORMS)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(form):
     parsed = read_reviews(SAVED_FORMS[form])
@@ -129,6 +135,7 @@ def test_a_zip_that_cannot_be_unpacked_within_bounds_is_refused():
         read_reviews(buffer.getvalue())
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_large_packed_file_reads_alike_from_disk(monkeypatch):
     monkeypatch.setattr(archives, "_KEPT_IN_MEMORY", 10)
 
@@ -180,9 +187,9 @@ def test_a_bad_file_is_refused_with_its_cause(content, message):
         read_reviews(content)
 
 
-def test_limits_hold_on_unpacked_size_rows_cells_and_records(monkeypatch):
+@pytest.mark.usefixtures("in_this_process")
+def test_limits_hold_on_unpacked_size_rows_and_records(monkeypatch):
     monkeypatch.setattr(sheets, "MAX_ROWS", 3)
-    monkeypatch.setattr(workbooks, "MAX_CELLS", 5)
     monkeypatch.setattr(json_text, "MAX_VALUE_LENGTH", 100)
     large = b"text\n" + b"hi" * 1000
 
@@ -194,8 +201,6 @@ def test_limits_hold_on_unpacked_size_rows_cells_and_records(monkeypatch):
             read_reviews(blank_rows)
     with pytest.raises(InputError, match="limit of 5,000 columns"):
         read_reviews(b"text" + b",x" * 5000)
-    with pytest.raises(InputError, match="column C and row 2, past the limit of 5 cells"):
-        read_reviews(xlsx_bytes({"A": [["text"], ["hi", None, "stray"]]}))
     with pytest.raises(InputError, match="One JSON record is larger"):
         read_reviews(json.dumps([{"text": "hi" * 100}]).encode())
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
@@ -235,9 +240,7 @@ def test_a_lone_column_keeps_its_unquoted_commas():
 def test_a_file_with_no_header_keeps_its_first_review():
     content = b"The soup was cold and nobody came to ask us\nFine\n"
 
-    with pytest.raises(InputError, match="Columns found: column 1"):
-        read_reviews(content)
-    assert len(read_reviews(content, ReadOptions({"text": "column 1"}))) == 2
+    assert read_reviews(content).columns["text"] == content.decode().splitlines()
 
 
 def test_derived_ids_are_those_that_release_0_1_0_gave():

@@ -29,7 +29,7 @@ def may(db):
 def large(monkeypatch):
     """Every file counts as large, and so waits for a worker."""
     monkeypatch.setattr(preview, "PREVIEW_ROWS", 1)
-    monkeypatch.setattr("modeling.files.grids.BLOCK_ROWS", 1)
+    monkeypatch.setattr("modeling.files.grids.PAGE_ROWS", 1)
 
 
 def counts(upload):

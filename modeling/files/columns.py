@@ -1,0 +1,102 @@
+"""Columns of text on disk, so that memory does not grow with what people wrote."""
+
+import os
+import weakref
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from operator import eq
+from tempfile import TemporaryFile
+from typing import Any
+
+from modeling.batches import batched
+
+# Few enough that a page's cells are freed before the garbage collector has to keep them.
+PAGE_ROWS = 400
+
+
+class Spool:
+    """A temporary file, which a child process can share by inheriting `descriptor`."""
+
+    def __init__(self, inherited: int = 0) -> None:
+        self._file = os.fdopen(os.dup(inherited), "r+b") if inherited else TemporaryFile()  # noqa: SIM115
+        self.descriptor = inherited or self._file.fileno()
+        weakref.finalize(self, self._file.close)
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Spool, (self.descriptor,)
+
+    def write(self, content: bytes) -> int:
+        start = self._file.seek(0, os.SEEK_END)
+        self._file.write(content)
+        self._file.flush()
+        return start
+
+    def read(self, start: int, size: int) -> bytes:
+        return os.pread(self._file.fileno(), size, start)
+
+
+class Column(Sequence[str]):
+    """Like a list that only grows. Loops and slices are fast; one cell costs a system call.
+
+    A page is some cells in UTF-8, with NUL between them, which no cell holds.
+    """
+
+    def __init__(self, spool: Spool, cells: Iterable[str] = ()) -> None:
+        self.spool, self._starts, self._sizes = spool, array("q"), array("q")
+        self._firsts = array("q", [0])  # each page's first row, and then the length
+        self._cell_starts, self._cell_sizes = array("q"), array("i")
+        self.extend(cells)
+
+    def extend(self, cells: Iterable[str]) -> None:
+        if isinstance(cells, Column) and cells.spool is self.spool:
+            self._starts += cells._starts
+            self._sizes += cells._sizes
+            self._firsts.extend([len(self) + first for first in cells._firsts[1:]])
+        else:
+            for page in batched(cells, PAGE_ROWS):
+                self.add_page("\0".join(page).encode(), len(page))
+
+    def add_page(self, page: bytes, rows: int) -> None:
+        """Blank cells need no bytes."""
+        filled = len(page) >= rows
+        self._starts.append(self.spool.write(page) if filled else 0)
+        self._sizes.append(len(page) * filled)
+        self._firsts.append(len(self) + rows)
+
+    def holds(self, *parts: str) -> bool:
+        """Whether any cell has any of these in it."""
+        pages = map(self.spool.read, self._starts, self._sizes)
+        return any(part.encode() in page for page in pages for part in parts)
+
+    def _page(self, number: int) -> list[str]:
+        if not self._sizes[number]:
+            return [""] * (self._firsts[number + 1] - self._firsts[number])
+        return self.spool.read(self._starts[number], self._sizes[number]).decode().split("\0")
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(map(self._page, range(len(self._starts))))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
+
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, slice):
+            start, stop, step = rows.indices(len(self))
+            first, last = (bisect_right(self._firsts, row) - 1 for row in (start, stop - 1))
+            cells = list(chain.from_iterable(map(self._page, range(first, last + 1))))
+            return cells[start - self._firsts[first] : stop - self._firsts[first] : step]
+        if len(self._cell_sizes) < self._firsts[-1]:
+            self._index()
+        return self.spool.read(self._cell_starts[rows], self._cell_sizes[rows]).decode()
+
+    def _index(self) -> None:
+        self._cell_starts, self._cell_sizes = array("q"), array("i")
+        for number, start in enumerate(self._starts):
+            sizes = [len(cell.encode()) for cell in self._page(number)]
+            self._cell_sizes.extend(sizes)
+            self._cell_starts.extend(accumulate((size + 1 for size in sizes[:-1]), initial=start))
