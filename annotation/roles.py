@@ -8,7 +8,7 @@ from django.http import HttpRequest
 _VIEWER_PAGES = (
     *("datasets", "dataset", "dataset-files", "outside-scores", "read-first", "read-venue"),
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
-    *("items", "item-run", "venue-items", "learning", "learned-scheme"),
+    *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
     *("studies", "study", "results", "pairs", "people", "report", "report-archive"),
 )
 # Not annotators, invitations, owner links or checks: each grants something or gives answers away.
@@ -20,7 +20,15 @@ _VIEWER_ROWS = ("rankings", "items", "pairs", "votes", "people")
 _VIEWER_API = (
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),
-    *("venue-list", "review-list", "scheme-list", "dataset-file", "import-file", "import-rejects"),
+    *(
+        "venue-list",
+        "venue-detail",
+        "review-list",
+        "scheme-list",
+        "dataset-file",
+        "import-file",
+        "import-rejects",
+    ),
     *("run-model", "study-results", "learned-scheme-votes", "schema", "docs", "no-such-route"),
 )
 VIEWER_ROUTES = frozenset([*_VIEWER_PAGES, *(f"api:{name}" for name in _VIEWER_API)])

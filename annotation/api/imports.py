@@ -9,19 +9,25 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 
 from annotation.api.jobs import Cancellable, JobSerializer
+from annotation.api.plans import AnswersSerializer, PlanSerializer
 from annotation.api.reading import ReviewFileSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.strict import reference
 from annotation.downloads import download
 from annotation.models import Dataset, Import, Upload
+from annotation.services.additions.undoing import undo_import
+from annotation.services.additions.venue_matching import Answers
 from annotation.services.errors import ConflictError
 from annotation.services.files import stream_file
 from annotation.services.imports import (
+    PlannedPreview,
     cancel_upload,
     preview_file,
     receive_upload,
@@ -36,8 +42,10 @@ from modeling.writing import csv_chunks
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
-    file_name = serializers.CharField(source="file.name")
-    row_count = serializers.IntegerField(help_text="The sum of the other four counts.")
+    file_name = serializers.CharField(
+        source="file.name", default="", help_text="Blank for a merge of venues."
+    )
+    row_count = serializers.IntegerField(help_text="The sum of the five counts of rows.")
     mapping = serializers.DictField(child=serializers.CharField(), help_text="Field to column.")
     notes = serializers.ListField(child=serializers.CharField())
 
@@ -46,6 +54,7 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
         fields = [
             *("id", "dataset", "file_name", "row_count", "imported_count", "without_text_count"),
             *("duplicate_count", "rejected_count", "mapping", "notes", "created_at"),
+            *("edited_count", "matched_venue_count", "created_venue_count"),
         ]
 
 
@@ -64,7 +73,16 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
     @action(detail=True, content_negotiation_class=AnyAccept)
     def file(self, request: Request, pk: str) -> StreamingHttpResponse:
         """The file as it was uploaded."""
-        return file_download(self.get_object().file)
+        if not (file := self.get_object().file):
+            raise NotFound("A merge of venues has no file.")
+        return file_download(file)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Request, pk: str) -> Response:
+        """Take back a dataset's latest addition or merge, with the runs that saw it."""
+        undo_import(self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(
         responses=BINARY_RESPONSE,
@@ -80,14 +98,16 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet[Import]):
         return download(chunks, f"import-{pk}-rejects.csv", "text/csv; charset=utf-8")
 
 
-class NewUploadSerializer(ReviewFileSerializer):
+class NewUploadSerializer(ReviewFileSerializer, AnswersSerializer):
     dataset = reference(Dataset.visible(), required=False, help_text="To add to. Default: new.")
     name = serializers.CharField(max_length=200, required=False, help_text="Of a new dataset.")
     invented = serializers.BooleanField(default=False)
+    dry_run = serializers.BooleanField(
+        default=False, help_text="Only find the plan, which can then be confirmed."
+    )
 
     def validate(self, attrs: Any) -> Any:
-        if unknown := self.initial_data.keys() - self.fields.keys():
-            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
+        super().validate(attrs)
         if "dataset" in attrs and attrs["invented"] != attrs["dataset"].invented:
             raise serializers.ValidationError({"invented": "Invented and real reviews never mix."})
         return attrs
@@ -95,13 +115,16 @@ class NewUploadSerializer(ReviewFileSerializer):
 
 class UploadSerializer(JobSerializer):
     result = ImportSerializer(read_only=True, allow_null=True, help_text="Once it has finished.")
+    plan = PlanSerializer(
+        read_only=True, allow_null=True, help_text="After a dry run, or a stop for a question."
+    )
 
     class Meta:
         model = Upload
-        fields = ["id", "dataset", "file_name", "status", "progress", "message", "result"]
+        fields = ["id", "dataset", "file_name", "status", "progress", "message", "result", "plan"]
 
 
-class PreviewSerializer(serializers.Serializer[Preview]):
+class PreviewSerializer(serializers.Serializer[PlannedPreview]):
     encoding = serializers.CharField()
     columns = serializers.ListField(child=serializers.CharField())
     mapping = serializers.DictField(child=serializers.CharField())
@@ -112,6 +135,7 @@ class PreviewSerializer(serializers.Serializer[Preview]):
     venue_count = serializers.IntegerField()
     notes = serializers.ListField(child=serializers.CharField())
     reviews = serializers.SerializerMethodField()
+    plan = PlanSerializer(allow_null=True, help_text="Null with a problem, or if not complete.")
 
     def get_reviews(self, preview: Preview) -> list[dict[str, str]]:
         return [review._asdict() for review in preview.reviews]
@@ -137,15 +161,19 @@ class UploadViewSet(Cancellable, viewsets.ReadOnlyModelViewSet[Upload]):
         form = NewUploadSerializer(data=request.data)
         form.is_valid(raise_exception=True)
         (file_name, content), given = form.upload(), form.validated_data
-        preview = preview_file(content, form.options(), given.get("dataset"))
+        preview = preview_file(content, form.options(), given.get("dataset"), form.answers())
         if preview.asks_for:
             raise ColumnQuestion(preview.problem, field=preview.asks_for, columns=preview.columns)
         if preview.problem:
             raise InputError(preview.problem)
+        if preview.plan and preview.plan.question and not given["dry_run"]:
+            detail = f"{preview.plan.question} Answer with `venues` or `other_venues`."
+            asked = {"detail": detail, "plan": PlanSerializer(preview.plan).data}
+            return Response(asked, status.HTTP_400_BAD_REQUEST)
         target = {name: given[name] for name in ("dataset", "name", "invented") if name in given}
         upload = receive_upload(file_name=file_name, content=content, **target)
         try:
-            start_import(upload, form.options(), preview)
+            start_import(upload, form.options(), preview, form.answers(), dry_run=given["dry_run"])
         except ConflictError:
             cancel_upload(upload)
             raise
@@ -154,8 +182,19 @@ class UploadViewSet(Cancellable, viewsets.ReadOnlyModelViewSet[Upload]):
     @extend_schema(request=NewUploadSerializer, responses=PreviewSerializer)
     @action(detail=False, methods=["post"])
     def preview(self, request: Request) -> Response:
-        """How a file would be read. Nothing is stored."""
+        """How a file would be read, and what it would add. Nothing is stored."""
         form = NewUploadSerializer(data=request.data)
         form.is_valid(raise_exception=True)
-        preview = preview_file(form.upload()[1], form.options(), form.validated_data.get("dataset"))
+        dataset = form.validated_data.get("dataset")
+        preview = preview_file(form.upload()[1], form.options(), dataset, form.answers())
         return Response(PreviewSerializer(preview).data)
+
+    @extend_schema(request=AnswersSerializer, responses={202: UploadSerializer})
+    @action(detail=True, methods=["post"], parser_classes=api_settings.DEFAULT_PARSER_CLASSES)
+    def confirm(self, request: Request, pk: str) -> Response:
+        """Import a file whose job stopped at its plan. Answers add to those already given."""
+        upload, form = self.get_object(), AnswersSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        answers = form.answers(Answers(**upload.answers))
+        start_import(upload, upload.read_options, Preview(complete=False), answers)
+        return Response(UploadSerializer(upload).data, status.HTTP_202_ACCEPTED)

@@ -21,7 +21,7 @@ class OwnerLinkSerializer(StrictSerializer):
 
     def create(self, validated_data: dict[str, Any]) -> OwnerLink:
         given = validated_data["venue"]
-        venue = given["dataset"].venues.filter(key=given["key"]).first()
+        venue = given["dataset"].current_venues().filter(key=given["key"]).first()
         if venue is None:
             raise serializers.ValidationError({"venue_id": ["The dataset has no such venue."]})
         return create_owner_link(venue, scheme=validated_data["scheme"])

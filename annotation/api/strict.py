@@ -4,13 +4,17 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 
-class StrictSerializer(serializers.ModelSerializer[Any]):
+class Strict(serializers.Serializer[Any]):
     """Refuses unknown fields. Ignoring a misspelt setting would quietly use the default."""
 
     def validate(self, attrs: Any) -> Any:
         if unknown := self.initial_data.keys() - self.fields.keys():
             raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such field."))
         return attrs
+
+
+class StrictSerializer(Strict, serializers.ModelSerializer[Any]):
+    pass
 
 
 def reference(queryset: QuerySet[Any], **options: Any) -> serializers.PrimaryKeyRelatedField[Any]:

@@ -1,6 +1,14 @@
 from annotation.models.access import AdminLink, ApiToken, RecentAttempts
 from annotation.models.checks import Check, CheckAnswer
-from annotation.models.datasets import Dataset, Import, OutsideScores, Review, Upload, Venue
+from annotation.models.datasets import (
+    Dataset,
+    Import,
+    OutsideScores,
+    Review,
+    Upload,
+    Venue,
+    VenueAlias,
+)
 from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
 from annotation.models.items import ItemRun, Menu, RankedItem
@@ -45,5 +53,6 @@ __all__ = [
     "Trial",
     "Upload",
     "Venue",
+    "VenueAlias",
     "Vote",
 ]

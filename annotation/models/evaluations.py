@@ -37,7 +37,7 @@ class Evaluation(RankingWork):
     @classmethod
     def visible(cls) -> "models.QuerySet[Evaluation]":
         trials = models.Prefetch("trials", Trial.objects.select_related("job").defer("result"))
-        evaluations = cls.objects.filter(dataset__published=True)
+        evaluations = cls.objects.filter(dataset__published=True, last_import__published=True)
         return evaluations.select_related("dataset", "grades_file").prefetch_related(trials)
 
     @property

@@ -55,7 +55,9 @@ class ItemRun(models.Model):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[ItemRun]":
-        return cls.objects.filter(dataset__published=True).select_related("dataset", "job")
+        return cls.objects.filter(
+            dataset__published=True, last_import__published=True
+        ).select_related("dataset", "job")
 
     @property
     def settings(self) -> ItemSettings:

@@ -11,6 +11,7 @@ class Job(models.Model):
         RANK_ITEMS = "samr.rank_items"
         IMPORT = "samr.import"
         LEARN = "samr.learn"
+        CLEAN_UP = "samr.clean_up"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

@@ -28,7 +28,9 @@ class Run(RankingWork):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[Run]":
-        return cls.objects.filter(dataset__published=True).select_related("dataset", "job")
+        return cls.objects.filter(
+            dataset__published=True, last_import__published=True
+        ).select_related("dataset", "job")
 
     @property
     def published_rankings(self) -> "models.QuerySet[Ranking]":

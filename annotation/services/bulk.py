@@ -12,6 +12,7 @@ from django.db.models import Model, QuerySet
 
 from modeling.batches import batched
 
+MOST_KEYS = 900  # to list in one query
 _BATCH_ROWS = 5000
 _MOST_PARAMETERS = 999  # in older builds of SQLite
 # SQLite has one writer and no queue: a vote gets in only if it happens to ask between batches.

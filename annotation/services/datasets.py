@@ -1,11 +1,13 @@
 """Making and deleting datasets."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import reduce
 from operator import or_
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import (
@@ -24,13 +26,20 @@ from annotation.models import (
     Venue,
     Vote,
 )
+from annotation.services.additions.plans import first_plan
 from annotation.services.bulk import delete_rows
+from annotation.services.claims import Claim
+from annotation.services.drafts import bulk_of, discard_drafts
 from annotation.services.files import delete_files, store_file
-from annotation.services.import_rows import Draft, collector_paused, discard_drafts
+from annotation.services.import_rows import FileDraft, collector_paused
+from annotation.services.jobs import queue_job
+from annotation.services.venues import mark_branches
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.reviews import read_reviews
 
 _ABANDONED_AFTER = timedelta(hours=6)
+_PATIENCE = timedelta(minutes=30)  # with a merge that has not ended, or a clean-up that failed
+_FEW_ROWS = 25_000  # of one table, which a request may delete itself
 # Each before those that it refers to, so that no cascade makes one long transaction.
 _LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
     (Vote, "study__run"),
@@ -62,32 +71,73 @@ def import_dataset(
     parsed = read_reviews(content, options)
     dataset = new_dataset(file_name, name=name, invented=invented)
     try:
-        draft = Draft(store_file(dataset, file_name, content))
-        draft.write(parsed, options)
+        draft = FileDraft(store_file(dataset, file_name, content))
+        draft.write(first_plan(parsed, options), options)
         with transaction.atomic():
-            draft.publish()
+            draft.finish()
     except BaseException:
         delete_dataset(dataset)
         raise
-    return dataset
+    mark_branches(dataset)
+    return draft.dataset
+
+
+def _jobs_of(dataset: Dataset) -> QuerySet[Job]:
+    owners = "run", "study__run", "trial__evaluation", "item_run", "upload"
+    return Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
+
+
+def _bulk_of(dataset: Dataset) -> list[QuerySet[Any]]:
+    made = [
+        model._base_manager.filter(**{f"{to}__dataset": dataset}) for model, to in _LARGE_TABLES
+    ]
+    reviews = Review.everything.filter(source__dataset=dataset)
+    return [*made, reviews, Venue.everything.filter(dataset=dataset)]
+
+
+def _are_few(tables: Iterable[QuerySet[Any]]) -> bool:
+    return not any(rows.order_by()[_FEW_ROWS:].exists() for rows in tables)
 
 
 def delete_dataset(dataset: Dataset) -> None:
-    """Hide the dataset at once, then remove it with its runs, studies and votes."""
-    owners = "run", "study__run", "trial__evaluation", "item_run", "upload"
-    jobs = Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
+    """Hide the dataset at once, with its runs, studies and votes. A worker removes a large one."""
     with transaction.atomic():
-        Dataset.objects.filter(pk=dataset.pk).update(published=False)
-        jobs.update(status=Job.Status.CANCELLED)
-    for model, path in _LARGE_TABLES:
-        delete_rows(model._base_manager.filter(**{f"{path}__dataset": dataset}))
+        Dataset.objects.filter(pk=dataset.pk).update(published=False, deleted=True)
+        _jobs_of(dataset).update(status=Job.Status.CANCELLED)
+        Job.objects.filter(upload__dataset=dataset).delete()
+        dataset.uploads.all().delete()
+    if _are_few(_bulk_of(dataset)):
+        _remove(dataset)
+    else:
+        queue_job(Job.Task.CLEAN_UP)
+
+
+def _remove(dataset: Dataset) -> None:
+    for rows in _bulk_of(dataset):
+        delete_rows(rows)
     Job.objects.filter(study__run__dataset=dataset).delete()
-    jobs.delete()
-    dataset.uploads.all().delete()
-    delete_rows(Review.everything.filter(source__dataset=dataset))
-    delete_rows(Venue.everything.filter(dataset=dataset))
+    _jobs_of(dataset).delete()
     delete_files(dataset.files.all())
     dataset.delete()
+
+
+def abandon_draft(source: Import) -> None:
+    """Remove a hidden import and its file, or have a worker do it."""
+    draft = Import.everything.filter(pk=source.pk, published=False)
+    draft.update(undone=True)
+    if _are_few(bulk_of(source)):
+        discard_drafts(draft)
+    else:
+        queue_job(Job.Task.CLEAN_UP)
+
+
+def clean_up(claim: Claim) -> None:
+    claim.report(0, "Removing what was deleted or undone")
+    discard_drafts(Import.everything.filter(undone=True, dataset__deleted=False))
+    for dataset in Dataset.objects.filter(deleted=True):
+        _remove(dataset)
+    with claim.finishing():
+        pass
 
 
 def discard_upload(upload: Upload) -> None:
@@ -98,8 +148,12 @@ def discard_upload(upload: Upload) -> None:
             own.update(dataset=None)
             delete_dataset(unborn)
         else:
-            discard_drafts(Import.everything.filter(file=file))
-            delete_files(StoredFile.objects.filter(pk=file))
+            own.update(file=None)
+            if draft := Import.everything.filter(file=file or 0, published=False).first():
+                abandon_draft(draft)
+            else:
+                delete_files(StoredFile.objects.filter(pk=file))
+    Job.objects.filter(upload__in=own, upload__dry_run=True, status=Job.Status.FINISHED).delete()
     own.filter(job=None).delete()
 
 
@@ -111,10 +165,24 @@ def delete_abandoned_datasets() -> None:
     if failed.exists():
         failed.update(status=Job.Status.CANCELLED)
     ended = Upload.objects.filter(job__status=Job.Status.CANCELLED)
-    for upload in [*ended.exclude(file=None), *Upload.objects.filter(old, job=None)]:
+    unconfirmed = Q(job=None) | Q(dry_run=True, job__status=Job.Status.FINISHED)
+    for upload in [*ended.exclude(file=None), *Upload.objects.filter(old, unconfirmed)]:
         discard_upload(upload)
     if jobs := list(ended.filter(old).values_list("job", flat=True)):
         Job.objects.filter(pk__in=jobs).delete()
-    hidden = Dataset.objects.filter(old, published=False)
+    hidden = Dataset.objects.filter(old, published=False, deleted=False)
     for dataset in hidden.exclude(uploads__job__status__in=Job.ACTIVE):
         delete_dataset(dataset)
+    merges = Import.everything.filter(published=False, undone=False, file=None)
+    for source in merges.filter(created_at__lt=timezone.now() - _PATIENCE):
+        abandon_draft(source)
+    _resume_clean_up()
+
+
+def _resume_clean_up() -> None:
+    """After a job that failed, or a request that was killed while it removed rows."""
+    left = Dataset.objects.filter(deleted=True), Import.everything.filter(undone=True)
+    lately = Q(status=Job.Status.FAILED, ended_at__gt=timezone.now() - _PATIENCE)
+    jobs = Job.objects.filter(lately | Q(status__in=Job.ACTIVE), task=Job.Task.CLEAN_UP)
+    if any(rows.exists() for rows in left) and not jobs.exists():
+        queue_job(Job.Task.CLEAN_UP)

@@ -43,7 +43,7 @@ def start_evaluation(
             evaluation, read_grades(grades[1], options)
         ).trial_count
     else:
-        venues = dataset.venues.values_list("key", "name", "category", "review_count")
+        venues = dataset.current_venues().values_list("key", "name", "category", "review_count")
         plan_mixing({Venue(key, name, kind): size for key, name, kind, size in venues}, mix)
         evaluation.trials_left = mix.datasets
     evaluation.grades_file = store_file(dataset, *grades, options) if grades else None

@@ -1,6 +1,6 @@
 """The one interface to stored uploads and fitted models."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from io import BytesIO
 
@@ -16,12 +16,19 @@ _CHUNK_BYTES = 2**20
 def store_file(
     dataset: Dataset, name: str, content: bytes, options: ReadOptions | None = None
 ) -> StoredFile:
+    starts = range(0, len(content), _CHUNK_BYTES)
+    return store_chunks(dataset, name, (content[at : at + _CHUNK_BYTES] for at in starts), options)
+
+
+def store_chunks(
+    dataset: Dataset, name: str, chunks: Iterable[bytes], options: ReadOptions | None = None
+) -> StoredFile:
     """Nothing reads a file until a published row refers to it, so it is written piece by piece."""
     file = StoredFile.objects.create(
         dataset=dataset, name=name[-255:], options=asdict(options) if options else {}
     )
-    for start in range(0, len(content), _CHUNK_BYTES):
-        FileChunk.objects.create(file=file, content=content[start : start + _CHUNK_BYTES])
+    for chunk in chunks:
+        FileChunk.objects.create(file=file, content=chunk)
     return file
 
 

@@ -1,31 +1,31 @@
-"""Writes a file's reviews as a hidden import, which one transaction then publishes."""
+"""Carries out a plan: writes a file's reviews as a draft."""
 
 import gc
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
-from itertools import chain
-from operator import itemgetter
+from itertools import count, islice, repeat
 
 import numpy as np
-from django.db import IntegrityError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db import connection, transaction
+from django.db.models import F
 
-from annotation.models import Dataset, Import, Review, StoredFile, Venue
-from annotation.services.bulk import Batch, delete_rows, insert_rows
-from annotation.services.errors import ConflictError
-from annotation.services.files import delete_files, store_file
-from modeling.arrays import Ints
+from annotation.models import Review, StoredFile, Venue
+from annotation.services.additions.outcomes import outcome_of
+from annotation.services.additions.plans import Plan
+from annotation.services.additions.review_matching import Fate
+from annotation.services.bulk import Batch, insert_rows
+from annotation.services.drafts import Draft
+from annotation.services.files import store_chunks
+from modeling.arrays import Ints, row_blocks
 from modeling.files import accounts
+from modeling.files.dates import order_shown
 from modeling.files.options import ReadOptions
-from modeling.files.reviews import ReviewFile, described_venues
+from modeling.files.venues import stand_in_name
 from modeling.language import language_warning
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
 from modeling.writing import csv_chunks
 
-BUSY = "Another file is being added to this dataset. Wait for it to finish."
 _REVIEW_COLUMNS = {
     "key": "review_id",
     "user_key": "user_id",
@@ -34,11 +34,9 @@ _REVIEW_COLUMNS = {
     "date": "date",
     "item": "item",
 }
-_REPORT_ROWS = 50_000
+_WINDOW_ROWS = 50_000  # in memory at once
 _REST = 0.25  # less than usual, as gathering the next batch leaves most of this gap anyway
-_GATHERED_ROWS = 500
 _IN_FILE_ORDER = 100_000
-_VENUES_TOGETHER = 1024
 _LANGUAGE_SAMPLE = 2000
 
 
@@ -72,115 +70,120 @@ def _drafting() -> Iterator[None]:
             cursor.execute(f"PRAGMA synchronous={usual}")
 
 
-class Draft:
-    """An import that nothing shows yet."""
-
+class FileDraft(Draft):
     def __init__(self, file: StoredFile, batch: Batch = transaction.atomic) -> None:
-        self.dataset, self._batch = file.dataset, batch
-        try:
-            with batch():
-                self.source = Import.everything.create(
-                    dataset=self.dataset, file=file, published=False
-                )
-        except IntegrityError:
-            raise ConflictError(BUSY) from None
+        super().__init__(file.dataset, file, batch)
 
     def write(
-        self, parsed: ReviewFile, options: ReadOptions, on_progress: Progress = ignore_progress
+        self, plan: Plan, options: ReadOptions, on_progress: Progress = ignore_progress
     ) -> None:
-        self._parsed, source = parsed, self.source
-        outcomes = Counter(row.outcome for row in parsed.skipped)
-        source.notes, source.mapping = parsed.notes, parsed.mapping
-        source.chosen_columns = {**options.earlier_columns, **options.columns}
-        source.imported_count = len(parsed)
-        source.without_text_count = outcomes[accounts.WITHOUT_TEXT]
-        source.duplicate_count = outcomes[accounts.DUPLICATE]
-        source.rejected_count = outcomes[accounts.REJECTED]
+        self._plan = plan
         with _drafting():
-            self._write_venues()
-            self._write_reviews(on_progress)
+            self._write_reviews(self._write_venues(), on_progress)
+            self.end_reviews(plan.replaced.values())
+        self.learn([(pk, plan.venues[at], plan.categories[at]) for at, pk in plan.matches.items()])
+        self._write_account(options)
+        self.count()
+
+    def finish(self) -> None:
+        """Call inside a transaction."""
+        self.publish(venue_change=self.source.created_venue_count)
+
+    def _write_account(self, options: ReadOptions) -> None:
+        plan, source, parsed = self._plan, self.source, self._plan.parsed
+        outcome = outcome_of(plan)
+        source.imported_count = outcome.new_count
+        source.edited_count, source.duplicate_count = outcome.edited_count, outcome.duplicate_count
+        source.without_text_count = outcome.without_text_count
+        source.rejected_count = outcome.rejected_count
+        source.matched_venue_count = outcome.matched_venue_count
+        source.created_venue_count = outcome.created_venue_count
+        source.notes, source.mapping = plan.notes(), parsed.mapping
+        source.chosen_columns, source.header = plan.chosen_columns, parsed.source_columns
+        dates = parsed.columns["date"][row_blocks(len(parsed))[0]]
+        source.date_order = options.date_order or order_shown(dates) or options.earlier_date_order
+        source.language_warning = language_warning(self._texts())
         if parsed.skipped:
-            content = BytesIO()
             chunks = csv_chunks(accounts.SKIPPED_COLUMNS, accounts.skipped_rows(parsed.skipped))
-            content.writelines(map(str.encode, chunks))
-            source.skipped_file = store_file(self.dataset, "rejects.csv", content.getvalue())
-        with self._batch():
-            source.save()
-        self._warning = language_warning(self._texts())
+            source.skipped_file = store_chunks(self.dataset, "rejects.csv", map(str.encode, chunks))
+        with self.batch():
+            source.save(update_fields=["skipped_file"])
 
-    def _write_venues(self) -> None:
-        columns, older = self._parsed.columns, self.dataset.venue_pks()
-        rows = zip(columns["venue_id"], columns["venue_name"], columns["category"], strict=True)
-        venues = described_venues(Counter(rows))
-        new = [venue for venue in venues if venue[0] not in older]
-        added_by = self.source.pk if self.dataset.published else None
-        insert_rows(
-            Venue,
-            ["dataset_id", "added_by_id", "key", "name", "category", "review_count", "named"],
+    def _write_venues(self) -> Ints:
+        """Returns the primary key of each of the file's venues."""
+        plan, dataset = self._plan, self.dataset
+        keys = self._free_keys()
+        added_by = self.source.pk if dataset.published else None
+        sizes = plan.new_counts.tolist()
+        columns = ["dataset_id", "added_by_id", "key", "name", "named", "address", "has_id"]
+        rows = (
             (
-                (self.dataset.pk, added_by, key, name or key, category, size, bool(name))
-                for key, name, category, size in new
-            ),
-            batch=self._batch,
-            rest=_REST,
+                *(dataset.pk, added_by, key, name or stand_in_name(key), bool(name)),
+                *(address, has_id),
+                *(plan.categories[place], sizes[place], False),
+            )
+            for place, key in zip(plan.created, keys, strict=True)
+            for _, name, address, has_id in [plan.venues[place]]
         )
-        self._new_venue_count = len(new)
-        self._grown = [(size, older[key]) for key, _, _, size in venues if key in older]
+        columns += ["category", "review_count", "is_branch"]
+        insert_rows(Venue, columns, rows, batch=self.batch, rest=_REST)
 
-    def _write_reviews(self, on_progress: Progress) -> None:
-        parsed, total = self._parsed, len(self._parsed)
-        pks = dict(Venue.everything.filter(dataset=self.dataset).values_list("key", "pk"))
-        venues = list(map(pks.__getitem__, parsed.columns["venue_id"]))
-        columns: list[Sequence[object]] = [venues, parsed.days]
-        columns += [parsed.columns[name] for name in _REVIEW_COLUMNS.values()]
-        # In a large file's own order, every batch would rewrite pages all over the venues' index.
-        groups = np.array(venues) // _VENUES_TOGETHER * (total > _IN_FILE_ORDER)
-        order = np.argsort(groups, kind="stable")
-        names = ["source_id", "venue_id", "day", *_REVIEW_COLUMNS]
+        pks = np.zeros(len(plan.venues), np.int64)
+        made = Venue.everything.filter(dataset=dataset, added_by=added_by).order_by("pk")
+        pks[plan.created] = list(made.values_list("pk", flat=True))
+        pks[list(plan.matches)] = list(plan.matches.values())
+        renamed = (
+            at for at, key in zip(plan.created, keys, strict=True) if key != plan.venues[at].key
+        )
+        self.learn([(int(pks[at]), plan.venues[at], "") for at in renamed])
+        return pks
 
-        def rows_at(places: Ints) -> Iterator[tuple[object, ...]]:
-            # Much faster than cell by cell. With the extra place it always gives a tuple.
-            cells_of = itemgetter(*places.tolist(), 0)
-            return zip([self.source.pk] * len(places), *map(cells_of, columns), strict=False)
+    def _free_keys(self) -> list[str]:
+        """Of the new venues. One whose id another venue has gets a number after it."""
+        keys = [self._plan.venues[place].key for place in self._plan.created]
+        stored = set(self.dataset.venues.values_list("key", flat=True))
+        taken = stored.union(keys)
 
-        for start in range(0, total, _REPORT_ROWS):
-            on_progress(f"Saved {start:,} of {counted(total, 'review')}", start / total)
-            part = order[start : start + _REPORT_ROWS]
-            blocks = np.array_split(part, len(part) // _GATHERED_ROWS + 1)
-            rows = chain.from_iterable(map(rows_at, blocks))
-            insert_rows(Review, names, rows, batch=self._batch, rest=_REST)
+        def free(key: str) -> str:
+            return next(one for n in count(2) if (one := f"{key} ({n})") not in taken)
+
+        return [free(key) if key in stored else key for key in keys]
+
+    def _write_reviews(self, venue_pks: Ints, on_progress: Progress) -> None:
+        plan, size = self._plan, len(self._plan.parsed)
+        names = ["source_id", "venue_id", *_REVIEW_COLUMNS, "day"]
+        names += ["earlier_id"] * bool(plan.replaced)
+        saved, total = 0, plan.count(Fate.NEW, Fate.NEW_ID, Fate.EDITED)
+        for start in range(0, size, _WINDOW_ROWS):
+            window = slice(start, start + _WINDOW_ROWS)
+            if written := np.count_nonzero(plan.fates[window] <= Fate.EDITED):
+                on_progress(f"Saved {saved:,} of {counted(total, 'review')}", saved / total)
+                rows = self._rows(window, venue_pks[plan.venue_of_row[window]])
+                insert_rows(Review, names, rows, batch=self.batch, rest=_REST)
+                saved += int(written)
+
+    def _rows(self, window: slice, venues: Ints) -> Iterable[tuple[object, ...]]:
+        plan, parsed, fates = self._plan, self._plan.parsed, self._plan.fates[window]
+        keys, *cells = (parsed.columns[name][window] for name in _REVIEW_COLUMNS.values())
+        if len(taken := np.flatnonzero(fates == Fate.NEW_ID)):
+            suffix = f".{self.dataset.imports.count() + 1}"
+            for row in taken.tolist():
+                keys[row] += suffix
+        cells.append(parsed.days[window])
+        if plan.replaced:
+            cells.append(map(plan.replaced.get, count(window.start)))
+        rows = list(zip(repeat(self.source.pk), venues.tolist(), keys, *cells, strict=False))
+        order = np.flatnonzero(fates <= Fate.EDITED)
+        if len(parsed) > _IN_FILE_ORDER:
+            # In the file's own order, every batch would rewrite pages all over the venues' index.
+            order = order[np.argsort(venues[order], kind="stable")]
+        return map(rows.__getitem__, order.tolist())
 
     def _texts(self) -> list[str]:
         """Enough of the dataset's to tell their language."""
-        step = (self.dataset.review_count + len(self._parsed)) // _LANGUAGE_SAMPLE + 1
+        step = (self.dataset.review_count + self.source.imported_count) // _LANGUAGE_SAMPLE + 1
         if not self.dataset.published:
-            return self._parsed.columns["text"][::step]
-        reviews = Review.everything.filter(source__dataset=self.dataset)
+            return list(islice(self._plan.parsed.columns["text"], 0, None, step))
+        reviews = Review.everything.filter(source__dataset=self.dataset, ended_by=None)
         sample = reviews.alias(turn=F("pk") % step).filter(turn=0)
         return list(sample.values_list("text", flat=True))
-
-    def publish(self) -> None:
-        """Call inside a transaction."""
-        Import.everything.filter(pk=self.source.pk).update(published=True)
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                f"UPDATE {Venue._meta.db_table} SET review_count = review_count + %s WHERE id = %s",
-                self._grown,
-            )
-        Dataset.objects.filter(pk=self.dataset.pk).update(
-            review_count=F("review_count") + len(self._parsed),
-            venue_count=F("venue_count") + self._new_venue_count,
-            language_warning=self._warning,
-            published=True,
-        )
-        self.dataset.refresh_from_db()
-
-
-def discard_drafts(imports: QuerySet[Import]) -> None:
-    for source in imports.filter(published=False):
-        delete_rows(Review.everything.filter(source=source))
-        venues = Venue.everything.filter(dataset=source.dataset_id)
-        is_first = not Import.objects.filter(dataset=source.dataset_id).exists()
-        delete_rows(venues if is_first else venues.filter(added_by=source))
-        delete_files(StoredFile.objects.filter(pk=source.skipped_file_id or 0))
-        source.delete()

@@ -1,28 +1,42 @@
 """An upload's way into a dataset: received, previewed, then imported by a job."""
 
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import asdict, dataclass, replace
 from tempfile import TemporaryFile
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Dataset, Import, Job, Upload
-from annotation.services.additions import adopt_venues, leave_out_known, rank_again
+from annotation.services.additions.outcomes import Outcome, outcome_of
+from annotation.services.additions.plans import Plan, check_venue_is_given, plan_addition
+from annotation.services.additions.reranking import ranking_again
+from annotation.services.additions.venue_matching import NO_ANSWERS, Answers
 from annotation.services.claims import Claim, ClaimLostError, perform_job
 from annotation.services.datasets import discard_upload, new_dataset
+from annotation.services.drafts import BUSY, discard_drafts
 from annotation.services.errors import ConflictError
 from annotation.services.files import store_file, stream_file
-from annotation.services.import_rows import BUSY, Draft, collector_paused, discard_drafts
+from annotation.services.import_rows import FileDraft, collector_paused
 from annotation.services.jobs import cancel_job, queue_job, retry_job
+from annotation.services.venues import mark_branches
 from modeling.errors import InputError
 from modeling.files.options import ReadOptions
 from modeling.files.preview import Preview, preview_reviews
-from modeling.files.reviews import read_reviews
+from modeling.files.reviews import ReviewFile, read_reviews
 
-_SMALL_DATASET = 20_000
+_FEW_REVIEWS = 20_000
 # Where each stage starts on the progress bar.
 _CHECKING, _COMPARING, _SAVING = 0.35, 0.45, 0.5
+
+
+@dataclass
+class PlannedPreview(Preview):
+    plan: Outcome | None = None  # unless the file has a problem, or was not read to its end
+
+
+class VenueQuestion(InputError):
+    """The file can be added once the user has said which venues its own are."""
 
 
 def receive_upload(
@@ -39,37 +53,82 @@ def receive_upload(
     return Upload.objects.create(dataset=dataset, file=file, file_name=file.name)
 
 
-def _with_earlier_choices(options: ReadOptions, dataset: Dataset | None) -> ReadOptions:
-    latest = dataset.imports.last() if dataset else None
-    return replace(options, earlier_columns=latest.chosen_columns) if latest else options
+def with_earlier_choices(options: ReadOptions, dataset: Dataset | None) -> ReadOptions:
+    if not (latest := dataset.imports.exclude(file=None).last() if dataset else None):
+        return options
+    return replace(
+        options,
+        earlier_columns=latest.chosen_columns,
+        earlier_header=latest.header,
+        earlier_date_order=latest.date_order,
+    )
 
 
-def preview_file(content: bytes, options: ReadOptions, dataset: Dataset | None) -> Preview:
-    adjust = partial(adopt_venues, dataset) if dataset and dataset.published else None
-    return preview_reviews(content, _with_earlier_choices(options, dataset), adjust)
+@collector_paused()
+def preview_file(
+    content: bytes, options: ReadOptions, dataset: Dataset | None, answers: Answers = NO_ANSWERS
+) -> PlannedPreview:
+    adds_to = dataset if dataset and dataset.published else None
+    options = with_earlier_choices(options, adds_to)
+    files: list[ReviewFile] = []
+
+    def on_read(file: ReviewFile) -> None:
+        check_venue_is_given(adds_to, file, answers)
+        files.append(file)
+
+    preview = PlannedPreview(
+        **vars(preview_reviews(content, options, on_read, further=bool(adds_to)))
+    )
+    if files and preview.complete:
+        try:
+            plan = plan_addition(adds_to, files[0], options, answers)
+        except InputError as error:
+            preview.problem = str(error)
+        else:
+            preview.plan, preview.notes = outcome_of(plan), plan.notes()
+    return preview
 
 
-def start_import(upload: Upload, options: ReadOptions, preview: Preview) -> None:
+def start_import(
+    upload: Upload,
+    options: ReadOptions,
+    preview: Preview,
+    answers: Answers = NO_ANSWERS,
+    *,
+    dry_run: bool = False,
+) -> None:
     """A small import is done at once, so that it does not wait behind a run."""
-    small = preview.complete and upload.dataset and upload.dataset.review_count < _SMALL_DATASET
+    small = _is_small(upload, preview)
     with transaction.atomic():
         rivals = Upload.objects.filter(dataset=upload.dataset, job__status__in=Job.ACTIVE)
-        if rivals.exclude(pk=upload.pk).exists():
+        if not dry_run and rivals.filter(dry_run=False).exclude(pk=upload.pk).exists():
             raise ConflictError(BUSY)
         task = Job.Task.IMPORT
         job = Job.objects.create(task=task, sent_at=timezone.now()) if small else queue_job(task)
-        waiting = Upload.objects.filter(pk=upload.pk, job=None, file__isnull=False)
-        if not waiting.update(job=job, options=asdict(options)):
+        same = Upload.objects.filter(pk=upload.pk, job=upload.job, file__isnull=False)
+        changes = {"options": asdict(options), "answers": asdict(answers), "dry_run": dry_run}
+        if not upload.is_waiting or not same.update(job=job, plan=None, **changes):
             raise ConflictError("This file's import has already started.")
+        Job.objects.filter(pk=upload.job_id or 0).delete()  # the one that found its plan
     if small:
         perform_job(job.pk, run_import)
     upload.refresh_from_db()
 
 
+def _is_small(upload: Upload, preview: Preview) -> bool:
+    dataset = upload.dataset
+    if not dataset or not preview.complete or dataset.drafts().exists():
+        return False
+    return max(preview.review_count, dataset.review_count) <= _FEW_REVIEWS
+
+
 def cancel_upload(upload: Upload) -> None:
-    """Also gives up a failed one that was kept to be tried again."""
-    kept = Job.objects.filter(upload=upload, upload__file__isnull=False, status=Job.Status.FAILED)
-    if upload.job and not kept.update(status=Job.Status.CANCELLED):
+    """Also gives up a failed one that was kept to be tried again, and a dry run."""
+    ended = Job.Status.FAILED, Job.Status.FINISHED
+    kept = Job.objects.filter(
+        upload=upload, upload__file__isnull=False, upload__result=None, status__in=ended
+    )
+    if upload.job and not kept.update(status=Job.Status.CANCELLED, message="Cancelled"):
         cancel_job(upload.job)
     discard_upload(upload)
 
@@ -87,12 +146,12 @@ def run_import(claim: Claim) -> None:
         _import(upload, claim)
     except ClaimLostError:
         raise  # another attempt has the upload now, or whoever cancelled it
-    except InputError:
-        if claim.row.exists():
+    except Exception as error:
+        if not claim.row.exists():
+            raise
+        if isinstance(error, InputError) and not isinstance(error, ConflictError | VenueQuestion):
             discard_upload(upload)
-        raise
-    except Exception:  # no fault of the file's, so it is kept to be tried again
-        if claim.row.exists():
+        else:  # no fault of the file's, so it is kept to be tried again
             discard_drafts(Import.everything.filter(file=upload.file_id or 0))
         raise
 
@@ -102,25 +161,37 @@ def _import(upload: Upload, claim: Claim) -> None:
     if (file := upload.file) is None:
         raise ConflictError("The upload was removed before its import started.")
     dataset = file.dataset
-    rivals = Upload.objects.filter(dataset=dataset, job__status__in=Job.ACTIVE).exclude(file=file)
-    discard_drafts(
-        Import.everything.filter(dataset=dataset).exclude(file__in=rivals.values("file"))
-    )
+    if not upload.dry_run:
+        rivals = Upload.objects.filter(dataset=dataset, job__status__in=Job.ACTIVE).exclude(
+            file=file
+        )
+        under_way = Q(undone=False) & (Q(file=None) | Q(file__in=rivals.values("file")))
+        discard_drafts(dataset.drafts().exclude(under_way))
 
     claim.report(0, "Reading the file")
-    options = _with_earlier_choices(upload.read_options, dataset)
+    options = with_earlier_choices(upload.read_options, dataset)
     with TemporaryFile() as copy:
         copy.writelines(stream_file(file))
         parsed = read_reviews(copy, options, claim.reporter(0, _CHECKING))
 
-    # The draft shuts out other additions, so nothing is added between the check and the writing.
-    draft, adds = Draft(file, claim.batch), dataset.published
-    if adds:
+    # The draft shuts out other changes, so the dataset stays as the plan found it.
+    draft = None if upload.dry_run else FileDraft(file, claim.batch)
+    if dataset.published:
         claim.report(_COMPARING, "Looking for reviews that the dataset has")
-        leave_out_known(dataset, parsed)
-    draft.write(parsed, options, claim.reporter(_SAVING, 1))
-    with claim.finishing():
-        draft.publish()
+    plan = plan_addition(dataset, parsed, options, Answers(**upload.answers))
+    if draft is None or plan.doubts:
+        _stop_at(plan, upload, claim)
+        return
+    draft.write(plan, options, claim.reporter(_SAVING, 1))
+    with claim.finishing(), ranking_again(dataset):
+        draft.finish()
         Upload.objects.filter(pk=upload.pk).update(result=draft.source)
-        if adds and parsed:
-            rank_again(dataset)
+    mark_branches(dataset)
+
+
+def _stop_at(plan: Plan, upload: Upload, claim: Claim) -> None:
+    outcome = outcome_of(plan)
+    with claim.finishing() if upload.dry_run else claim.batch():
+        Upload.objects.filter(pk=upload.pk).update(plan=asdict(outcome))
+    if not upload.dry_run:
+        raise VenueQuestion(outcome.question)

@@ -21,7 +21,7 @@ def latest_rankings(dataset: Dataset) -> dict[str, Ranking]:
 def newest_addition(ranking: Ranking, venue: Venue | None) -> Import | None:
     """The import whose reviews are marked as new: the last to bring any that the ranking has."""
     seen = Import.objects.filter(dataset=ranking.run.dataset_id, pk__lte=ranking.run.last_import_id)
-    additions = list(seen.filter(imported_count__gt=0))[1:]
+    additions = list(seen.filter(Q(imported_count__gt=0) | Q(edited_count__gt=0)))[1:]
     if additions and venue:
         sources = set(venue.reviews.values_list("source", flat=True).distinct())
         additions = [source for source in additions if source.pk in sources]
@@ -29,15 +29,18 @@ def newest_addition(ranking: Ranking, venue: Venue | None) -> Import | None:
 
 
 def unranked_count(ranking: Ranking, venue: Venue | None) -> int:
-    """How many reviews were added after the ranking's run."""
+    """How many reviews were added, edited or moved here after the ranking's run."""
     later = Import.objects.filter(dataset=ranking.run.dataset_id, pk__gt=ranking.run.last_import_id)
-    added = sum(later.values_list("imported_count", flat=True))
-    return venue.reviews.filter(source__in=later).count() if venue and added else added
+    added = sum(source.imported_count + source.edited_count for source in later)
+    if venue and later:
+        return venue.reviews.filter(source__in=later).count()
+    return added or Review.everything.filter(source__in=later).count()
 
 
 def reviews_of(dataset: Dataset, venue: Venue | None = None) -> QuerySet[Review]:
+    """With the versions that have been replaced, which a ranking may still show."""
     if venue:
-        return venue.reviews.all()
+        return Review.everything.filter(venue=venue, source__published=True)
     return Review.everything.filter(source__in=dataset.imports.all())
 
 

@@ -27,7 +27,7 @@ def load_reviews(
     """The reviews, and by review id their (venue, review) primary keys."""
     described = dataset.venues.values_list("pk", "key", "name", "named", "category")
     venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
-    rows = Review.objects.filter(source__dataset=dataset, source__lte=last_import_id)
+    rows = Review.up_to(last_import_id).filter(source__dataset=dataset)
     reviews, keys = [], {}
     columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
     for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):

@@ -22,7 +22,9 @@ def start_run(
 
 
 def latest_run_with(dataset: Dataset, scheme: str) -> Run | None:
-    return next((run for run in dataset.runs.select_related("job") if scheme in run.schemes), None)
+    return next(
+        (run for run in Run.visible().filter(dataset=dataset) if scheme in run.schemes), None
+    )
 
 
 def name_topic(topic: Topic, name: str) -> None:

@@ -3,7 +3,7 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Dataset, OwnerLink, Study, Upload, Vote
+from annotation.models import Dataset, OwnerLink, Run, Study, Upload, Vote
 from annotation.services.datasets import delete_dataset
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
@@ -35,7 +35,7 @@ def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "dataset": dataset,
         "form": form,
         "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
-        "runs": dataset.runs.select_related("job", "last_import__file"),
+        "runs": Run.visible().filter(dataset=dataset).select_related("last_import__file"),
         "imports": list(dataset.imports.order_by("-pk")[:2]),
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
         "sample": dataset.imports.earliest("pk").reviews.select_related("venue").order_by("pk")[:5],

@@ -43,7 +43,12 @@ class EvaluationForm(SideFilesForm, RunForm):
 
     def __init__(self, *args: Any, dataset: Dataset) -> None:
         super().__init__(*args, dataset=dataset, left_out=())
-        sizes = dataset.venues.exclude(category="").values_list("category").annotate(n=Count("pk"))
+        sizes = (
+            dataset.current_venues()
+            .exclude(category="")
+            .values_list("category")
+            .annotate(n=Count("pk"))
+        )
         choices = [(name, f"{name} ({size})") for name, size in sizes.order_by("-n", "category")]
         for name in ("large_categories", "small_categories"):
             self.fields[name].choices = choices  # type: ignore[attr-defined]

@@ -18,7 +18,7 @@ from annotation.views.item_chart import item_chart
 from annotation.views.paging import page_of
 from annotation.views.runs import cancelled
 from annotation.views.upload_forms import SideFilesForm
-from annotation.views.venues import searched_venues
+from annotation.views.venues import seen_venues
 from modeling.errors import InputError
 from modeling.files.files import read_limited
 from modeling.items.positive_words import POSITIVE_WORDS
@@ -116,8 +116,7 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     if not run.job.finished:
         return render(request, "items/run.html", {"run": run})
     context = _scheme_context(request, run) | report_context(run.report)
-    venues, context["search"] = searched_venues(request, run.dataset)
-    venues &= run.dataset.venues_up_to(run.last_import_id)
+    venues, context["search"] = seen_venues(request, run)
     context["page"] = page = page_of(request, venues, 30)
     ranked: dict[int, list[str]] = {venue.pk: [] for venue in page}
     rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)

@@ -33,9 +33,10 @@ _COLUMNS = {
 }
 
 
-def _shown_by(token: str) -> tuple[Venue, Ranking]:
+def _shown_by(token: str) -> tuple[Venue, Ranking | None]:
+    """There is no ranking for a while after the addition behind the only one is undone."""
     link = get_object_or_404(OwnerLink.visible(), token=token)
-    return link.venue, latest_rankings(link.venue.dataset)[link.scheme]
+    return link.venue, latest_rankings(link.venue.dataset).get(link.scheme)
 
 
 @login_not_required
@@ -43,6 +44,8 @@ def _shown_by(token: str) -> tuple[Venue, Ranking]:
 @require_safe
 def owner_page(request: HttpRequest, token: str) -> HttpResponse:
     venue, ranking = _shown_by(token)
+    if ranking is None:
+        return render(request, "reading/not_ranked.html", status=503)
     texts = list(venue.reviews.values_list("text", flat=True)[:_LANGUAGE_SAMPLE])
     context = {"venue": venue, "token": token, "language_warning": language_warning(texts)}
     context["items"] = item_chart(latest_items(venue))
@@ -55,6 +58,8 @@ def owner_page(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def owner_download(request: HttpRequest, token: str) -> HttpResponseBase:
     venue, ranking = _shown_by(token)
+    if ranking is None:
+        return render(request, "reading/not_ranked.html", status=503)
     form = FilterForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), "text/plain")

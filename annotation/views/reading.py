@@ -40,7 +40,7 @@ def read_first(request: HttpRequest, pk: int) -> HttpResponse:
         if run is None or run.problem_with(DEFAULT_SCHEME):
             start_run(dataset, settings=RankSettings(), schemes=[DEFAULT_SCHEME])
         return redirect("read-first", pk)
-    only_venue = dataset.venues.get() if dataset.venue_count == 1 else None
+    only_venue = dataset.current_venues().get() if dataset.venue_count == 1 else None
     if only_venue:
         return read_venue(request, only_venue.pk)
     return render(request, "reading/dataset.html", _context(request, dataset, None))
@@ -49,6 +49,10 @@ def read_first(request: HttpRequest, pk: int) -> HttpResponse:
 @never_cache
 def read_venue(request: HttpRequest, pk: int) -> HttpResponse:
     venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
+    if venue.merged_into_id:
+        return redirect(
+            f"{reverse('read-venue', args=[venue.merged_into_id])}?{request.GET.urlencode()}"
+        )
     context = _context(request, venue.dataset, venue)
     context |= {"address": settings.SAMR_ADDRESS, "items": item_chart(latest_items(venue))}
     return render(request, "reading/dataset.html", context)
@@ -60,7 +64,7 @@ def _venue_page(venue: Venue, scheme: str) -> HttpResponse:
 
 @require_POST
 def owner_link_create(request: HttpRequest, pk: int) -> HttpResponse:
-    venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
+    venue = get_object_or_404(Venue, pk=pk, dataset__published=True, merged_into=None)
     scheme = request.POST.get("scheme", DEFAULT_SCHEME)
     try:
         create_owner_link(venue, scheme=scheme)

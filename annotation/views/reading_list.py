@@ -34,7 +34,7 @@ class FilterForm(forms.Form):
 
     def rows(self, ranking: Ranking, venue: Venue | None) -> QuerySet[RankedReview]:
         """All that match, most unexpected first."""
-        rows = ranking.rows.select_related("review", "venue")
+        rows = ranking.rows.select_related("review__earlier", "venue")
         if venue:
             rows = rows.filter(venue=venue)
         else:
@@ -98,5 +98,7 @@ def reading_list(
         "filtered": asked or by_date,
         "by_date": by_date,
         "has_dates": has_dates,
-        "undated_count": total - (dated.count() if has_dates else 0) if by_date else 0,
+        "undated_count": total - (dated.filter(ended_by=None).count() if has_dates else 0)
+        if by_date
+        else 0,
     }

@@ -1,10 +1,12 @@
 """The forms that take a file, and say how to read it."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
 
+from annotation.services.additions.venue_matching import AS_NEW, AS_SUGGESTED, Answers
 from annotation.uploaded import joined_upload
 from modeling.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE
@@ -110,13 +112,20 @@ class MappingForm(forms.Form):
         choices={"": "As the other dates show", **DATE_ORDERS},
     )
     venue = forms.CharField(
-        label="Venue, for reviews that name none", max_length=MAX_LABEL_LENGTH, required=False
+        label="Venue’s name, if the file gives none", max_length=MAX_LABEL_LENGTH, required=False
     )
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         for name, label in FIELD_LABELS.items():
             self.fields[name] = forms.CharField(label=label, required=False, widget=forms.Select)
+
+    @staticmethod
+    def data_for(options: ReadOptions) -> dict[str, str]:
+        columns = {name: _CHOSEN + column for name, column in options.columns.items()}
+        return columns | {
+            name: getattr(options, name) for name in ("encoding", "date_order", "venue")
+        }
 
     def options(self) -> ReadOptions:
         self.is_valid()
@@ -125,10 +134,12 @@ class MappingForm(forms.Form):
         others = {name: given.get(name, "") for name in ("encoding", "date_order", "venue")}
         return ReadOptions(columns, others["encoding"], others["date_order"], others["venue"])
 
-    def offer(self, preview: Preview) -> None:
+    def offer(self, preview: Preview, options: ReadOptions) -> None:
         """List the file's columns, and say what the automatic choices are."""
         for name in FIELD_LABELS:
-            automatic = f"{preview.mapping.get(name, 'None')} (automatic)"
+            column = preview.mapping.get(name, "")
+            why = "as before" if options.earlier_columns.get(name) == column else "automatic"
+            automatic = f"{column or 'None'} ({why})"
             if name == preview.asks_for:
                 automatic = "Choose…"
                 self.fields[name].widget.attrs["class"] = "asked"
@@ -137,9 +148,56 @@ class MappingForm(forms.Form):
             none = [] if name == "text" else [(_CHOSEN, "None")]
             columns = [(_CHOSEN + column, column) for column in preview.columns]
             self.fields[name].widget.choices = [("", automatic), *none, *columns]
+        if order := DATE_ORDERS.get(options.earlier_date_order):
+            before = "", f"{order} as before, unless the file shows otherwise"
+            self.fields["date_order"].widget.choices = [before, *DATE_ORDERS.items()]
         if preview.encoding and not self.cleaned_data.get("encoding"):
             detected = "", f"{preview.encoding} (detected)"
             self.fields["encoding"].widget.choices = [detected, *_ENCODINGS.items()]
 
     def column_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in FIELD_LABELS]
+
+
+def answer_value(venue_id: str, stored_id: str) -> str:
+    """As JSON, since a browser would rewrite the line breaks in an address."""
+    return json.dumps([venue_id, stored_id])
+
+
+class _AnswersField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> dict[str, str]:
+        try:
+            return {
+                str(key): str(stored) for key, stored in map(json.loads, filter(None, value or []))
+            }
+        except (ValueError, TypeError):
+            raise forms.ValidationError("That is no choice of a venue.") from None
+
+
+class AnswersForm(forms.Form):
+    """Which of the dataset's venues the file's are."""
+
+    match = _AnswersField(required=False)
+    others = forms.ChoiceField(
+        label="For each that you leave open",
+        required=False,
+        choices={
+            "": "Ask me",
+            AS_NEW: "Make a new venue",
+            AS_SUGGESTED: "Take the first suggestion",
+        },
+    )
+    seen = forms.IntegerField(required=False)  # the dataset's last import when the page was shown
+
+    @staticmethod
+    def data_for(answers: Answers) -> dict[str, Any]:
+        return {
+            "match": [answer_value(*one) for one in answers.venues.items()],
+            "others": answers.others,
+        }
+
+    def answers(self) -> Answers:
+        self.is_valid()
+        return Answers(self.cleaned_data.get("match", {}), self.cleaned_data.get("others", ""))

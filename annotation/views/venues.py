@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from annotation.models import Dataset, Ranking, Run, Topic, Venue
+from annotation.models import ItemRun, Ranking, Run, Topic, Venue
 from annotation.services.item_runs import latest_items
 from annotation.views.item_chart import item_chart
 from annotation.views.paging import page_of
@@ -31,20 +31,23 @@ def _scheme_context(request: HttpRequest, run: Run) -> dict[str, Any]:
     return {"run": run, "rankings": rankings, "ranking": ranking}
 
 
-def searched_venues(request: HttpRequest, dataset: Dataset) -> tuple[QuerySet[Venue], str]:
-    venues = dataset.venues.order_by("-review_count", "name", "pk")
+def searched_venues(request: HttpRequest, venues: QuerySet[Venue]) -> tuple[QuerySet[Venue], str]:
     if search := _Choices(request.GET).given("q"):
-        venues = venues.filter(
-            Q(name__icontains=search) | Q(category__icontains=search) | Q(key=search)
-        )
+        named = Q(name__icontains=search) | Q(address__icontains=search)
+        venues = venues.filter(named | Q(category__icontains=search) | Q(key=search))
     return venues, search
+
+
+def seen_venues(request: HttpRequest, run: Run | ItemRun) -> tuple[QuerySet[Venue], str]:
+    venues = run.dataset.venues_up_to(run.last_import_id)
+    return searched_venues(request, venues.order_by("-seen_count", "name", "pk"))
 
 
 def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
     run = finished_run(pk)
     context = _scheme_context(request, run)
-    venues, search = searched_venues(request, run.dataset)
-    page = page_of(request, venues & run.dataset.venues_up_to(run.last_import_id), 30)
+    venues, search = seen_venues(request, run)
+    page = page_of(request, venues, 30)
     firsts = context["ranking"].rows.filter(venue__in=[venue.pk for venue in page], rank=1)
     top_text = dict(firsts.values_list("venue", "review__text"))
     rows = [(venue, top_text[venue.pk]) for venue in page]
@@ -54,7 +57,7 @@ def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
 
 def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     run = finished_run(pk)
-    venue = get_object_or_404(run.dataset.venues, pk=venue_pk)
+    venue = get_object_or_404(run.dataset.venues_up_to(run.last_import_id), pk=venue_pk)
     context = _scheme_context(request, run)
     page = page_of(
         request, context["ranking"].rows.filter(venue=venue).select_related("review"), 50

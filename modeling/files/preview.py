@@ -16,6 +16,7 @@ from modeling.files.reviews import Review, ReviewFile, review_intake, reviews_in
 from modeling.files.sheets import Intake
 
 PREVIEW_ROWS = 20_000  # of each sheet
+_FURTHER = 5  # times as many, for a file that is added to a dataset
 _SHOWN_ROWS, _SHOWN_LENGTH = 6, 500
 
 
@@ -47,18 +48,20 @@ class Preview:
 def preview_reviews(
     content: bytes | IO[bytes],
     options: ReadOptions,
-    adjust: Callable[[ReviewFile], None] | None = None,
+    on_read: Callable[[ReviewFile], None] | None = None,
+    *,
+    further: bool = False,
 ) -> Preview:
-    """`adjust` may change the reviews before they are shown, or refuse them."""
+    """`on_read` gets the reviews, and may refuse them. `further` reads more of a large file."""
     intake, file = review_intake(options), None
-    intake.rows_per_sheet = PREVIEW_ROWS
+    intake.rows_per_sheet = PREVIEW_ROWS * (_FURTHER if further else 1)
     with (preview := Preview()).noting_problem():
         preview, file = read_safely(_previewed, content, intake)
     if file is None:
         return preview
     with preview.noting_problem():
-        if adjust:
-            adjust(file)
+        if on_read:
+            on_read(file)
         preview.review_count, preview.venue_count = len(file), len(set(file.columns["venue_id"]))
         rows = islice(zip(*file.columns.values(), strict=True), _SHOWN_ROWS)
         preview.reviews, preview.days = list(map(Review._make, rows)), file.days[:_SHOWN_ROWS]

@@ -34,6 +34,15 @@ def branch_ids(names: list[str], addresses: list[str]) -> list[str]:
     return list(map(ids.__getitem__, places))
 
 
+def stand_in_name(venue_id: str) -> str:
+    return ONLY_VENUE_NAME if venue_id == ONLY_VENUE else venue_id
+
+
+def is_source_id(venue_id: str, name: str, address: str) -> bool:
+    """False for an id that was made here, of the name and the address."""
+    return venue_id not in (name, f"{name}, {address}", address, ONLY_VENUE, NO_VENUE)
+
+
 def addresses_of(ids: list[str], addresses: list[str]) -> dict[str, str]:
     """By venue id. Where rows disagree, the commonest wins."""
     uses = Counter(compress(zip(ids, addresses, strict=True), addresses))

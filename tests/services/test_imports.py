@@ -14,7 +14,7 @@ from modeling.files.options import ReadOptions
 from tests.exports import EXPORTS, SAID
 from tests.samples import DEMO_FILE, csv_rows
 from tests.steps import vote_for, work
-from tests.uploads import send, stored_models
+from tests.uploads import contents, send, stored_models
 
 MAY = b"venue,author,date,text\nInn,Ann,2024-05-01,Cold soup\nInn,,,Great\nPub,Bo,2024-05-02,Loud\n"
 JUNE = MAY + b"Inn,,,Great\nInn,Cy,2024-06-01,Cold soup\nBar,Di,2024-06-02,Dark\n"
@@ -29,6 +29,7 @@ def may(db):
 def large(monkeypatch):
     """Every file counts as large, and so waits for a worker."""
     monkeypatch.setattr(preview, "PREVIEW_ROWS", 1)
+    monkeypatch.setattr(preview, "_FURTHER", 1)
     monkeypatch.setattr("modeling.files.grids.PAGE_ROWS", 1)
 
 
@@ -67,21 +68,21 @@ def test_the_same_words_at_another_venue_are_another_review(db):
     assert len(set(Review.objects.values_list("key", flat=True))) == 2
 
 
-def test_an_edit_keeps_its_first_version_and_a_reused_id_is_rejected(db):
+def test_an_edit_replaces_its_review_and_a_reused_id_is_rejected(db):
     header = b"review_id,user_id,text\n"
     dataset = send(header + b"1,Ann,Cold soup\n2,Bo,Loud\n").dataset
 
     upload = send(header + b"1,Ann,Warm soup after all\n2,Cy,Dark\n3,Di,Loud\n", dataset)
 
-    assert counts(upload) == (1, 1, 1)
-    assert list(Review.objects.values_list("text", flat=True)) == ["Cold soup", "Loud", "Loud"]
+    assert counts(upload) == (1, 0, 1)
+    assert contents(dataset) == {"All reviews": ["Loud", "Loud", "Warm soup after all"]}
 
 
 def test_a_file_that_release_0_1_0_read_as_one_venue_is_known_again(db):
     unmapped = dict.fromkeys(["venue_id", "venue_name", "user_id", "review_id", "date"], "")
     content = EXPORTS["apify maps csv"]
     dataset = datasets.import_dataset(file_name="a", content=content, options=ReadOptions(unmapped))
-    Import.objects.update(chosen_columns={})
+    Import.objects.update(chosen_columns={}, header=[])
 
     assert counts(send(content, dataset)) == (0, len(SAID), 0)
     assert state(dataset) == {"all": len(SAID)}
@@ -254,7 +255,7 @@ def test_deleting_a_dataset_takes_its_additions_and_waiting_uploads(may, large):
             "review_id,venue,text",
             "ChZDSUhNMG,Inn,Soup",
             "ChZDSUhNMG,Inn,Soup. Edit: ill",
-            (0, 1, 0),
+            (0, 0, 0),
         ),
         (",venue,text", "0,Inn,Soup\n1,Inn,Tea", "0,Inn,New\n1,Inn,Soup\n2,Inn,Tea", (1, 2, 0)),
         ("venue,date,text", 'Inn,2024-01-02,"A\nb"', 'Inn,02.01.2024,"A\r\nb"', (0, 1, 0)),

@@ -97,7 +97,9 @@ def test_an_import_that_failed_through_no_fault_of_its_file_can_be_tried_again(
     admin, api, monkeypatch, through_api
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(import_rows.Draft, "publish", Mock(side_effect=OperationalError("locked")))
+        patch.setattr(
+            import_rows.FileDraft, "publish", Mock(side_effect=OperationalError("locked"))
+        )
         failed = send(b"venue,text\nInn,Cold soup\n")
     delete_abandoned_datasets()
     assert not Review.everything.exists()

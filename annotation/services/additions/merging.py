@@ -1,0 +1,122 @@
+"""Merging venues. It is an import with no file, so past runs keep theirs and it can be undone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+from django.db import transaction
+
+from annotation.models import Dataset, Import, Menu, OwnerLink, Review, Venue
+from annotation.services.additions.marks import Marks, stored_marks
+from annotation.services.additions.plans import import_sizes
+from annotation.services.additions.reranking import ranking_again
+from annotation.services.additions.review_matching import ReviewMatcher
+from annotation.services.additions.venue_matching import may_be_one_place
+from annotation.services.bulk import MOST_KEYS, insert_rows
+from annotation.services.drafts import Draft, discard_drafts, refuse_if_busy
+from annotation.services.errors import ConflictError
+from annotation.services.venues import identity_of, mark_branches
+from modeling.batches import batched
+from modeling.errors import InputError
+from modeling.files.shapes import folded
+from modeling.phrasing import counted
+
+Merge = tuple[Venue, Venue]  # the one that goes, and the one that takes its reviews
+
+MOST_MERGES = 900  # at once
+_COPIED = "key", "user_key", "text", "item", "stars", "date", "day", "earlier_id"
+
+
+def likely_merges(dataset: Dataset) -> list[Merge]:
+    """Venues from different files that have one name, and no address to tell them apart."""
+    imports = list(dataset.imports.all())
+    if len(imports) < 2:
+        return []
+    ids_apart = len({source.mapping.get("venue_id") for source in imports} - {None}) < 2
+    by_name = defaultdict(list)
+    rows = dataset.current_venues().order_by("pk")
+    for venue in rows.values_list("pk", "added_by", "name", "address", "has_id", named=True):
+        by_name[folded(venue.name)].append(venue)
+    pairs = []
+    for first, *later in by_name.values():
+        alike = [
+            venue
+            for venue in later
+            if venue.added_by != first.added_by and may_be_one_place(first.address, venue.address)
+            if not (ids_apart and first.has_id and venue.has_id)
+        ]
+        if len(alike) == 1:
+            pairs.append((alike[0].pk, first.pk))
+    venues = dataset.venues.in_bulk([pk for pair in pairs[:MOST_MERGES] for pk in pair])
+    return [(venues[pk], venues[into]) for pk, into in pairs[:MOST_MERGES]]
+
+
+def merge_venues(dataset: Dataset, merges: Sequence[Merge]) -> Import:
+    """A review that both venues have from different files is kept once."""
+    if not 0 < len(merges) <= MOST_MERGES:
+        raise InputError(f"Choose from 1 to {MOST_MERGES} venues to merge.")
+    going = [venue.pk for venue, _ in merges]
+    if len(set(going)) < len(going) or {into.pk for _, into in merges} & set(going):
+        raise InputError("A venue can be merged only once, and not into itself or one that goes.")
+    with transaction.atomic():
+        refuse_if_busy(dataset)
+        current = set(dataset.current_venues().values_list("pk", flat=True))
+        if gone := [venue for merge in merges for venue in merge if venue.pk not in current]:
+            raise ConflictError(f"'{gone[0]}' has been merged already.")
+        draft = Draft(dataset)
+    try:
+        _move_reviews(draft, merges)
+        draft.count()
+        with transaction.atomic(), ranking_again(dataset):
+            draft.source.merges = [_hand_over(draft, *merge) for merge in merges]
+            draft.publish(venue_change=-len(merges))
+    except BaseException:
+        discard_drafts(dataset.drafts().filter(pk=draft.source.pk))
+        raise
+    mark_branches(dataset)
+    return draft.source
+
+
+def _marks(venues: Sequence[int]) -> Marks:
+    parts = batched(venues, MOST_KEYS)
+    return np.concatenate([stored_marks(Review.objects.filter(venue__in=p), []) for p in parts])
+
+
+def _move_reviews(draft: Draft, merges: Sequence[Merge]) -> None:
+    targets, joining = {venue.pk: into.pk for venue, into in merges}, defaultdict(list)
+    for venue, into in targets.items():
+        joining[into].append(venue)
+    sizes, kept = import_sizes(list(draft.dataset.imports.all())), _marks(list(joining))
+    # One venue for each target at a time, so that those that go are compared with each other too.
+    for venues in zip_longest(*joining.values()):
+        moving = _marks(list(filter(None, venues)))
+        moving["venue"] = list(map(targets.__getitem__, moving["venue"].tolist()))
+        matcher = ReviewMatcher(moving, kept, sizes, same_layout=False)
+        matcher.match()
+        twice = (matcher.partners >= 0) & (kept["source"][matcher.partners] != moving["source"])
+        draft.source.duplicate_count += int(twice.sum())
+        copies = _copies(draft, moving["pk"][~twice].tolist(), targets)
+        insert_rows(Review, ["source_id", "venue_id", *_COPIED], copies)
+        draft.end_reviews(moving["pk"].tolist())
+        kept = np.concatenate([kept, moving[~twice]])
+    if count := draft.source.duplicate_count:
+        draft.source.notes = [f"Kept one of each of {counted(count, 'review')} that both had."]
+
+
+def _copies(draft: Draft, pks: list[int], targets: dict[int, int]) -> Iterator[tuple[object, ...]]:
+    for some in batched(pks, MOST_KEYS):
+        rows = Review.everything.filter(pk__in=some).order_by("pk")
+        for venue, *cells in rows.values_list("venue", *_COPIED):
+            yield draft.source.pk, targets[venue], *cells
+
+
+def _hand_over(draft: Draft, venue: Venue, into: Venue) -> dict[str, object]:
+    """Returns what undoing needs."""
+    Venue.everything.filter(pk=venue.pk).update(merged_into=into, merged_by=draft.source)
+    draft.learn([(into.pk, identity_of(venue), venue.category)])
+    links = list(venue.owner_links.values_list("pk", flat=True))
+    OwnerLink.objects.filter(pk__in=links).update(venue=into)
+    if menu := Menu.objects.filter(venue=venue).values("lines", "proposed").first():
+        Menu.objects.get_or_create(venue=into, defaults=menu)
+    return {"venue": venue.pk, "links": links, "name": venue.full_name, "into": into.full_name}

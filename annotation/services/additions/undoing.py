@@ -1,0 +1,60 @@
+"""Taking back a dataset's latest addition or merge."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.models import Dataset, Import, Job, OwnerLink, Ranking, Study, Venue
+from annotation.services.additions.reranking import ranking_again
+from annotation.services.datasets import abandon_draft
+from annotation.services.drafts import count_changes, jobs_on, recount, refuse_if_busy
+from annotation.services.errors import ConflictError
+from annotation.services.venues import forget_aliases, mark_branches
+
+
+def obstacle_to_undoing(source: Import) -> str:
+    """Why it cannot be undone, or ""."""
+    imports = list(source.dataset.imports.values_list("pk", flat=True))
+    if source.pk not in imports:
+        return "It has been undone already."
+    if source.pk != imports[-1]:
+        return "Only the latest addition or merge can be undone. Undo those after it first."
+    if len(imports) == 1:
+        return "This is the dataset's only file. Delete the dataset instead."
+    if study := Study.objects.filter(run__last_import=source).first():
+        return f"The study '{study}' rests on it, so it cannot be undone."
+    return ""
+
+
+def lost_links(source: Import) -> QuerySet[OwnerLink]:
+    """Those of the venues that it made."""
+    return OwnerLink.objects.filter(venue__added_by=source)
+
+
+def undo_import(source: Import) -> None:
+    """The runs, item runs and evaluations that saw it go with it."""
+    dataset, changes = source.dataset, count_changes(source)
+    with transaction.atomic():
+        if obstacle := obstacle_to_undoing(source):
+            raise ConflictError(obstacle)
+        refuse_if_busy(dataset)
+        with ranking_again(dataset):
+            if not Import.objects.filter(pk=source.pk).update(published=False, undone=True):
+                raise ConflictError("It has been undone already.")
+            _hide(source, changes)
+    mark_branches(dataset)
+    abandon_draft(source)
+
+
+def _hide(source: Import, changes: dict[int, int]) -> None:
+    jobs_on(source).update(status=Job.Status.CANCELLED, message="Its reviews were taken back")
+    Job.objects.filter(upload__result=source).delete()
+    Ranking.objects.filter(run__last_import=source).update(published=False)
+    lost_links(source).delete()
+    for merge in source.merges:
+        OwnerLink.objects.filter(pk__in=merge["links"]).update(venue=merge["venue"])
+    Venue.everything.filter(merged_by=source).update(merged_by=None, merged_into=None)
+    forget_aliases(source)
+    recount({venue: -change for venue, change in changes.items()})
+    before = source.dataset.imports.values("review_count", "venue_count", "language_warning")
+    Dataset.objects.filter(pk=source.dataset_id).update(**before.latest("pk"))
+    source.dataset.refresh_from_db()
