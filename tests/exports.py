@@ -70,6 +70,33 @@ def xlsx_bytes(sheets):
     return buffer.getvalue()
 
 
+def xls_bytes(rows):
+    import xlwt
+
+    workbook, buffer = xlwt.Workbook(), io.BytesIO()
+    sheet = workbook.add_sheet("Data")
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    workbook.save(buffer)
+    return buffer.getvalue()
+
+
+def ods_bytes(rows):
+    from odf import opendocument, table, text
+
+    workbook, buffer = opendocument.OpenDocumentSpreadsheet(), io.BytesIO()
+    workbook.spreadsheet.addElement(sheet := table.Table(name="Data"))
+    for row in rows:
+        sheet.addElement(cells := table.TableRow())
+        for value in row:
+            cells.addElement(cell := table.TableCell(valuetype="string"))
+            for line in value.split("\n"):
+                cell.addElement(text.P(text=line))
+    workbook.write(buffer)
+    return buffer.getvalue()
+
+
 def parquet_bytes(records):
     import pyarrow
     from pyarrow import parquet
@@ -101,7 +128,7 @@ def as_csv(records):
     return csv_bytes([[row.get(name) for name in names] for row in rows], names)
 
 
-def _takeout():
+def _takeout(venue_file):
     def review(s):
         return {
             "reviewer": {"displayName": s.author},
@@ -124,9 +151,13 @@ def _takeout():
             "categories": {"primaryCategory": {"name": "gcid:cafe", "displayName": "Cafe"}},
             "profile": {"description": "A family business since 1990"},
         }
+        datum = {"listingName": {"text": name}}
+        attributes = [{"values": [{"datum": {"phone": "1"}}]}, {"values": [{"datum": datum}]}]
         question = {"name": f"locations/{place}/questions/1", "text": "Is there parking?"}
         files |= {
-            f"{folder}/data.json": as_json(location),
+            f"{folder}/{venue_file}": as_json(
+                location if venue_file == "data.json" else {"attributes": attributes}
+            ),
             f"{folder}/reviews.json": as_json({"reviews": [first]}),
             f"{folder}/reviews-ABHRLXUfF3x9{place}.json": as_json({"reviews": others}),
             f"{folder}/reviews-ABHRLXZZk2q7{place}.json": as_json({"reviews": [silent]}),
@@ -176,6 +207,7 @@ def _serpapi(place):
                 "rating": float(s.stars),
                 "date": "a month ago",
                 "iso_date": f"{s.day}T10:00:00Z",
+                "iso_date_of_last_edit": "2025-01-01T10:00:00Z",
                 "review_id": s.id,
                 "user": {"name": s.author, "contributor_id": s.user, "reviews": 4},
                 "snippet": s.text,
@@ -255,6 +287,8 @@ def _apify_tripadvisor(s):
         "locationId": s.place,
         "publishedDate": s.day,
         "travelDate": "2024-02",
+        "helpfulVotes": 0,
+        "roomTip": "Ask for a table by the window if you can.",
         "rating": s.stars,
         "text": s.text,
         "user": {"userId": s.user, "name": s.author, "userLocation": {"id": 9, "name": "Oslo"}},
@@ -262,6 +296,25 @@ def _apify_tripadvisor(s):
         "subratings": [{"name": "Value", "value": 1}],
         "placeInfo": {"id": s.place, "name": s.venue, "rating": 4.5},
     }
+
+
+def _trustpilot(place):
+    reviews = [
+        {
+            "id": s.id,
+            "text": s.text,
+            "rating": s.stars,
+            "title": "Good",
+            "likes": 0,
+            "dates": {"experiencedDate": "2024-02-01T00:00:00.000Z", "publishedDate": s.day},
+            "consumer": {"id": s.user, "displayName": s.author, "numberOfReviews": 3},
+            "reply": {"message": REPLY, "publishedDate": "2025-01-01T10:00:00.000Z"},
+            "consumersReviewCountOnSameDomain": 1,
+            "location": None,
+        }
+        for s in at(place)
+    ]
+    return {"businessUnit": {"id": place, "displayName": PLACES[place]}, "reviews": reviews}
 
 
 def _foursquare_venue(place):
@@ -326,7 +379,8 @@ _APIFY_PLACES = [_apify_place(p) | {"reviews": list(map(_apify_review, at(p)))} 
 
 # Each holds all of SAID, with its venues' ids and names, its authors and its days.
 EXPORTS = {
-    "takeout": _takeout(),
+    "takeout": _takeout("data.json"),
+    "takeout with additional data": _takeout("additionalData.json"),
     "outscraper csv": as_csv(_OUTSCRAPER),
     "outscraper xlsx": xlsx_bytes({"1": [_OUTSCRAPER[0], *(r.values() for r in _OUTSCRAPER)]}),
     "outscraper api": as_json(
@@ -380,6 +434,16 @@ EXPORTS = {
         "Filiale Code,Filiale,Autor,Bewertung,Kommentar,Datum",
         lambda s: [s.place, s.venue, s.author, f"{s.stars},0", s.text, f"{s.day[-2:]}.03.2024"],
     ),
+    "trustpilot csv": _table(
+        "Review Id,Review Created (UTC),Review Consumer User Id,Review Username,Review Title,"
+        "Review Content,Review Stars,Source Of Review,Business Reply Date (UTC),Domain URL,"
+        "Location Name,Location ID",
+        lambda s: [
+            *(s.id, f"{s.day} 10:00:00", s.user, s.author, "Good", s.text, s.stars),
+            *("Organic", "2025-01-01 10:00:00", "a.example", s.venue, s.place),
+        ],
+    ),
+    "trustpilot pages": as_json(list(map(_trustpilot, PLACES))),
     "booking": _table(
         "hotelId,hotelName,userName,rating,reviewTitle,likedText,dislikedText,reviewDate",
         lambda s: [

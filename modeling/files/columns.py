@@ -5,7 +5,7 @@ import weakref
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from operator import eq
 from tempfile import TemporaryFile
 from typing import Any
@@ -38,7 +38,7 @@ class Spool:
 
 
 class Column(Sequence[str]):
-    """Like a list that only grows. Loops and slices are fast; one cell costs a system call.
+    """Like a list that only grows. Loops and slices are fast, but one cell costs a page.
 
     A page is some cells in UTF-8, with NUL between them, which no cell holds.
     """
@@ -46,7 +46,6 @@ class Column(Sequence[str]):
     def __init__(self, spool: Spool, cells: Iterable[str] = ()) -> None:
         self.spool, self._starts, self._sizes = spool, array("q"), array("q")
         self._firsts = array("q", [0])  # each page's first row, and then the length
-        self._cell_starts, self._cell_sizes = array("q"), array("i")
         self.extend(cells)
 
     def extend(self, cells: Iterable[str]) -> None:
@@ -85,18 +84,9 @@ class Column(Sequence[str]):
         return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
 
     def __getitem__(self, rows: Any) -> Any:
-        if isinstance(rows, slice):
-            start, stop, step = rows.indices(len(self))
-            first, last = (bisect_right(self._firsts, row) - 1 for row in (start, stop - 1))
-            cells = list(chain.from_iterable(map(self._page, range(first, last + 1))))
-            return cells[start - self._firsts[first] : stop - self._firsts[first] : step]
-        if len(self._cell_sizes) < self._firsts[-1]:
-            self._index()
-        return self.spool.read(self._cell_starts[rows], self._cell_sizes[rows]).decode()
-
-    def _index(self) -> None:
-        self._cell_starts, self._cell_sizes = array("q"), array("i")
-        for number, start in enumerate(self._starts):
-            sizes = [len(cell.encode()) for cell in self._page(number)]
-            self._cell_sizes.extend(sizes)
-            self._cell_starts.extend(accumulate((size + 1 for size in sizes[:-1]), initial=start))
+        if not isinstance(rows, slice):
+            return self[rows : rows + 1 or None][0]
+        start, stop, step = rows.indices(len(self))
+        first, last = (bisect_right(self._firsts, row) - 1 for row in (start, stop - 1))
+        cells = list(chain.from_iterable(map(self._page, range(first, last + 1))))
+        return cells[start - self._firsts[first] : stop - self._firsts[first] : step]

@@ -14,12 +14,14 @@ _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
 _YEAR_LAST = re.compile(r"(?:\D{,40} )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _EPOCH = re.compile(r"(9\d{8}|[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,]\d+)?")  # a spreadsheet's count of days
-_CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d| [A-Z]{3,4}\b)?")
+_CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d| [A-Z]{3}\b)?|\u200f")
 _NAME = r"(?P<month>(?:thang |thg )\d\d?|[^\s\d.,/-][^\s\d,/-]{1,14}?)\.?"
 _DAY, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|o|\.)?", r"(?P<year>\d{4}|\d\d)(?![\d:])"
 _NAMED = [
     re.compile(rf"(?<!\d)(?P<year>\d{{4}})(?:\. |-| m\. ){_NAME}[ -]{_DAY}(?!\d)"),
-    re.compile(rf"{_DAY}[ /-]?(?:of |de |d')?{_NAME}[ ,/-]{{0,2}}(?:del? )?{_YEAR}"),
+    re.compile(
+        rf"{_DAY}[ /-]?(?:of |de |d['’]|ב)?{_NAME}[ ,/-]{{0,2}}(?:del? |[คพ]\.ศ\. )?{_YEAR}"
+    ),
     re.compile(rf"(?<!\S){_NAME}[ /-]{_DAY}[ ,/-]{{1,2}}{_YEAR}"),
 ]
 _NO_DAY = re.compile(
@@ -74,7 +76,7 @@ def is_vague_date(cell: str) -> bool:
 def _bare(cell: str) -> str:
     if found := _EPOCH.fullmatch(cell):
         return str(int(found[1]) // 86_400 * 86_400)
-    return "" if len(cell) > _LONGEST else _CLOCK.sub("", cell) if ":" in cell else cell
+    return "" if len(cell) > _LONGEST else _CLOCK.sub("", cell)
 
 
 @cache

@@ -128,7 +128,8 @@ _TOPICS = {
     "date": r"date time \b(?:at|on|ts|dt|data)$ epoch datum fecha waktu 时间 日 날짜 дата",
     "upkeep": "scrap crawl retriev fetch export collect updat edit modif birth join since 采集",
     "count": r"count(?!r) \bnum \bn\b total(?!.?(?:sco|rat)) like helpful useful funny cool vote"
-    " thumb photo image level price nights guests size length version page contrib phone 数",
+    " thumb photo image level price nights guests size length version page contrib phone"
+    " (?<![分星点])数",
     "id": r"\bid\b",
     "class": r"label class target sentiment polarity emotion ^y$",
     "around": f"^{PARENT} " + r"\b(?:place|hotel|business|restaurant).(?:info|desc|rating|stars)",

@@ -19,10 +19,6 @@ _EPOCH = re.compile(r"1\d{9}(?:000)?(?:\.0)?|1\d{12}")
 _AUTHOR_NAMES = {"author", "authorname", "authortitle", "reviewer", "reviewername", "reviewauthor"}
 
 
-def _names(shapes: Iterable[Shape]) -> list[str]:
-    return [shape.name for shape in shapes]
-
-
 class Mapper:
     """Settles one field after another, each among the columns that are still free."""
 
@@ -90,53 +86,62 @@ class Mapper:
         self._take("category", self._named("category", 0, 1, 2))
 
     def _map_text(self) -> None:
-        named = [
-            (rank, one)
-            for one in self._named("text")
-            if (rank := rank_as("text", one.name) or 0) == 0 or one.is_words
-        ]
+        ranks = {name: rank for rank, name in candidates(self.sheet, "text")}
+        named = [one for one in self._named("text") if one.is_words or ranks[one.name] == 0]
+        sure = [one for one in named if ranks[one.name] < WEAK_TEXT]
         halves = [one for half in ("liked", "disliked") for one in self._named(half)[:1]]
-        if named and named[0][0] > 1:
+        if sure:
             # "review" may be a headline beside a longer "content", and "feedback" a mere verdict.
-            rank, best = named[0]
-            if rank == WEAK_TEXT or not best.is_sentences:
-                named += [(9, one) for one in self._unnamed_texts()]
-            fullest = max((one for _, one in named), key=lambda one: one.substance)
-            named = [(0, fullest)] if fullest.substance > 2 * best.substance else named
-        if named and (named[0][0] < WEAK_TEXT or not halves):
-            self.found["text"] = only_one(self.sheet, "text", [(r, one.name) for r, one in named])
+            best, rivals = sure[0], named + ([] if sure[0].is_sentences else self._sentences())
+            fullest = max(rivals, key=lambda one: one.substance)
+            if ranks[best.name] > 1 and fullest.substance > 2 * best.substance:
+                sure = [fullest]
+            ranked = [(ranks.get(one.name, 0), one.name) for one in sure]
+            self.found["text"] = only_one(self.sheet, "text", ranked)
         elif halves and all(one.is_words for one in halves):
-            self.found["text"] = JOIN.join(_names(halves))
-        elif blank := [n for _, n in candidates(self.sheet, "text") if not self.shapes[n].filled]:
-            self.found["text"] = blank[0]
-        elif texts := self._unnamed_texts() or self._unnamed_texts(last_resort=True):
-            if len(texts) == 1 or texts[0].substance > 1.5 * texts[1].substance:
-                self.found["text"] = texts[0].name
-            else:
-                self.doubt = f"Both '{texts[0].name}' and '{texts[1].name}' could be the text."
+            self.found["text"] = JOIN.join(one.name for one in halves)
+        else:
+            texts = [one for one in named if not self._describes_venues(one)]
+            texts += [one for one in self._sentences() if one not in texts]
+            # A hinted name counts double. A survey's "Response" is a last resort.
+            weights = {
+                one.name: one.substance * (1 + (one.name in ranks))
+                for one in texts or self._sentences(unless=["owner"])
+            }
+            close = [name for name in weights if 1.5 * weights[name] >= max(weights.values())]
+            if len(close) > 1:
+                self.doubt = f"Both '{close[0]}' and '{close[1]}' could be the text."
+            elif close := close or [name for name in ranks if not self.shapes[name].filled]:
+                self.found["text"] = close[0]
 
-    def _unnamed_texts(self, *, last_resort: bool = False) -> list[Shape]:
-        """Columns of sentences, the fullest first. A survey's "Response" is a last resort."""
+    def _sentences(self, unless: Iterable[str] = ("reply", "title", "around")) -> list[Shape]:
         others = "venue_name", "address", "category", "user_id", "item"
-        free = self._free("owner") if last_resort else self._free("reply", "title", "around")
-        texts = [
+        return [
             one
-            for one in free
-            if one.is_sentences and all(rank_as(field, one.name) is None for field in others)
+            for one in self._free(*unless)
+            if one.is_sentences and not self._describes_venues(one)
+            if all(rank_as(field, one.name) is None for field in others)
         ]
-        return sorted(texts, key=lambda one: -one.substance)
+
+    def _describes_venues(self, texts: Shape) -> bool:
+        """Whether all the rows of a venue say the same."""
+        venues = self._named("venue_id") + self._named("venue_name")
+        if venues:
+            return bool(texts.follows(venues[0]))
+        return len(texts.filled) > 1 == len(set(texts.filled))
 
     def _lists_venues(self) -> bool:
-        if rank_as("text", name := self.found["text"]) == 0 or mentions(name, "text"):
+        if rank_as("text", self.found["text"]) in range(WEAK_TEXT):
             return False
         labels = [one for one in self.shapes.values() if rank_as("label", one.name)]
-        keys = self.shape("venue_id", "venue_name", "address")
-        variety = max(one.variety for one in ([keys] if keys.cells else [keys, *labels]))
+        keys = [one for one in (self.shape("venue_id", "venue_name"), *labels) if one.cells]
         means = any(rating * 2 % 1 for rating in self.shape("stars").ratings)
-        facts = sum(mentions(one, "listing") for one in self.shapes) + means
-        authors = self.shape("user_id")
-        written = "date" in self.found or (authors.filled and authors not in labels)
-        return variety > 0.9 and facts >= 1 + 2 * bool(written)
+        facts = sum(mentions(name, "listing") for name in self.shapes) + means
+        authors, dates = self.shape("user_id"), self.shape("date")
+        signed = bool(authors.cells) and authors not in labels
+        dated = bool(dates.cells) and not mentions(dates.name, "upkeep")
+        apart = not keys or keys[0].variety > 0.9
+        return apart and facts > (not keys) + 2 * signed + dated
 
     def _map_resource_names(self) -> None:
         for one in self._named("label"):
@@ -154,15 +159,10 @@ class Mapper:
 
     def _map_user(self) -> None:
         self._take("user_id", self._fullest_first("user_id"))
-        self._take(
-            "user_id",
-            (
-                one
-                for one in self._free("reply", "count", "trait", "stars", "date", "title")
-                if mentions(one.name, "user") and one.variety > 0.5
-                if not (one.is_sentences or one.is_dates or one.is_numbers)
-            ),
-        )
+        for one in self._free("reply", "count", "trait", "stars", "date", "title"):
+            fits = mentions(one.name, "user") and one.variety > 0.5
+            if fits and not (one.is_sentences or one.is_dates or one.is_numbers):
+                self._take("user_id", [one])
 
     def _map_review_id(self) -> None:
         # In this product's own layout the id is `review_id`, and `id` is somebody's extra.
@@ -221,7 +221,7 @@ class Mapper:
                 continue
             if any(rating % 1 for rating in one.ratings) and self._is_the_venues(one):
                 self.notes.append(f"Left out '{one.name}', as it rates the venue, not the review.")
-                self.found[f"mean {one.name}"] = one.name
+                self.found.setdefault("mean_stars", one.name)
             else:
                 self.found["stars"] = one.name
         others = [one for one in self._ratings("class") if not self._is_the_venues(one)]
@@ -261,7 +261,7 @@ class Mapper:
     def _note_unused(self, chosen: set[str]) -> None:
         kinds = ("stars", "ratings", self._ratings), ("date", "dates", self._dates)
         for field, kind, find in kinds:
-            if field not in chosen and (unused := [f"'{name}'" for name in _names(find())]):
+            if field not in chosen and (unused := [f"'{one.name}'" for one in find()]):
                 other = "other " * (field in self.found)
                 self.notes.append(f"Not used, but holding {other}{kind}: {listed(unused, 12)}.")
 

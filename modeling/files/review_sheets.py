@@ -146,7 +146,8 @@ def _evidence(mapper: Mapper) -> int:
     if said or "text" in mapping.chosen_columns(mapper.sheet):
         return 2
     if rank_as("text", name) in (None, WEAK_TEXT):
-        return 2 if "stars" in mapper.found and mapper.found.keys() & {"user_id", "date"} else 0
+        dated = bool(mapper.found.keys() & {"user_id", "date"})
+        return dated + ("stars" in mapper.found)
     return 2 if mapper.has_venue or "stars" in mapper.found else 1
 
 
@@ -158,6 +159,6 @@ def not_reviews(sheet: Sheet) -> dict[int, str]:
         replies = compress(count(), map(mark.fullmatch, sheet.cells[name]))
         found |= dict.fromkeys(replies, "is an owner's reply")
     first = next(iter(sheet.cells.values()))
-    if len(first) > 1 and first[-1:][0].strip(" :").lower() in ("total", "totals"):
+    if len(first) > 1 and first[-1].strip(" :").lower() in ("total", "totals"):
         found[len(sheet) - 1] = "is a row of totals"
     return found

@@ -4,9 +4,9 @@ import hashlib
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import compress, count
+from itertools import chain, compress, count, islice
 from operator import eq, ne, not_
 from typing import IO, Any, NamedTuple
 
@@ -37,6 +37,10 @@ MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
 _HASH = hashlib.blake2b(digest_size=6)
 _ON_DISK = "text", "review_id", "user_id", "date", "item"  # the rest repeat a few values
+_REUSED_ID = (
+    "reuses the review_id '{id}' of {place} for a different review. Make the ids unique, or "
+    "choose no review_id column"
+)
 
 Columns = dict[str, Any]  # of each field of a Review, a list or a Column
 Outcomes = dict[int, tuple[str, str]]  # by row, with the reason
@@ -230,59 +234,38 @@ def _given_or_digest(given: str, row: str) -> str:
 
 def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: Layout) -> Outcomes:
     """Give each row an id of its own. Returns the rows that only repeat one."""
-    columns, repeats = file.columns, Outcomes()
-    repeated = _repeated(names)
-    first: dict[object, int] = {}
-    copies: Counter[str] = Counter()
+    hashes = sorted(hash(name) for row, name in enumerate(names) if row not in unusable)
+    repeated = set(compress(hashes, map(eq, hashes, islice(hashes, 1, None))))
+    del hashes
+    repeats, copies = Outcomes(), Counter[str]()
+    first: dict[int, tuple[int, int]] = {}
 
-    def named(row: int, name: str, given: str) -> str:
+    def named(row: int, name: str, given: str, *cells: Any) -> str:
         if row in unusable or hash(name) not in repeated:
             return given if row in unusable else name
-        if given:
-            if (earlier := first.setdefault(given, row)) != row:
-                repeats[row] = _repeat(file, row, earlier)
-            return given
-        copies[name] += 1
+        venue, text, user, date, whole = cells
+        key, content = (given, (venue, text)) if given else ((name, venue, user, date), whole)
+        earlier, known = first.setdefault(hash(key), (row, hash(content)))
+        if given and known != hash(content):
+            reason = _REUSED_ID.format(id=given, place=file.place(earlier))
+            repeats[row] = REJECTED, reason
         # Two people can both write "Great!". But pages overlap, and one person's row may repeat.
-        venue, user, date = (columns[field][row] for field in ("venue_id", "user_id", "date"))
-        earlier = first.setdefault((name, venue, user, date), row)
-        if earlier != row and (
-            file.origins[earlier] != file.origins[row]
-            or (user and _cells_at(layout, earlier) == _cells_at(layout, row))
+        elif earlier != row and (
+            given or file.origins[earlier] != file.origins[row] or (user and known == hash(content))
         ):
             repeats[row] = DUPLICATE, f"repeats {file.place(earlier)}"
-        return name if copies[name] == 1 else f"{name}-{copies[name]}"
+        copies[name] += 1
+        return name if given or copies[name] == 1 else f"{name}-{copies[name]}"
 
     if repeated or unusable:
-        names = Column(names.spool, map(named, count(), names, columns["review_id"]))
-    columns["review_id"] = names
+        wholes = (zip(*mapper.sheet.cells.values(), strict=True) for mapper in layout.reviews)
+        compared = [file.columns[name] for name in ("venue_id", "text", "user_id", "date")]
+        compared = [*compared, chain.from_iterable(wholes)] if repeated else []
+        names = Column(
+            names.spool, map(named, count(), names, file.columns["review_id"], *compared)
+        )
+    file.columns["review_id"] = names
     return repeats
-
-
-def _repeated(names: Sequence[str]) -> set[int]:
-    """Hashes, which take half the room of the names."""
-    hashes = sorted(map(hash, names))
-    return set(compress(hashes, map(eq, hashes, hashes[1:])))
-
-
-def _cells_at(layout: Layout, row: int) -> list[str]:
-    for mapper in layout.reviews:
-        if row < len(mapper.sheet):
-            break
-        row -= len(mapper.sheet)
-    return [cells[row] for cells in mapper.sheet.cells.values()]
-
-
-def _repeat(file: ReviewFile, row: int, earlier: int) -> tuple[str, str]:
-    def same(name: str) -> bool:
-        return file.columns[name][row] == file.columns[name][earlier]
-
-    if same("venue_id") and same("text"):
-        return DUPLICATE, f"repeats {file.place(earlier)}"
-    return REJECTED, (
-        f"reuses the review_id '{file.columns['review_id'][row]}' of {file.place(earlier)} for a "
-        "different review. Make the ids unique, or choose no review_id column"
-    )
 
 
 def _gap_notes(file: ReviewFile) -> Iterator[str]:

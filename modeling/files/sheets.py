@@ -90,6 +90,8 @@ class Sheet:
             self.column(name).add_page(page, len(cells))
         self.intake.count(len(lines))
         self._grow(lines, [self.origin] * len(lines))
+        if not self.cells and len(self) > _REPORT_ROWS:
+            raise InputError(f"The first {_REPORT_ROWS:,} records are empty.")
 
     def reject(self, line: int, problem: str, content: str) -> None:
         self.intake.count(1)

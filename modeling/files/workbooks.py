@@ -36,7 +36,8 @@ def read_workbook(name: str, file: IO[bytes], intake: Intake) -> Iterator[Sheet]
             yield sheet
     except BaseException as error:
         if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
-            raise InputError(f"The workbook cannot be read: {error}.") from error
+            advice = " Delete any stray cells far from the table." * ("Cell limit" in str(error))
+            raise InputError(f"The workbook cannot be read: {error}.{advice}") from error
         raise
 
 

@@ -18,7 +18,7 @@ from modeling.files.options import ReadOptions
 from modeling.files.reviews import Review, Venue, read_reviews, venues_of
 from modeling.files.votes import read_votes
 from modeling.writing import WRITERS
-from tests.exports import parquet_bytes, xlsx_bytes, zip_bytes
+from tests.exports import ods_bytes, parquet_bytes, xls_bytes, xlsx_bytes, zip_bytes
 from tests.samples import csv_bytes, csv_rows
 
 REVIEWS = [
@@ -59,6 +59,9 @@ SAVED_FORMS = {
     ).encode(),
     "json pages": json.dumps([RECORDS[:1], RECORDS[1:]]).encode(),
     "workbook": xlsx_bytes({"Data": [[], ["Our reviews"], Review._fields, *REVIEWS]}),
+    "old workbook": xls_bytes([Review._fields, *REVIEWS]),
+    "open document": ods_bytes([Review._fields, *REVIEWS]),
+    "bars": csv_bytes(REVIEWS, delimiter="|"),
     "parquet": parquet_bytes(RECORDS),
     "tgz": tgz_bytes("./export/reviews.csv", CLEAN),
     "zip of pages": zip_bytes(
@@ -169,6 +172,8 @@ def test_an_unknown_encoding_is_refused(encoding):
         (b"text\n" + b"word " * 10_001, "Line 2 has a text longer than the limit of 50,000"),
         (b"text\n" + b"word " * 2**21, "line is longer than the limit"),
         (b"PK\x03\x04" + bytes(range(256)), "zip file is damaged"),
+        (SAVED_FORMS["workbook"][:-100], "workbook is cut short"),
+        (SAVED_FORMS["open document"][:-100], "workbook is cut short"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         (b"PAR1" + bytes(99), "Parquet file cannot be read"),
         (b"\xd0\xcf\x11\xe0" + bytes(999), "workbook cannot be read"),
