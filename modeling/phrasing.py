@@ -1,5 +1,7 @@
 """Small pieces of English for messages."""
 
+NO_FIGURE = "–"
+
 
 def counted(number: int, noun: str) -> str:
     """'1 pair', '1,200 pairs'."""
@@ -7,16 +9,16 @@ def counted(number: int, noun: str) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "undefined" if share is None else f"{share:.1%}"
+    return NO_FIGURE if share is None else f"{share:.1%}"
 
 
 def decimal(value: float | None, places: int = 3) -> str:
-    return "undefined" if value is None else f"{value:.{places}f}"
+    return NO_FIGURE if value is None else f"{value:.{places}f}"
 
 
 def p_value(p: float | None) -> str:
     """A dash stands for no test, as of a scheme against itself."""
-    return "-" if p is None else "<0.001" if p < 0.001 else decimal(p)
+    return NO_FIGURE if p is None else "<0.001" if p < 0.001 else decimal(p)
 
 
 def listed(names: list[str], most: int) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from annotation.management.files import write_output
-from modeling.evaluation.report import Report
-from modeling.phrasing import decimal, p_value
+from modeling.evaluation.report import Figure, Report
+from modeling.phrasing import NO_FIGURE, decimal, p_value
 
 
 def aligned(rows: list[list[str]]) -> Iterator[str]:
@@ -22,6 +22,11 @@ def print_report(report: Report, *, as_json: bool) -> None:
     write_output(None, (f"{line}\n" for line in lines))
 
 
+def _mean_and_deviation(figure: Figure) -> str:
+    deviation = "" if figure.deviation is None else f" ({decimal(figure.deviation)})"
+    return decimal(figure.mean) + deviation
+
+
 def _lines(report: Report) -> Iterator[str]:
     rows = [["Scheme", *report.metrics.values(), "95% interval", "p vs chance", "p vs best"]]
     for scheme, figures in report.schemes.items():
@@ -29,16 +34,20 @@ def _lines(report: Report) -> Iterator[str]:
         rows.append(
             [
                 scheme,
-                *(f"{decimal(one.mean)} ({decimal(one.deviation)})" for one in figures.values()),
-                " to ".join(map(decimal, main.interval)) if main.interval else "undefined",
+                *map(_mean_and_deviation, figures.values()),
+                " to ".join(map(decimal, main.interval)) if main.interval else NO_FIGURE,
                 *map(p_value, (main.p_against_chance, main.p_against_best)),
             ]
         )
     yield from aligned(rows)
-    yield ""
+    yield from ("", report.verdict, "")
+    yield from (f"{report.metrics[name]}: {text}" for name, text in report.meanings.items())
     yield (
-        f"Brackets hold standard deviations over {report.unit}s. The interval and the Wilcoxon "
-        f"tests are of {report.metrics[report.headline]}."
+        f"Brackets hold standard deviations over {report.unit}s, which take two or more. The "
+        f"interval and the tests are of {report.metrics[report.headline]}."
+    )
+    yield "A p under 0.05 is a clear difference: from shuffled orders, or by Wilcoxon's test" + (
+        f" from {report.best}." if report.best else "."
     )
     yield from report.notes
     yield from (f"Left out: {reason}" for reason in report.unavailable.values())

@@ -88,6 +88,11 @@ def report_context(report: dict[str, Any] | None) -> dict[str, Any]:
     return {
         "report": report,
         "headings": [report["metrics"][name] for name in metrics],
+        "meanings": [
+            (report["metrics"][name], text)
+            for name in metrics
+            if (text := report.get("meanings", {}).get(name))
+        ],
         "chance": report["schemes"][CHANCE][headline]["mean"],
         "rows": [
             (scheme, [report["schemes"][scheme][name] for name in metrics])

@@ -8,13 +8,28 @@ from typing import Protocol
 from modeling.errors import InputError
 from modeling.evaluation.pseudo_venues import mix, plan_mixing
 from modeling.evaluation.report import Report, build_report
-from modeling.evaluation.trials import MAP, MP1, MP5, NDCG5, PRECISION5, Metric, Trial, measure
+from modeling.evaluation.trials import (
+    GRADED_MAP,
+    MAP,
+    MP1,
+    MP5,
+    NDCG5,
+    PRECISION5,
+    Metric,
+    Trial,
+    measure,
+)
 from modeling.files.reviews import Review, venues_of
 from modeling.phrasing import counted
 from modeling.progress import Progress
 from modeling.ranking import prepare, rank_by_each
+from modeling.reader.fitted import count_fitted
 from modeling.schemes.base import Scheme
+from modeling.schemes.learned_names import learned_name
 from modeling.settings import MixSettings, RankSettings
+
+# Shares of the graded reviews. A few short texts, such as "Great food", are in any corpus.
+_SOME_FITTED, _MANY_FITTED = 0.03, 0.1
 
 
 @dataclass(frozen=True)
@@ -32,7 +47,11 @@ class Contest:
     ) -> Trial:
         context = prepare(reviews, self.settings)
         rankings, unavailable = rank_by_each(context, self.schemes, on_progress)
-        return Trial(measure(context.corpus, rankings, grades, measures), unavailable)
+        return measure(context.corpus, rankings, grades, measures, unavailable)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {scheme.name: scheme.label for scheme in self.schemes}
 
     def coverage_notes(self, review_ids: Collection[str]) -> list[str]:
         """Missing scores would otherwise look like a poor ranker."""
@@ -84,13 +103,20 @@ class PseudoVenueExperiment:
             if scheme.outside
         ]
         notes += self.contest.coverage_notes([review.review_id for review in self.contest.reviews])
-        return build_report(trials, self._MEASURES, headline=MAP, unit="dataset", notes=notes)
+        return build_report(
+            trials,
+            self._MEASURES,
+            headline=MAP,
+            unit="dataset",
+            notes=notes,
+            labels=self.contest.labels,
+        )
 
 
 class GradedExperiment:
     """Does a scheme put the reviews with the highest grades first?"""
 
-    _MEASURES = NDCG5, PRECISION5, MAP
+    _MEASURES = NDCG5, PRECISION5, GRADED_MAP
     trial_count = 1
 
     def __init__(self, contest: Contest, grades: Mapping[str, float]) -> None:
@@ -108,12 +134,34 @@ class GradedExperiment:
         if unmatched := len(grades) - len(graded):
             self.notes.append(f"Ignored {counted(unmatched, 'grade')} of other reviews.")
         self.notes += contest.coverage_notes([review.review_id for review in graded])
+        self.fitted = [scheme.name for scheme in contest.schemes if _rests_on_model(scheme.name)]
+        seen = count_fitted(review.text for review in graded) if self.fitted else 0
+        if seen < _MANY_FITTED * len(graded):
+            self.fitted = []
+        if seen >= _SOME_FITTED * len(graded):
+            self.notes.append(
+                f"The model behind Surprise was fitted on {seen:,} of the "
+                f"{counted(len(graded), 'graded review')}, and scores lower on reviews that it "
+                "has not seen."
+            )
 
     def trial(self, number: int, on_progress: Progress) -> Trial:
         return self.contest.trial(self.contest.reviews, self.grades, self._MEASURES, on_progress)
 
     def report(self, trials: Sequence[Trial]) -> Report:
-        return build_report(trials, self._MEASURES, headline=NDCG5, unit="venue", notes=self.notes)
+        return build_report(
+            trials,
+            self._MEASURES,
+            headline=NDCG5,
+            unit="venue",
+            notes=self.notes,
+            labels=self.contest.labels,
+            fitted=self.fitted,
+        )
+
+
+def _rests_on_model(scheme: str) -> bool:
+    return scheme == "surprise" or learned_name(scheme) is not None
 
 
 def experiment_of(

@@ -1,9 +1,11 @@
 """Measures of one venue's ranking. `grades` are its reviews' grades, in rank order.
 
-A review is relevant if its grade is above 0, and a venue needs one such review.
+A review is relevant if its grade is above 0, and a venue needs one such review. Given a row of
+grades for each of several orders, a measure gives a figure for each.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -14,30 +16,36 @@ def _discounts(count: int) -> Floats:
     return 1 / np.log2(np.arange(count) + 2)
 
 
-def _discounted(gains: Floats, depth: int) -> float:
-    return float((gains[:depth] * _discounts(len(gains[:depth]))).sum())
+def _discounted(gains: Floats, depth: int) -> Any:
+    first = gains[..., :depth]
+    return (first * _discounts(first.shape[-1])).sum(axis=-1)
 
 
-def ndcg(grades: Floats, depth: int = 5) -> float:
+def _ideal(gains: Floats, depth: int) -> Any:
+    return _discounted(-np.sort(-gains), depth)
+
+
+def ndcg(grades: Floats, depth: int = 5) -> Any:
     gains = np.exp2(grades) - 1
-    return _discounted(gains, depth) / _discounted(np.sort(gains)[::-1], depth)
+    return _discounted(gains, depth) / _ideal(gains, depth)
 
 
-def precision(grades: Floats, depth: int = 5) -> float:
-    return float(np.mean(grades[:depth] > 0))
+def precision(grades: Floats, depth: int = 5) -> Any:
+    return np.mean(grades[..., :depth] > 0, axis=-1)
 
 
-def average_precision(grades: Floats) -> float:
+def average_precision(grades: Floats) -> Any:
     """The paper's eq. 18."""
-    places = np.flatnonzero(grades > 0) + 1
-    return float(np.mean(np.arange(1, len(places) + 1) / places))
+    relevant = grades > 0
+    precisions = relevant.cumsum(axis=-1) / np.arange(1, grades.shape[-1] + 1)
+    return np.mean(precisions, axis=-1, where=relevant)
 
 
 def chance_ndcg(grades: Floats, depth: int = 5) -> float:
     """The exact mean over all orders, as are the two below."""
     gains = np.exp2(grades) - 1
     flat = np.full(len(gains), gains.mean())
-    return _discounted(flat, depth) / _discounted(np.sort(gains)[::-1], depth)
+    return float(_discounted(flat, depth) / _ideal(gains, depth))
 
 
 def chance_precision(grades: Floats) -> float:

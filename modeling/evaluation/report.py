@@ -1,14 +1,20 @@
-"""From trials to the table that compares schemes."""
+"""From trials to the table that compares schemes, and the sentence that says who wins."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil, log2
 from statistics import fmean, stdev
 
 import numpy as np
 
+from modeling.evaluation.chance import p_against_chance
 from modeling.evaluation.metrics import mean_interval
 from modeling.evaluation.trials import CHANCE, Metric, Trial
+from modeling.phrasing import counted, decimal
+from modeling.stats.intervals import ALPHA
+
+BASELINES = CHANCE, "random"
 
 
 @dataclass(frozen=True)
@@ -18,8 +24,8 @@ class Figure:
     mean: float
     deviation: float | None
     interval: tuple[float, float] | None  # 95%, for the mean
-    p_against_chance: float | None  # two-sided Wilcoxon signed-rank tests
-    p_against_best: float | None
+    p_against_chance: float | None  # by permutation
+    p_against_best: float | None  # Wilcoxon's, allowing for the choice of the best
 
 
 @dataclass(frozen=True)
@@ -29,9 +35,14 @@ class Report:
     metrics: dict[str, str]  # name → label
     headline: str  # the metric that orders the schemes
     schemes: dict[str, dict[str, Figure]]  # chance among them
-    order: list[str]  # best first
+    order: list[str]  # highest first
     unavailable: dict[str, str]
     notes: list[str]
+    verdict: str
+    winner: str | None
+    best: str | None  # the highest that is no baseline, and was not fitted on these grades
+    fitted: list[str]
+    meanings: dict[str, str]  # metric → what it measures
 
 
 def build_report(
@@ -41,7 +52,10 @@ def build_report(
     headline: Metric,
     unit: str,
     notes: list[str],
+    labels: Mapping[str, str] | None = None,
+    fitted: Collection[str] = (),
 ) -> Report:
+    """Schemes that were `fitted` on the grades are listed, but cannot win."""
     # A scheme that missed one trial is left out, so that every row rests on the same trials.
     unavailable = {name: why for trial in trials for name, why in trial.unavailable.items()}
     values = {
@@ -53,6 +67,20 @@ def build_report(
         if scheme not in unavailable
     }
     order = sorted(values, key=lambda scheme: (-fmean(values[scheme][headline.name]), scheme))
+    judged = [scheme for scheme in order if scheme not in (*BASELINES, *fitted)]
+
+    def against_chance(scheme: str, metric: str) -> float | None:
+        if scheme == CHANCE or not all(trial.shuffled for trial in trials):
+            return None
+        shuffled = np.mean([trial.shuffled[metric] for trial in trials], axis=0)
+        return p_against_chance(*(fmean(values[s][metric]) for s in (scheme, CHANCE)), shuffled)
+
+    def against_best(scheme: str, metric: str) -> float | None:
+        if scheme == CHANCE or not judged:
+            return None
+        p = _wilcoxon(values[scheme][metric], values[judged[0]][metric])
+        # Any of the others could have come out best.
+        return p and min(p * len({*judged} - {scheme}), 1)
 
     def figure(scheme: str, metric: str) -> Figure:
         own, interval = values[scheme][metric], mean_interval(values[scheme][metric])
@@ -60,20 +88,94 @@ def build_report(
             fmean(own),
             stdev(own) if len(own) > 1 else None,
             interval and (max(interval[0], 0.0), min(interval[1], 1.0)),
-            _wilcoxon(own, values[CHANCE][metric]),
-            _wilcoxon(own, values[order[0]][metric]),
+            against_chance(scheme, metric),
+            against_best(scheme, metric),
         )
 
+    schemes = {scheme: {m.name: figure(scheme, m.name) for m in measures} for scheme in order}
+    standings = _Standings(
+        {scheme: figures[headline.name] for scheme, figures in schemes.items()},
+        judged,
+        [scheme for scheme in order if scheme in fitted],
+        labels or {},
+    )
+    unit_count = len(values[CHANCE][headline.name])
     return Report(
         unit=unit,
-        unit_count=len(values[CHANCE][headline.name]),
+        unit_count=unit_count,
         metrics={m.name: m.label for m in measures},
         headline=headline.name,
-        schemes={scheme: {m.name: figure(scheme, m.name) for m in measures} for scheme in order},
+        schemes=schemes,
         order=order,
         unavailable=unavailable,
         notes=notes,
+        verdict=standings.verdict(headline.label, unit_count, unit),
+        winner=standings.winner,
+        best=next(iter(judged), None),
+        fitted=standings.fitted,
+        meanings={m.name: m.meaning for m in measures},
     )
+
+
+@dataclass(frozen=True)
+class _Standings:
+    figures: dict[str, Figure]  # on the headline metric
+    judged: list[str]  # highest first, like `fitted`
+    fitted: list[str]
+    labels: Mapping[str, str]
+
+    @property
+    def beats_chance(self) -> bool:
+        """Whether the best does. Every judged scheme had a try, so they share the risk."""
+        best = self.figures[self.judged[0]]
+        p = (best.p_against_chance or 1) * len(self.judged)
+        return best.mean > self.figures[CHANCE].mean and p <= ALPHA
+
+    @property
+    def close(self) -> list[str]:
+        return [s for s in self.judged[1:] if (self.figures[s].p_against_best or 1) > ALPHA]
+
+    @property
+    def winner(self) -> str | None:
+        if not self.judged or not self.beats_chance or self.close:
+            return None
+        # A fitted scheme that is ahead may well be ahead on other grades too.
+        highest = max([self.judged[0], *self.fitted], key=lambda one: self.figures[one].mean)
+        return None if highest in self.fitted else highest
+
+    def verdict(self, metric: str, unit_count: int, unit: str) -> str:
+        unjudged = ""
+        if self.fitted:
+            was, it = ("were", "them") if len(self.fitted) > 1 else ("was", "it")
+            unjudged = (
+                f"{self._named(self.fitted)} {was} fitted on these very reviews, so these grades "
+                f"flatter {it} and cannot judge {it}. "
+            )
+        if not self.judged:
+            return f"{unjudged}Nobody wins, as there is no scheme to judge but the baselines."
+        best, other = self._named(self.judged[:1]), "other " * bool(self.fitted)
+        mean, chance = (decimal(self.figures[one].mean) for one in (self.judged[0], CHANCE))
+        figures = f"{metric} is {mean}, against {chance} by chance"
+        if not self.beats_chance:
+            return (
+                f"{unjudged}Nobody wins: no {other}scheme clearly beats chance. The highest "
+                f"{figures}."
+            )
+        if self.close:
+            # Over n units, the least p of a signed-rank test is 2 / 2ⁿ.
+            fewest = ceil(log2(2 * (len(self.judged) - 1) / ALPHA))
+            few = f" Telling these schemes apart takes {counted(fewest, unit)} or more."
+            return (
+                f"{unjudged}Nobody wins outright: {best} beats chance, but is not clearly ahead of "
+                f"{self._named(self.close)}. Its {figures}.{few * (unit_count < fewest)}"
+            )
+        wins = "wins" if self.winner else "is the best of the rest"
+        rivals = f" and every other {'judged ' * bool(other)}scheme" * (len(self.judged) > 1)
+        return f"{unjudged}{best} {wins}: it clearly beats chance{rivals}. Its {figures}."
+
+    def _named(self, schemes: list[str]) -> str:
+        *others, last = (self.labels.get(scheme, scheme) for scheme in schemes)
+        return f"{', '.join(others)} and {last}" if others else last
 
 
 def _wilcoxon(first: list[float], second: list[float]) -> float | None:

@@ -9,15 +9,17 @@ import numpy as np
 from modeling.errors import InputError
 from modeling.evaluation import metrics
 from modeling.evaluation.report import Report, build_report
-from modeling.evaluation.trials import CHANCE, NDCG5, Metric, Trial
+from modeling.evaluation.trials import NDCG5, Metric, trial_of
 from modeling.items.names import display_name
 from modeling.items.ranking import RankedItem, tie_breaker
+from modeling.items.schemes import ITEM_SCHEMES
 from modeling.phrasing import counted
 
 Truth = Mapping[str, Mapping[str, float]]  # venue id → item → mean stars
 
 NDCG10 = Metric(
-    "ndcg10", "NDCG@10", partial(metrics.ndcg, depth=10), partial(metrics.chance_ndcg, depth=10)
+    *("ndcg10", "NDCG@10", partial(metrics.ndcg, depth=10), partial(metrics.chance_ndcg, depth=10)),
+    "The same for the first ten. An item's grade is its quarter by mean stars, from 4 down to 1.",
 )
 _MEASURES = NDCG5, NDCG10
 
@@ -53,14 +55,16 @@ def evaluate_items(rows: Sequence[RankedItem], truth: Truth, unavailable: dict[s
 
         return np.array([grades[venue][item] for item in sorted(grades[venue], key=place)])
 
-    unordered = [np.array(list(by_item.values())) for by_item in grades.values()]
-    values = {CHANCE: {m.name: list(map(m.by_chance, unordered)) for m in _MEASURES}}
-    for scheme in list(ranks):
-        ordered = [in_order(scheme, venue) for venue in grades]
-        values[scheme] = {m.name: list(map(m.of_ranking, ordered)) for m in _MEASURES}
+    venues = [
+        {f"{venue} {item}": g for item, g in found.items()} for venue, found in grades.items()
+    ]
+    orders = {scheme: [in_order(scheme, venue) for venue in grades] for scheme in list(ranks)}
 
     notes = [f"The figures are means over {counted(len(grades), 'venue')}."]
     if unknown := sum((v, item.casefold()) not in known for v in grades for item in grades[v]):
         notes.append(f"Put last {counted(unknown, 'item')} that only the truth file names.")
-    trial = Trial(values, unavailable)
-    return build_report([trial], _MEASURES, headline=NDCG5, unit="venue", notes=notes)
+    trial = trial_of(venues, orders, _MEASURES, unavailable)
+    labels = {name: scheme.label for name, scheme in ITEM_SCHEMES.items()}
+    return build_report(
+        [trial], _MEASURES, headline=NDCG5, unit="venue", notes=notes, labels=labels
+    )

@@ -125,7 +125,8 @@ def test_schemes_see_the_mixed_corpus_and_chance_has_its_known_value():
     assert means["oracle"] == [1, 1, 1]
     assert means["chance"] == pytest.approx([0.25, 0.25, 0.3525], abs=5e-5)
     assert (report.order[0], report.unit_count) == ("oracle", 10)
-    assert report.schemes["oracle"]["map"].p_against_chance == pytest.approx(2 / 2**10)
+    assert report.schemes["oracle"]["map"].p_against_chance == 1 / 2000
+    assert report.winner == "oracle"
 
 
 def test_deviations_intervals_and_tests_agree_with_scipy():
