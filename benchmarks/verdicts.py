@@ -1,4 +1,4 @@
-"""Simulates studies, to measure the intervals' coverage and how early stopping behaves.
+"""Simulates studies, to measure how often verdicts are false and how soon true ones come.
 
 python -m benchmarks.verdicts [STUDIES] [SEED]
 
@@ -7,24 +7,25 @@ the last two are normal. `lead` is set so that the share over all pairs and peop
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 from numpy.random import Generator
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from modeling.arrays import Ints
+from modeling.arrays import Floats, Ints
 from modeling.stats.bradley_terry import bradley_terry
 from modeling.stats.intervals import ALPHA, rates
-from modeling.stats.stopping import BLOCK_PAIRS, log_gains, stake_weights
-from modeling.stats.verdict import Verdict, verdict_of
+from modeling.stats.leads import EARLY_PART, among_people
+from modeling.stats.stopping import BLOCK_PAIRS, depth_weights, log_gains, stake_weights
+from modeling.stats.verdict import PEOPLE, THESE, Verdict, verdict_of
 from modeling.stats.votes import NONE, Design, Votes
 
-PAIR_DEVIATION = 1.3
+_MOST_LOOKS = 40
 
 
 @dataclass(frozen=True)
@@ -33,44 +34,57 @@ class Plan:
     annotators: int
     pairs: int
     votes_per_pair: int
-    pace_deviation: float = 0  # of the logarithms of the annotators' speeds
+    expected: int | None = None  # annotators in the plan, where more than that come
+    stop_early: bool = False
+    in_turn: bool = False  # each annotator starts when the last has finished
+    pair_deviation: float = 1.3
     annotator_deviation: float = 0.25
     share: float = 0.5  # the first scheme's, against each of the others, which are equal
     schemes: int = 2
     tied_at_top: int = 1
 
+    @property
+    def design(self) -> Design:
+        each = self.expected or self.votes_per_pair
+        return Design(None, self.stop_early, each, each * self.pairs, self.pairs)
 
-PANEL = Plan("6 on every pair, 90 pairs", 6, 90, 6)
-CROWD = Plan("30, one vote a pair, 540 pairs", 30, 540, 1)
+
+PANEL = Plan("6 on each of 90 pairs", 6, 90, 6)
+CROWD = Plan("30, one vote on each of 540 pairs", 30, 540, 1)
 THREE = (
-    Plan("6 on every pair, 270 pairs", 6, 270, 6, schemes=3),
-    Plan("30, one vote a pair, 1,620 pairs", 30, 1620, 1, schemes=3),
+    Plan("6 on each of 270 pairs, 3 schemes", 6, 270, 6, schemes=3),
+    Plan("30, one vote on each of 1,620 pairs, 3 schemes", 30, 1620, 1, schemes=3),
 )
-TWO = [replace(plan, annotator_deviation=sd) for sd in (0.25, 0.5) for plan in (PANEL, CROWD)]
-UNEVEN = replace(PANEL, name=f"{PANEL.name}, uneven pace", pace_deviation=0.3)
-LONGER = (
-    Plan("6 on every pair, 500 pairs", 6, 500, 6),
-    Plan("30, one vote a pair, 3,000 pairs", 30, 3000, 1),
-    *THREE,
-    *(replace(plan, name=f"{plan.name}, two best", share=0.7, tied_at_top=2) for plan in THREE),
+DESIGNS = (
+    Plan("2 on each of 90 pairs", 2, 90, 2),
+    Plan("3 on each of 90 pairs", 3, 90, 3),
+    PANEL,
+    replace(PANEL, name=f"{PANEL.name}, in turn", in_turn=True),
+    Plan("18 in turn on each of 90 pairs, 6 planned", 18, 90, 18, expected=6, in_turn=True),
+    Plan("6 on each of 500 pairs", 6, 500, 6),
+    CROWD,
+    replace(CROWD, name=f"{CROWD.name}, in turn", in_turn=True),
+    replace(THREE[0], name=f"{THREE[0].name}, two best", share=0.7, tied_at_top=2),
 )
 
 
 @cache
-def lead_for(share: float, annotator_deviation: float) -> float:
+def lead_for(share: float, deviation: float) -> float:
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
-    spread = nodes * np.hypot(PAIR_DEVIATION, annotator_deviation)
-    return brentq(lambda lead: np.average(expit(lead + spread), weights=weights) - share, -9, 9)
+    return brentq(
+        lambda x: np.average(expit(x + nodes * deviation), weights=weights) - share, -9, 9
+    )
 
 
 def served(plan: Plan, random: Generator) -> tuple[Ints, Ints]:
     """Annotators and pairs in the order of voting. Each vote takes an exponential time."""
-    paces = random.lognormal(0, plan.pace_deviation, (plan.annotators, 1))
-    times = (random.exponential(size=(plan.annotators, plan.pairs)) / paces).cumsum(axis=1)
-    annotator, step = np.divmod(np.argsort(times, axis=None), plan.pairs)
+    times = random.exponential(size=(plan.annotators, plan.pairs)).cumsum(axis=1)
+    order = np.arange(times.size) if plan.in_turn else np.argsort(times, axis=None)
+    annotator, step = np.divmod(order, plan.pairs)
     if plan.votes_per_pair == 1:
-        return annotator[: plan.pairs], np.arange(plan.pairs)
-    blocks = np.arange(plan.pairs) // BLOCK_PAIRS
+        step_size = plan.annotators if plan.in_turn else 1
+        return annotator[::step_size][: plan.pairs], np.arange(plan.pairs)
+    blocks = np.arange(plan.pairs) // BLOCK_PAIRS * plan.stop_early
     orders = np.argsort(blocks + random.random(times.shape), axis=1)
     return annotator, orders[annotator, step]
 
@@ -79,14 +93,12 @@ def simulated(plan: Plan, random: Generator) -> Votes:
     annotator, pair = served(plan, random)
     matchups = np.array(list(combinations(range(plan.schemes), 2)))
     first, second = matchups[random.permutation(plan.pairs) % len(matchups)][pair].T
-    strength = (np.arange(plan.schemes) < plan.tied_at_top) * lead_for(
-        plan.share, plan.annotator_deviation
-    )
+    lead = lead_for(plan.share, np.hypot(plan.pair_deviation, plan.annotator_deviation))
     # A taste for each scheme, whose differences have the stated deviation.
     taste = random.normal(0, plan.annotator_deviation / 2**0.5, (plan.annotators, plan.schemes))
-    taste += strength
+    taste += (np.arange(plan.schemes) < plan.tied_at_top) * lead
     odds = taste[annotator, first] - taste[annotator, second]
-    odds += random.normal(0, PAIR_DEVIATION, plan.pairs)[pair]
+    odds += random.normal(0, plan.pair_deviation, plan.pairs)[pair]
     unknown = np.full(len(pair), NONE)
     return Votes(
         list("abcdefgh"[: plan.schemes]),
@@ -102,6 +114,7 @@ def simulated(plan: Plan, random: Generator) -> Votes:
         venue=unknown,
         category=unknown,
         excluded=np.zeros(len(pair), bool),
+        serial=np.arange(len(pair)),
     )
 
 
@@ -115,91 +128,153 @@ def covered(plan: Plan, random: Generator) -> bool:
     return bool(interval and interval[0] <= truth <= interval[1])
 
 
-def promising_moments(plan: Plan, votes: Votes) -> Iterator[int]:
-    """The votes served at each completion of a pair that could bring a verdict.
+def holds(verdict: Verdict, claim: str | None) -> bool:
+    """Whether this claim is settled or, without one, the verdict."""
+    found = getattr(verdict, claim) if claim else verdict
+    return bool(found and found.settled)
 
-    This only saves time: no verdict is settled unless a scheme's bets against all others have won.
+
+def promising_moments(plan: Plan, votes: Votes) -> Ints:
+    """The counts of votes at which a scheme's bets against all others have won.
+
+    This only saves time: apart from the planned look, no other moment can bring a verdict.
     """
-    last = np.zeros(plan.pairs, np.int64)
-    last[votes.pair] = np.arange(len(votes.pair))
-    order = np.argsort(last)
-    share = (np.bincount(votes.pair, votes.choice == votes.left) / plan.votes_per_pair)[order]
-    left, right = votes.left[last[order]], votes.right[last[order]]
-    weights = stake_weights(plan.votes_per_pair)
-    rivals_beaten = np.zeros((plan.schemes, plan.pairs))
-    for one, other in combinations(range(plan.schemes), 2):
-        shares = np.where((left == one) & (right == other), share, 0.5)
-        for scheme, own in ((one, shares), (other, 1 - shares)):
-            wealth = weights @ np.exp(log_gains(own, 0.5).cumsum(axis=1).clip(max=50))
-            rivals_beaten[scheme] += wealth >= 0.99 * plan.schemes / ALPHA
-    yield from last[order][(rivals_beaten == plan.schemes - 1).any(axis=0)] + 1
+    order = np.argsort(votes.pair, kind="stable")
+    cast = np.argsort(order)
+    lead = ((votes.choice == votes.left) - 0.5)[order].reshape(plan.pairs, -1)
+    counts, complete_at = np.arange(1, lead.shape[1] + 1), plan.design.complete_at
+
+    def wealth(leads: Floats, sign: Ints, depth: int) -> Floats:
+        """`leads` has each pair's share less one half, after each of its votes."""
+        before = np.pad(leads, ((0, 0), (1, 0)))[:, :-1]
+        now, then = (log_gains(0.5 + sign * one.ravel()[cast], 0.5) for one in (leads, before))
+        return stake_weights(depth) @ np.exp((now - then).cumsum(axis=1).clip(max=50))
+
+    goal = 0.99 * plan.schemes / ALPHA / (1 if plan.stop_early else EARLY_PART)
+    rivals_beaten = np.zeros((plan.schemes, len(order)))
+    for one, other in permutations(range(plan.schemes), 2):
+        sign = (votes.matchup == min(one, other) * plan.schemes + max(one, other)) * np.sign(
+            other - one
+        )
+        won = wealth(lead.cumsum(axis=1) / counts, sign, complete_at) >= goal
+        if won.any():
+            as_cast = sum(
+                weight * wealth((lead * (counts <= depth)).cumsum(axis=1) / depth, sign, depth)
+                for depth, weight in depth_weights(complete_at).items()
+            )
+            rivals_beaten[one] += won & (as_cast >= goal)
+    return np.flatnonzero((rivals_beaten == plan.schemes - 1).any(axis=0)) + 1
 
 
-def stopped(plan: Plan, random: Generator) -> tuple[float, Verdict | None]:
-    """The votes served until the verdict, with those on incomplete pairs."""
-    votes = simulated(plan, random)
-    design = Design(stop_early=True, complete_at=plan.votes_per_pair)
-    for count in promising_moments(plan, votes):
-        verdict = verdict_of(votes.where(np.arange(len(votes.pair)) < count), design)
-        if verdict.settled:
+def _could_hold_for_people(votes: Votes, plan: Plan) -> bool:
+    """This only saves time: the claim's own bound is wider still."""
+    if plan.schemes > 2:
+        return True
+    low, high = among_people(rates(votes.choice == 0, votes), ALPHA / 2).interval
+    return not low <= 0.5 <= high
+
+
+def watched(plan: Plan, votes: Votes, claim: str | None = None) -> tuple[float, Verdict | None]:
+    """An admin looks after every vote, and closes as soon as the claim is settled."""
+    moments = promising_moments(plan, votes)
+    # Once the bets have won for good, the looks thin out: neighbouring ones hardly differ.
+    places = np.geomspace(1, max(len(moments), 1), _MOST_LOOKS).astype(int) - 1
+    ends = [plan.design.planned_votes or 0, len(votes.pair)]
+    for count in np.union1d(moments[places] if len(moments) else ends, ends):
+        so_far = votes.earliest(count)
+        if claim == PEOPLE and not _could_hold_for_people(so_far, plan):
+            continue
+        verdict = verdict_of(so_far, plan.design)
+        if holds(verdict, claim):
             return count, verdict
     return np.inf, None
 
 
-def ever_settled_for_one_look(plan: Plan, random: Generator) -> bool:
-    """What watching a study without early stopping does, with a look every 10 votes."""
-    votes = simulated(plan, random)
-    looks = (np.arange(len(votes.pair)) < count for count in range(10, len(votes.pair) + 1, 10))
-    intervals = (rates(s.choice == 0, s).intervals()[0] for s in map(votes.where, looks))
-    return any(one and not one[0] <= 0.5 <= one[1] for one in intervals)
+def exclusions_to_try(votes: Votes) -> Iterator[Votes]:
+    """For each scheme: without the person who likes it least, then the two, and so on."""
+    liking = np.bincount(votes.annotator, votes.choice == 0) / np.bincount(votes.annotator)
+    for order in (np.argsort(liking), np.argsort(-liking)):
+        for count in np.unique(np.linspace(1, len(order) - 1, 5).astype(int)):
+            yield replace(votes, excluded=np.isin(votes.annotator, order[:count]))
 
 
-def stopping_figures(plan: Plan, studies: int, random: Generator) -> str:
-    equal = [stopped(plan, random)[1] for _ in range(studies)]
-    counts, verdicts = zip(
-        *(stopped(replace(plan, share=0.7, tied_at_top=1), random) for _ in range(studies // 2)),
-        strict=True,
-    )
-    right = np.mean([bool(verdict and verdict.leader == "a") for verdict in verdicts])
-    return (
-        f"false verdicts {np.mean([verdict is not None for verdict in equal]):5.1%}; "
-        f"at 70%: median {np.median(counts):4.0f} votes, right verdict in {right:6.1%}"
-    )
+def false_claims(plan: Plan, claim: str, studies: int, random: Generator) -> float:
+    found = [watched(plan, simulated(plan, random), claim)[1] is not None for _ in range(studies)]
+    return float(np.mean(found))
 
 
-def show(plan: Plan, figures: str) -> None:
-    setting = f"{plan.schemes} schemes, annotator sd {plan.annotator_deviation}"
-    print(f"{plan.name:44}{setting:32}{figures}", flush=True)
+def false_at_one_look(plan: Plan, claim: str, studies: int, random: Generator) -> float:
+    """In a file that does not say how it was collected."""
+    verdicts = (verdict_of(simulated(plan, random), Design()) for _ in range(studies))
+    return float(np.mean([holds(verdict, claim) for verdict in verdicts]))
 
 
-def coverage(studies: int, seed: int) -> None:
-    random = np.random.default_rng(seed)
-    print(f"Coverage of the 95% interval in {studies:,} studies (3 schemes: of Bradley-Terry)")
-    for plan in (*TWO, *THREE):
-        at = {share: replace(plan, share=share) for share in (0.5, 0.7)}
-        found = {s: np.mean([covered(p, random) for _ in range(studies)]) for s, p in at.items()}
-        show(plan, "; ".join(f"at {share:.0%}: {rate:.1%}" for share, rate in found.items()))
+def false_with_exclusions(plan: Plan, studies: int, random: Generator) -> float:
+    """The admin watches and, if that brings no verdict, excludes people to get one."""
+
+    def succeeds(votes: Votes) -> bool:
+        tried = (verdict_of(one, plan.design).settled for one in exclusions_to_try(votes))
+        return watched(plan, votes)[1] is not None or any(tried)
+
+    return float(np.mean([succeeds(simulated(plan, random)) for _ in range(studies)]))
 
 
-def early_stopping(plans: Sequence[Plan], studies: int, seed: int) -> None:
-    print(f"\nEarly stopping, in {studies:,} studies of equal schemes and {studies // 2:,} at 70%")
-    for plan in plans:
-        show(plan, stopping_figures(plan, studies, np.random.default_rng(seed)))
+def alike(plan: Plan, pair_deviation: float = 1.3) -> Plan:
+    """Nobody has a taste, so no scheme wins among any of the annotators."""
+    return replace(plan, annotator_deviation=0, pair_deviation=pair_deviation)
 
 
-def peeking(studies: int, seed: int) -> None:
-    random = np.random.default_rng(seed)
-    print(f"\nWithout early stopping, looking every 10 votes, in {studies:,} studies")
+def show(name: str, figures: list[float]) -> None:
+    print(f"{name:58}", *(f"{figure:7.1%}" for figure in figures), flush=True)
+
+
+def error_rates(studies: int, random: Generator) -> None:
+    print("False claims: these annotators, at pair deviations of 0 and 1.3; people like them, at")
+    print("annotator deviations of 0.25 and 1")
+    for title, measure, stop_early in (
+        ("Watched", false_claims, False),
+        ("Stopping early", false_claims, True),
+        ("One look at a file", false_at_one_look, False),
+    ):
+        print(f"\n{title}")
+        for one in DESIGNS:
+            if one.in_turn and measure is false_at_one_look:
+                continue
+            plan = replace(one, stop_early=stop_early)
+            nulls = [(alike(plan, sd), THESE) for sd in (0, 1.3)]
+            nulls += [(replace(plan, annotator_deviation=sd), PEOPLE) for sd in (0.25, 1)]
+            show(plan.name, [measure(*null, studies, random) for null in nulls])
+
+
+def exclusions(studies: int, random: Generator) -> None:
+    print("\nFalse verdicts for an admin who also excludes people: watched, and stopping early")
     for plan in (PANEL, CROWD):
-        wrong = np.mean([ever_settled_for_one_look(plan, random) for _ in range(studies)])
-        show(plan, f"false verdicts {wrong:.1%}")
+        plans = (replace(alike(plan), stop_early=stop) for stop in (False, True))
+        show(plan.name, [false_with_exclusions(one, studies, random) for one in plans])
 
 
-def main(studies: int = 2000, seed: int = 0) -> None:
-    coverage(studies, seed)
-    early_stopping([*TWO, UNEVEN], studies, seed)
-    early_stopping(LONGER, studies // 4, seed)
-    peeking(studies // 4, seed)
+def speed(studies: int, random: Generator) -> None:
+    print("\nMedian votes to a verdict, and how often it is the right one")
+    for plan in (PANEL, CROWD, *THREE):
+        for share, stop_early in ((0.7, True), (0.7, False), (0.6, False)):
+            one = replace(plan, share=share, stop_early=stop_early)
+            found = [watched(one, simulated(one, random)) for _ in range(studies)]
+            median = np.median([count for count, _ in found])
+            right = np.mean([bool(verdict and verdict.leader == "a") for _, verdict in found])
+            how = "stopping early" if stop_early else "watched"
+            print(f"{plan.name:50}{share:.0%}, {how:16}{median:6.0f}{right:8.1%}", flush=True)
+
+
+def coverage(studies: int, random: Generator) -> None:
+    print("\nCoverage of the tables' intervals at 50% and 70% (3 schemes: of Bradley-Terry)")
+    for plan in (PANEL, CROWD, *THREE):
+        plans = (replace(plan, share=share) for share in (0.5, 0.7))
+        show(plan.name, [np.mean([covered(p, random) for _ in range(studies)]) for p in plans])
+
+
+def main(studies: int = 1000, seed: int = 0) -> None:
+    for part, count in ((error_rates, 1), (exclusions, 1), (speed, 4), (coverage, 1)):
+        part(studies // count, np.random.default_rng(seed))
 
 
 if __name__ == "__main__":

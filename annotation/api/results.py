@@ -10,6 +10,7 @@ from rest_framework.request import Request
 
 from annotation.models import Study
 from annotation.services.results import results_of
+from modeling.stats.verdict import PEOPLE, THESE
 
 
 def _figure(help_text: str | None = None) -> serializers.FloatField:
@@ -30,17 +31,26 @@ def _texts(help_text: str | None = None) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), help_text=help_text)
 
 
-class VerdictSerializer(serializers.Serializer[Any]):
-    sequential = serializers.BooleanField(help_text="Valid under constant looking.")
+class ClaimSerializer(serializers.Serializer[Any]):
     settled = serializers.BooleanField(help_text="The leader beats every other scheme.")
-    pairs = serializers.IntegerField(help_text="That the verdict rests on.")
-    annotators = serializers.IntegerField()
-    leader = serializers.CharField(allow_null=True)
     rival = serializers.CharField(allow_null=True, help_text="Over which the lead is least sure.")
     share = _figure("The leader's, against the rival.")
     interval = _interval(allow_null=True)
+
+
+class VerdictSerializer(ClaimSerializer):
+    """A study's verdict holds however often it is looked at."""
+
+    sequential = serializers.BooleanField(help_text="It stops early, or is short of its plan.")
+    pairs = serializers.IntegerField(help_text="That the verdict rests on.")
+    annotators = serializers.IntegerField()
+    leader = serializers.CharField(allow_null=True)
     more_votes = serializers.IntegerField(allow_null=True, help_text="If the lead holds.")
     annotators_differ = serializers.BooleanField(help_text="More people would help the most.")
+    about = serializers.ChoiceField([THESE, PEOPLE], help_text="The claim that is the verdict.")
+    these_annotators = ClaimSerializer(allow_null=True)
+    people_like_them = ClaimSerializer(allow_null=True)
+    rests_on_exclusions = serializers.BooleanField(help_text="The bounds are wider for that.")
 
 
 class WordsSerializer(serializers.Serializer[Any]):
@@ -52,7 +62,9 @@ class WordsSerializer(serializers.Serializer[Any]):
 class DesignSerializer(serializers.Serializer[Any]):
     sampling = serializers.CharField(help_text="`extreme` or `random`.")
     stop_early = serializers.BooleanField()
-    complete_at = serializers.IntegerField(help_text="Votes that complete a pair, to stop early.")
+    complete_at = serializers.IntegerField(help_text="Votes that complete a pair.")
+    planned_votes = serializers.IntegerField()
+    study_pairs = serializers.IntegerField(help_text="With those that have no vote.")
 
 
 class StandardErrorSerializer(serializers.Serializer[Any]):

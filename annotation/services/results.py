@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from annotation.models import Pair, Study
 from annotation.services.vote_columns import votes_by_venue_id, votes_of
 from modeling.stats.summary import Summary, summarise
-from modeling.stats.verdict import enough_voices, verdict_of
+from modeling.stats.verdict import ends_voting
 from modeling.stats.votes import Design
 
 
@@ -18,8 +18,8 @@ def may_stop(study: Study) -> bool:
     """Whether the dashboard shows a settled verdict that allows stopping, from enough people."""
     if not study.stop_early:
         return False
-    votes = votes_by_venue_id(study)
-    return enough_voices(votes, study.panel_size) and verdict_of(votes, _design_of(study)).settled
+    needed = study.planned_votes // (study.votes_per_person or study.planned_votes)
+    return ends_voting(votes_by_venue_id(study), _design_of(study), max(study.panel_size, needed))
 
 
 def results_of(study: Study) -> Summary:
@@ -27,4 +27,6 @@ def results_of(study: Study) -> Summary:
 
 
 def _design_of(study: Study) -> Design:
-    return Design(study.sampling, study.stop_early, study.complete_at if study.stop_early else 1)
+    return Design(
+        study.sampling, study.stop_early, study.complete_at, study.planned_votes, study.pair_count
+    )

@@ -63,7 +63,7 @@ def votes_of(study: Study) -> Votes:
 def votes_by_venue_id(study: Study) -> Votes:
     """With database ids for venues, and no categories."""
     # Votes come first, so the pairs and annotators that they name are sure to be found.
-    _, pair_id, packed = _vote_rows(study)
+    serial, pair_id, packed = _vote_rows(study)
     (voters, voter), shown = renumbered(packed // 6), packed % 6
     voted, pair = renumbered(pair_id)
 
@@ -95,6 +95,7 @@ def votes_by_venue_id(study: Study) -> Votes:
         venue=venue[pair],
         category=np.full(len(pair), NONE),
         excluded=(excluded == 1)[annotator],
+        serial=serial[order],
     )
 
 

@@ -78,7 +78,6 @@ def _study_tables(study: Study) -> Iterator[Table]:
 
 def _facts(study: Study) -> dict[str, Facts]:
     run, cap = study.run, study.votes_per_pair
-    stopping = f"Yes, on pairs with {study.complete_at} or more votes" if study.stop_early else "No"
     design: Facts = [
         ("Schemes", ", ".join(f"{label_of(name)} ({name})" for name in study.schemes)),
         ("Question", study.question),
@@ -91,7 +90,8 @@ def _facts(study: Study) -> dict[str, Facts]:
         ("Shortfall", study.shortfall),
         ("Votes for each pair", cap or "Everyone sees every pair"),
         ("Votes for each person", study.votes_per_person or "No limit"),
-        ("Early stopping", stopping),
+        ("Planned votes", study.planned_votes),
+        ("Early stopping", "Yes" if study.stop_early else "No"),
         ("Practice pairs", study.practice_count),
         ("Attention checks", study.attention_count),
         ("Seed of the sample, sides and order", study.seed),

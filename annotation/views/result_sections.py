@@ -8,13 +8,13 @@ import numpy as np
 from annotation.models import Study, StudyEvent, Venue
 from annotation.views.charts import agreement_boxes, strength_whisker, whisker
 from annotation.views.filters import COLOURS
-from modeling.phrasing import counted
 from modeling.schemes import label_of
 from modeling.stats.agreement import agreement_table, most_compared
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import defined
 from modeling.stats.summary import Summary
 from modeling.stats.tables import agreement_levels_table
+from modeling.stats.verdict import PEOPLE, THESE
 from modeling.stats.votes import NONE, busiest, distinct
 from modeling.stats.wording import bias_findings, span, strength_notes, words_for
 
@@ -53,10 +53,7 @@ def sections(
         "summary": summary,
         "keys": list(keys.values()),
         "verdict": _verdict(study, summary, keys),
-        "shares": [
-            (key, summary.pooled_share[name], span(summary.share_interval[name]))
-            for name, key in keys.items()
-        ],
+        "shares": [(key, summary.pooled_share[name]) for name, key in keys.items()],
         "strengths": [(keys[one.scheme], one, strength_whisker(one)) for one in strengths],
         "strength_notes": strength_notes(strengths, label_of),
         "matchups": [
@@ -76,28 +73,25 @@ def sections(
 
 
 def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
-    verdict = summary.verdict
-    cap = study.votes_per_pair
-    room = cap and study.pair_count * cap - summary.vote_count - summary.excluded_votes
-    running = study.status in (Study.Status.OPEN, Study.Status.PAUSED) and room != 0
-    used_up = summary.pair_count == study.pair_count
-    limit = ""
+    verdict, limit = summary.verdict, ""
     if study.status == Study.Status.STOPPED and not verdict.settled:
         limit = "The study stopped on a verdict, but the votes that count have changed since."
-    elif verdict.more_votes and not running:
-        limit = "Voting is over, so that would take a new study."
-    elif verdict.more_votes and room and room < verdict.more_votes:
-        limit = f"This study has room for only {counted(room, 'more vote')}."
-    elif verdict.more_votes and used_up and not (verdict.annotators_differ or verdict.sequential):
-        limit = "This study has no unused pairs. More votes on the same pairs help less."
+    elif study.status == Study.Status.CLOSED and verdict.pairs and not verdict.settled:
+        limit = "Voting is over, so more votes would take a new study."
+    claims = (
+        ("These annotators" if verdict.annotators > 1 else "This annotator", THESE),
+        ("People like them", PEOPLE),
+    )
     return {
-        "words": words_for(verdict, summary.design, len(keys), label_of, running=running),
+        "words": words_for(verdict, summary.design, summary.votes, label_of),
         "limit": limit,
-        "final": verdict.settled and (verdict.sequential or not running),
-        "provisional": running and not verdict.sequential,
         "leader": keys.get(verdict.leader or ""),
-        "rival": keys.get(verdict.rival or ""),
-        "whisker": whisker(verdict.share, verdict.interval),
+        "rival": keys.get(verdict.rival or "") if len(keys) == 2 else None,
+        "claims": [
+            (name, about == verdict.about, span(c.interval), whisker(c.share, c.interval))
+            for name, about in claims
+            if (c := getattr(verdict, about))
+        ],
     }
 
 

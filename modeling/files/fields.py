@@ -103,6 +103,9 @@ _NAMES = {
         f"{_WHEN}(?:utc|iso)?|when|at|datum|fecha|tanggal|tarih|дата|日期",
         "relative(?:publish)?(?:date|time)(?:description)?|update(?:d|dat|time)",
     ],
+    "annotator": ["(?:annotator|worker|rater|judge|voter|participant)(?:id)?"],
+    "pair": ["(?:pair|comparison)(?:id)?"],
+    "choice": ["winner|chosen|preferred|vote"],
     "item": ["(?:menu)?(?:item|dish)(?:name)?"],
     "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
     # The rest mean something only by their shape, which `review_mapping` looks at.

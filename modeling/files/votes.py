@@ -1,7 +1,8 @@
 """A file to columns of votes, which are the same in any order of its rows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from modeling.arrays import Ints
 from modeling.errors import InputError
 from modeling.files.numbers import numbers_in
-from modeling.files.options import AUTOMATIC, ReadOptions
+from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.table import Table, read_table
+from modeling.files.vote_labels import SIDES, choices_among, one_spelling, plain_label
 from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
 
 MAX_SCHEMES = 200
@@ -18,9 +20,11 @@ _REQUIRED = ("annotator", "pair", "choice")
 _OPTIONAL = (
     *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
     *("simulated", "sampling", "stop_early", "complete_at", "schemes"),
+    *("planned_votes", "study_pairs", "serial"),
 )
 SAMPLINGS = ("extreme", "random")
 _LARGEST = 10**9
+_LARGEST_SERIAL = 2**53
 _FLAGS = dict.fromkeys(["", "0", "false", "no"], False) | dict.fromkeys(["1", "true", "yes"], True)
 
 T = TypeVar("T")
@@ -43,12 +47,14 @@ class _Row(NamedTuple):
     category: str
     excluded: bool
     length_gap: float
+    serial: int
 
 
 def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
-    table = read_table(content, required=_REQUIRED, optional=_OPTIONAL, options=options)
+    table = _table(content, options)
+    compared = (_only("schemes", table.labels("schemes")) or "").split()
     rows: dict[tuple[str, str, bool], _Row] = {}
-    for line, row in zip(table.lines, _rows(table), strict=True):
+    for line, row in zip(table.lines, _rows(table, compared), strict=True):
         if not row.excluded:
             _check_vote(row, line)
         earlier = rows.setdefault((row.annotator, row.pair, row.excluded), row)
@@ -61,21 +67,38 @@ def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
     kinds = {simulated for simulated, excluded in flags if not excluded}
     if len(kinds) > 1:
         raise InputError("The file mixes simulated and real votes. Split it by 'simulated'.")
-    compared = (_only("schemes", table.labels("schemes")) or "").split()
     return VoteFile(
         _columns(list(rows.values()), compared), _design(table), simulated=True in kinds
     )
 
 
-def _rows(table: Table) -> Iterable[_Row]:
-    annotator, pair, choice, *labels = map(table.labels, _Row._fields[:-2])
-    choice = [UNDECIDED if cell.lower() == UNDECIDED else cell for cell in choice]
+def _table(content: bytes, options: ReadOptions) -> Table:
+    read = partial(read_table, content, required=_REQUIRED, optional=_OPTIONAL)
+    try:
+        return read(options=options)
+    except ColumnQuestion as question:
+        if question.field != "pair" or "pair" in options.columns or "id" not in question.columns:
+            raise
+        # An `id` may number the votes, but one that repeats is the pair's.
+        table = read(options=replace(options, columns={**options.columns, "pair": "id"}))
+        if len(set(table.labels("pair"))) == len(table.lines):
+            raise
+        return table
+
+
+def _rows(table: Table, compared: list[str]) -> Iterable[_Row]:
+    annotator, pair, *schemes, venue, category = map(table.labels, _Row._fields[:-3])
     left, right = (
         np.array(numbers_in(table, f"{side}_length", 0, _LARGEST), float)
         for side in ("left", "right")
     )
-    gaps = (left - right).tolist()
-    return map(_Row, annotator, pair, choice, *labels, _flags(table, "excluded"), gaps)
+    return map(
+        _Row,
+        *(one_spelling(annotator, str.casefold), map(plain_label, pair)),
+        *choices_among(*schemes, compared=compared),
+        *(venue, category, _flags(table, "excluded"), (left - right).tolist()),
+        (int(serial or 0) for serial in numbers_in(table, "serial", 0, _LARGEST_SERIAL)),
+    )
 
 
 def _flags(table: Table, column: str) -> list[bool]:
@@ -89,6 +112,11 @@ def _flags(table: Table, column: str) -> list[bool]:
 def _check_vote(row: _Row, line: int) -> None:
     if "" in row[: len(_REQUIRED)]:
         raise InputError(f"Line {line} has no {_REQUIRED[row.index('')]}.")
+    if row.choice.lower() in SIDES and not (row.left and row.right):
+        raise InputError(
+            f"Line {line}: the choice is '{row.choice}', so the columns 'left' and 'right' must "
+            "name the schemes on each side."
+        )
     if row.left and row.right and row.choice not in (row.left, row.right, UNDECIDED):
         raise InputError(
             f"Line {line}: the choice '{row.choice}' is not '{row.left}', '{row.right}' or "
@@ -100,14 +128,22 @@ def _design(table: Table) -> Design:
     sampling = _only("sampling", (cell.lower() or None for cell in table.labels("sampling")))
     if sampling not in (None, *SAMPLINGS):
         raise InputError(f"'sampling' must be {' or '.join(SAMPLINGS)}, not '{sampling}'.")
-    if not _only("stop_early", _flags(table, "stop_early")):
+    stop_early = bool(_only("stop_early", _flags(table, "stop_early")))
+    planned, pairs = _count(table, "planned_votes"), _count(table, "study_pairs")
+    if not (stop_early or planned):
         return Design(sampling)
     complete_at = _only("complete_at", numbers_in(table, "complete_at", 1, _LARGEST))
     if complete_at is None or complete_at % 1:
         raise InputError(
-            "With 'stop_early', 'complete_at' must be the number of votes that completes a pair."
+            "With 'stop_early' or 'planned_votes', 'complete_at' must be the number of votes that "
+            "completes a pair."
         )
-    return Design(sampling, stop_early=True, complete_at=int(complete_at))
+    return Design(sampling, stop_early, int(complete_at), planned, pairs)
+
+
+def _count(table: Table, column: str) -> int | None:
+    count = _only(column, numbers_in(table, column, 1, _LARGEST))
+    return None if count is None else int(count)
 
 
 def _only(column: str, cells: Iterable[T]) -> T | None:
@@ -149,6 +185,7 @@ def _columns(rows: list[_Row], compared: list[str]) -> Votes:
         venue=_places(column("venue_id"), filter(None, venues)),
         category=_places(column("category"), filter(None, categories)),
         excluded=np.array([row.excluded for row in rows], bool),
+        serial=np.array([row.serial for row in rows], np.int64),
     )
 
 

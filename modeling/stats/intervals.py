@@ -32,6 +32,7 @@ class Spread(NamedTuple):
     independent: Floats
     freedom: Floats  # degrees of freedom of `variance`
     pairs: Floats  # how many pairs of equal weight the votes are worth
+    annotators: Floats  # likewise
 
 
 def _sums_by(group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
@@ -55,7 +56,7 @@ def spread_of(influence: Floats, votes: Votes, group: Ints, groups: int) -> Spre
     noise += (of_annotators > _NO_VARIANCE) * by_annotator**2 / np.maximum(annotators - 1, 1)
     freedom = np.divide(variance**2, noise, out=pairs - 1, where=variance > _NO_VARIANCE)
     freedom = np.maximum(np.minimum(freedom, pairs - 1), 1)
-    return Spread(variance, by_pair, independent, freedom, pairs)
+    return Spread(variance, by_pair, independent, freedom, pairs, annotators)
 
 
 def _clustered(
@@ -86,7 +87,7 @@ def _cells(
 def quantile(freedom: Floats, tail: float) -> Floats:
     """Student's t. Freedom is rounded, so that thousands of groups share a few slow look-ups."""
     distinct, place = np.unique(np.round(np.log(freedom), 2), return_inverse=True)
-    values: Floats = stdtrit(np.exp(distinct), 1 - tail)[place]
+    values: Floats = -stdtrit(np.exp(distinct), tail)[place]
     return values
 
 
@@ -123,37 +124,37 @@ class Rates:
             where=(self.spread.variance > _NO_VARIANCE) & (self.spread.pairs > 1),
         )
 
-    def growth_needed(self, tail: float, least_freedom: float) -> float:
+    def growth_needed(self, tail: float) -> float:
         """How many times as many such votes would put the first group's interval above one half."""
         lead, size, freedom = self.share[0] - 0.5, self.effective_votes[0], self.spread.freedom[0]
 
         def excess(growth: float) -> float:
-            t = stdtrit(max(freedom * growth, least_freedom), 1 - tail)
-            seen = _share_seen(self.spread.pairs * growth, tail, least_freedom)[0]
+            t = -stdtrit(max(freedom * growth, 1), tail)
+            seen = _share_seen(self.spread.pairs * growth, tail)[0]
             return float(min(2 * lead * np.sqrt(size * growth) - t, self.share[0] * seen - 0.5))
 
         return growth_to_zero(excess)
 
-    def intervals(self, tail: float = ALPHA / 2, least_freedom: float = 1) -> list[Interval | None]:
+    def intervals(self, tail: float = ALPHA / 2) -> list[Interval | None]:
         """Wilson's interval at the effective number of votes, missing by `tail` on each side."""
-        t = quantile(np.maximum(self.spread.freedom, least_freedom), tail)
+        t = quantile(np.maximum(self.spread.freedom, 1), tail)
         worth = self.effective_votes / t**2
         centre = (self.share * worth + 0.5) / (worth + 1)
         reach = np.sqrt(self.share * (1 - self.share) * worth + 0.25) / (worth + 1)
-        seen = _share_seen(self.spread.pairs, tail, least_freedom)
+        seen = _share_seen(self.spread.pairs, tail)
         low = np.clip(centre - reach, 0, self.share * seen).tolist()
         high = np.clip(centre + reach, 1 - (1 - self.share) * seen, 1).tolist()
         ends = zip(low, high, strict=True)
         return [end if n else None for end, n in zip(ends, self.counts.tolist(), strict=True)]
 
 
-def _share_seen(pairs: Floats, tail: float, least_freedom: float) -> Floats:
+def _share_seen(pairs: Floats, tail: float) -> Floats:
     """The least share of all pairs that are like those seen. The rest could go either way.
 
     This is Wilson's bound for unanimous pairs. Without it, many votes on a few pairs that happen
     to be alike would pass for many independent votes.
     """
-    return pairs / (pairs + quantile(np.maximum(pairs - 1, least_freedom), tail) ** 2)
+    return pairs / (pairs + quantile(np.maximum(pairs - 1, 1), tail) ** 2)
 
 
 def defined(value: float) -> float | None:

@@ -89,7 +89,7 @@ def summarise(every_vote: Votes, design: Design) -> Summary:
     excluded = every_vote.annotator[every_vote.excluded]
     return Summary(
         verdict=verdict,
-        words=words_for(verdict, design, len(schemes)),
+        words=words_for(verdict, design, votes),
         design=design,
         schemes=schemes,
         vote_count=len(votes.pair),

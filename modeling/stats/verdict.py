@@ -2,96 +2,116 @@
 
 from dataclasses import dataclass
 from math import ceil, floor, log10
-from typing import NamedTuple
 
 import numpy as np
 
 from modeling.stats.intervals import ALPHA, Interval, rates
-from modeling.stats.stopping import Bets, completed
+from modeling.stats.leads import Contest, Lead
 from modeling.stats.votes import NONE, Design, Votes, distinct
 
+THESE, PEOPLE = "these_annotators", "people_like_them"
 FEW_ANNOTATORS = 10
 _MOST_MORE_VOTES = 100_000
-# The bets are valid among the annotators at hand. The check on top of them, that the lead is not
-# one annotator's taste, would never pass for two or three people with Student's t in full.
-_LEAST_FREEDOM = 5
-# From here on that check tightens: the longer a study runs, the fainter a taste the bets pick up.
-_EARLY_PAIRS = 30
-_VOICES_TO_STOP = 2.5  # effective annotators: three with about equal parts
+_VOICES_TO_STOP = 2.5  # three annotators with about equal parts
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That the leader beats every other scheme, in some people's eyes."""
+
+    settled: bool
+    rival: str | None  # the one over which the lead is least sure
+    share: float  # the leader's, against the rival
+    interval: Interval
 
 
 @dataclass(frozen=True)
 class Verdict:
-    sequential: bool  # valid under constant looking; otherwise for one look, at the end
+    """`settled`, `rival`, `share` and `interval` are those of the claim that it is `about`."""
+
+    sequential: bool  # it rests on the bound for any moment, in which every pair weighs the same
     settled: bool
-    pairs: int  # that it rests on: with early stopping, the completed ones
+    pairs: int
     annotators: int
     leader: str | None = None  # None without a decided vote, or while the front is level
-    rival: str | None = None  # the one over which the lead is least sure
-    share: float | None = None  # the leader's, against the rival. None if they never met
+    rival: str | None = None
+    share: float | None = None  # None if the leader and the rival never met
     interval: Interval | None = None
     more_votes: int | None = None  # if the lead holds. None if there is no telling
     annotators_differ: bool = False  # so much that more people would help more than more pairs
-
-
-class _Lead(NamedTuple):
-    interval: Interval
-    growth: float  # how many times as many votes would settle it
-    share: float
-    annotators_differ: bool
+    about: str = THESE
+    these_annotators: Claim | None = None
+    people_like_them: Claim | None = None  # None while the votes are nearly all one person's
+    rests_on_exclusions: bool = False  # a claim's bounds allow for who was excluded
 
 
 def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Verdict:
     """`favourite` is called the leader where no scheme is ahead of every other."""
-    kept = votes.where(~votes.excluded)
-    counted = completed(votes, design) if design.stop_early else kept
-    known = counted.decided.where(counted.decided.matchup != NONE)
-    pairs, people = distinct(known.pair), distinct(known.annotator)
-    if not pairs:
-        return Verdict(design.stop_early, False, 0, 0)
-
     # A file of unanimous votes may name only the scheme that got them.
     names: list[str | None] = [*votes.schemes, None][: max(len(votes.schemes), 2)]
-    leader = _leader(known, names, favourite, by_pair=design.stop_early)
-    first, second = known.offered
     # Any of the schemes could wrongly be named the best, so each gets an equal part of the risk.
-    tail = ALPHA / len(names)
-    leads, unmet = {}, []
-    for rival in sorted(set(range(len(names))) - {leader}, key=lambda one: names[one] or ""):
-        met = known.where((first == min(leader, rival)) & (second == max(leader, rival)))
-        if len(met.pair):
-            leads[rival] = _lead(met, leader, tail, design)
-        else:
-            unmet.append(rival)
-    if unmet:
-        return Verdict(design.stop_early, False, pairs, people, names[leader], names[unmet[0]])
+    contest = Contest(votes, design, ALPHA / len(names))
+    decided = contest.kept.decided
+    known = decided.where(decided.matchup != NONE)
+    sequential, pairs, people = contest.sequential, distinct(known.pair), distinct(known.annotator)
+    if not pairs:
+        return Verdict(sequential, False, 0, 0)
 
-    rival = min(leads, key=lambda one: (leads[one].share > 0.5, leads[one].interval[0]))
-    lead = leads[rival]
-    settled = lead.interval[0] > 0.5
-    growth = max(one.growth for one in leads.values())
-    more = (growth - 1) * len(counted.pair)
-    # Votes on incomplete pairs are a start, but the rest of one pair is always still to come.
-    more = max(more - (len(kept.pair) - len(counted.pair)), 1)
-    level = len(names) == 2 and np.isclose(lead.share, 0.5, rtol=0)
+    leader = _leader(known, names, favourite, by_pair=sequential)
+    rivals = sorted(set(range(len(names))) - {leader}, key=lambda one: names[one] or "")
+    heard = round(voices(known))
+    about = THESE if heard < FEW_ANNOTATORS else PEOPLE
+    for rival in rivals:
+        if not len(known.between(leader, rival).pair):
+            return Verdict(
+                sequential, False, pairs, people, names[leader], names[rival], about=about
+            )
+
+    of_these, of_people = zip(*(contest.leads(leader, rival) for rival in rivals), strict=True)
+    level = len(names) == 2 and np.isclose(of_these[0].share, 0.5, rtol=0)
+    called = [None if level else names[rival] for rival in rivals]
+    these, others = _claim(of_these, called), _claim(of_people, called)
+    claim, leads = (these, of_these) if about == THESE else (others, of_people)
+    more = max((max(lead.growth for lead in leads) - 1) * len(contest.kept.pair), 1)
+    closest = known.between(leader, rivals[called.index(claim.rival)])
     return Verdict(
-        design.stop_early,
-        settled,
-        pairs,
-        people,
+        sequential,
+        pairs=pairs,
+        annotators=people,
         leader=None if level else names[leader],
-        rival=None if level else names[rival],
-        share=lead.share,
-        interval=lead.interval,
-        more_votes=0 if settled else _roughly(more) if more <= _MOST_MORE_VOTES else None,
-        annotators_differ=lead.annotators_differ,
+        **vars(claim),
+        more_votes=0 if claim.settled else _roughly(more) if more <= _MOST_MORE_VOTES else None,
+        annotators_differ=_annotators_differ(closest, leader),
+        about=about,
+        these_annotators=these,
+        people_like_them=others if heard > 1 else None,
+        rests_on_exclusions=any(lead.rests_on_exclusions for lead in of_these + of_people),
     )
 
 
-def enough_voices(votes: Votes, expected: int) -> bool:
-    """Whether to end voting. The first to arrive may cast most votes, and must not decide alone."""
-    counts = np.bincount(votes.annotator[~votes.excluded])
-    return bool(counts.sum() ** 2 >= min(expected / 2, _VOICES_TO_STOP) * (counts**2).sum())
+def _claim(leads: tuple[Lead, ...], rivals: list[str | None]) -> Claim:
+    lead = min(leads, key=lambda one: (one.share > 0.5, one.interval[0]))
+    return Claim(lead.settled, rivals[leads.index(lead)], lead.share, lead.interval)
+
+
+def _annotators_differ(votes: Votes, leader: int) -> bool:
+    spread = rates(votes.choice == leader, votes).spread
+    return bool(spread.variance[0] > 2 * max(spread.by_pair[0], spread.independent[0]))
+
+
+def voices(votes: Votes) -> float:
+    """How many annotators with equal parts the votes are worth."""
+    counts = np.bincount(votes.annotator)
+    return float(counts.sum() ** 2 / max((counts**2).sum(), 1))
+
+
+def ends_voting(votes: Votes, design: Design, expected: int) -> bool:
+    """The first to arrive may cast most votes, and must not decide for all who are `expected`."""
+    if voices(votes.where(~votes.excluded)) < min(expected / 2, _VOICES_TO_STOP):
+        return False
+    verdict = verdict_of(votes, design)
+    claim = verdict if expected < FEW_ANNOTATORS else verdict.people_like_them
+    return bool(claim and claim.settled)
 
 
 def _leader(votes: Votes, names: list[str | None], favourite: str | None, *, by_pair: bool) -> int:
@@ -108,24 +128,6 @@ def _leader(votes: Votes, names: list[str | None], favourite: str | None, *, by_
     if favourite and worst.max() <= 0.5:
         return names.index(favourite)
     return min(range(count), key=lambda one: (-worst[one], -wins[one].sum(), names[one] or ""))
-
-
-def _lead(votes: Votes, leader: int, tail: float, design: Design) -> _Lead:
-    won = votes.choice == leader
-    found = rates(won, votes)
-    freedom, risk = 1, tail
-    if design.stop_early:
-        freedom, risk = _LEAST_FREEDOM, tail / max(found.spread.pairs[0] / _EARLY_PAIRS, 1)
-    share, growth = float(found.share[0]), found.growth_needed(risk, freedom)
-    low, high = found.intervals(risk, freedom)[0] or (0, 1)
-    spread = found.spread
-    differ = bool(spread.variance[0] > 2 * max(spread.by_pair[0], spread.independent[0]))
-    if not design.stop_early:
-        return _Lead((low, high), growth, share, differ)
-    bets = Bets.on(won, votes.pair, design.complete_at)
-    least, most = bets.interval(tail)
-    growth = max(growth, bets.growth_needed(tail))
-    return _Lead((min(low, least), max(high, most)), growth, bets.mean, differ)
 
 
 def _roughly(count: float) -> int:

@@ -20,7 +20,14 @@ class Design:
 
     sampling: str | None = None  # "extreme" or "random", where known
     stop_early: bool = False
-    complete_at: int = 1  # the votes, excluded ones included, that complete a pair
+    complete_at: int = 1  # the votes that complete a pair
+    planned_votes: int | None = None  # fixed before the first vote, where known
+    study_pairs: int | None = None  # with those that have no vote
+
+    @property
+    def watched(self) -> bool:
+        """Whether someone could see the results, and end the voting because of them."""
+        return self.stop_early or bool(self.planned_votes)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Votes:
     venue: Ints
     category: Ints
     excluded: Mask
+    serial: Ints  # a later vote has a higher one
 
     def where(self, keep: Mask) -> "Votes":
         if keep.all():
@@ -48,6 +56,16 @@ class Votes:
         kept = np.flatnonzero(keep)
         columns = ((field.name, getattr(self, field.name)) for field in fields(self))
         return replace(self, **{n: c[kept] for n, c in columns if not isinstance(c, list)})
+
+    def earliest(self, count: int) -> "Votes":
+        keep = np.zeros(len(self.serial), bool)
+        keep[np.argsort(self.serial, kind="stable")[:count]] = True
+        return self.where(keep)
+
+    def between(self, one: int, other: int) -> "Votes":
+        """Those that decided between these two schemes."""
+        first, second = self.decided.offered
+        return self.decided.where((first == min(one, other)) & (second == max(one, other)))
 
     def in_order_of_names(self) -> "Votes":
         """As a file gives them, so that sums over schemes come out the same to the last digit."""

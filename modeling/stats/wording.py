@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import ceil
 
-from modeling.phrasing import counted, percent
+from modeling.phrasing import NO_FIGURE, counted, percent
 from modeling.stats.bradley_terry import Strength
 from modeling.stats.breakdowns import Rate
 from modeling.stats.intervals import ALPHA, Interval
-from modeling.stats.verdict import FEW_ANNOTATORS, Verdict
-from modeling.stats.votes import Design
+from modeling.stats.verdict import PEOPLE, THESE, Claim, Verdict
+from modeling.stats.votes import Design, Votes, distinct
 
 _QUESTIONS = {
     "extreme": "These are the pairs on which the schemes disagree most. They do not show how a "
@@ -26,98 +27,118 @@ class Words:
 
 
 def span(interval: Interval | None) -> str:
-    return " to ".join(map(percent, interval)) if interval else "undefined"
+    return " to ".join(map(percent, interval)) if interval else NO_FIGURE
 
 
 def words_for(
-    verdict: Verdict,
-    design: Design,
-    schemes: int,
-    label: Callable[[str], str] = str,
-    *,
-    running: bool = False,
+    verdict: Verdict, design: Design, votes: Votes, label: Callable[[str], str] = str
 ) -> Words:
-    """While a study without early stopping is `running`, no lead is called final."""
+    """`votes` are those that count. The words are the same whether or not voting goes on."""
+    schemes = len(votes.schemes)
     question = [_QUESTIONS[design.sampling]] if design.sampling else []
     if not verdict.pairs:
-        return Words("No verdict yet", [_nothing_counted(design, schemes)], question)
+        return Words("No verdict yet", [_nothing_counted(votes)], question)
     leader = label(verdict.leader) if verdict.leader else ""
     rival = label(verdict.rival) if verdict.rival else "the other scheme"
-    final = verdict.settled and (verdict.sequential or not running)
     if not leader:
         headline = "The schemes are level"
     elif schemes > 2 and verdict.share is not None and verdict.share <= 0.5:
         headline = "No scheme is ahead of all the others"
-    elif final:
-        headline = f"{leader} beats {'every other scheme' if schemes > 2 else rival}"
     elif verdict.settled:
-        headline = f"{leader} is clearly ahead so far"
+        headline = f"{leader} beats {'every other scheme' if schemes > 2 else rival}"
     else:
         headline = f"{leader} leads, but not clearly"
-    if verdict.annotators < FEW_ANNOTATORS:
-        several = verdict.annotators > 1
-        headline += ", among these annotators" if several else ", for this one annotator"
-    return Words(
-        headline,
-        list(_findings(verdict, schemes, leader, rival)),
-        [*question, *_caveats(verdict, running)],
-    )
+    if verdict.about == THESE:
+        headline += f", {_among(verdict, THESE)}"
+    if verdict.share is None:
+        findings = [
+            f"{leader} does best so far, but no counted vote has decided between it and {rival}."
+        ]
+    else:
+        findings = [
+            *_claims(verdict, schemes, leader, label),
+            *([] if verdict.settled else _what_it_takes(verdict, design, votes)),
+        ]
+    return Words(headline, findings, [*question, *_caveats(verdict, design)])
 
 
-def _nothing_counted(design: Design, schemes: int) -> str:
-    if design.stop_early:
-        return (
-            f"A pair counts once it has {counted(design.complete_at, 'vote')} and one of them is "
-            "decided. None does yet."
-        )
-    if schemes > 2:
+def _nothing_counted(votes: Votes) -> str:
+    if len(votes.decided.pair):
         return "No decided vote says which two schemes were on offer, as 'left' and 'right'."
     return "No vote has been decided."
 
 
-def _findings(verdict: Verdict, schemes: int, leader: str, rival: str) -> Iterator[str]:
-    if verdict.share is None:
-        yield f"{leader} does best so far, but no counted vote has decided between it and {rival}."
-        return
-    if schemes > 2 and verdict.share <= 0.5:
+def _among(verdict: Verdict, about: str) -> str:
+    if about == PEOPLE:
+        return "among people like them"
+    return "among these annotators" if verdict.annotators > 1 else "for this one annotator"
+
+
+def _claims(
+    verdict: Verdict, schemes: int, leader: str, label: Callable[[str], str]
+) -> Iterator[str]:
+    if schemes > 2 and (verdict.share or 0) <= 0.5:
         leader = f"{leader} does best overall, but"
-    against = f" against its closest rival, {rival}" if schemes > 2 else ""
-    where = " on the average completed pair" if verdict.sequential else ""
-    yield (
-        f"{leader or 'Each'} wins {percent(verdict.share)} of the decided votes{where}{against}. "
-        f"With {100 - 200 * ALPHA / max(schemes, 2):.3g}% confidence, its true share is "
-        f"{span(verdict.interval)}{', so more than half' if verdict.settled else ''}."
-    )
-    if verdict.settled:
-        return
+    against = f" against its closest rival, {label(verdict.rival or '')}" if schemes > 2 else ""
+    where = " on the average pair" if verdict.sequential else ""
+    yield f"{leader or 'Each'} wins {percent(verdict.share)} of the decided votes{where}{against}."
+
+    def bounds(claim: Claim) -> str:
+        other = f" against {label(claim.rival or '')}" if claim.rival != verdict.rival else ""
+        meaning = "so more than half" if claim.settled else "which does not settle it"
+        return f"{span(claim.interval)}{other}, {meaning}"
+
+    confidence = f"With {100 - 200 * ALPHA / max(schemes, 2):.3g}% confidence"
+    if these := verdict.these_annotators:
+        yield f"{confidence}, its true share {_among(verdict, THESE)} is {bounds(these)}."
+    if people := verdict.people_like_them:
+        yield f"Among people like them it is {bounds(people)}."
+    elif verdict.annotators > 1:
+        yield "The votes are mostly one person's, so they say nothing of what others would choose."
+    else:
+        yield "One person's votes say nothing of what others would choose."
+
+
+def _what_it_takes(verdict: Verdict, design: Design, votes: Votes) -> Iterator[str]:
+    pairs_left = not design.study_pairs or distinct(votes.pair) < design.study_pairs
+    short = (design.planned_votes or 0) - len(votes.pair)
+    needs_people = verdict.annotators_differ and verdict.about == PEOPLE
     if verdict.more_votes is None:
         yield "There is no telling yet how many more votes would settle it."
-    else:
-        source = "from new annotators" if verdict.annotators_differ else "on new pairs"
+    elif pairs_left or needs_people or short <= 0:
+        source = "from new annotators" if needs_people else "on new pairs"
         more = counted(verdict.more_votes, "more vote")
         yield f"If the lead holds, about {more} {source} would settle it."
-    if verdict.annotators_differ:
+    if needs_people:
         yield "The annotators differ so much that more people would help more than more pairs."
+    if short > 0:
+        yield _rest_of_plan(design, votes)
+    elif not (pairs_left or needs_people):
+        yield "This study has no unused pairs, and more votes on the same pairs help less."
 
 
-def _caveats(verdict: Verdict, running: bool) -> Iterator[str]:
-    if verdict.annotators < FEW_ANNOTATORS:
+def _rest_of_plan(design: Design, votes: Votes) -> str:
+    planned = design.planned_votes or 0
+    missing = ceil(planned / (design.study_pairs or planned)) - distinct(votes.annotator)
+    people = f", and the rest take at least {counted(missing, 'more annotator')}" * (missing > 0)
+    return f"The study has {len(votes.pair):,} of its {planned:,} planned votes{people}."
+
+
+def _caveats(verdict: Verdict, design: Design) -> Iterator[str]:
+    if not design.watched:
+        yield "This holds if the number of votes was not chosen by watching the results."
+    elif verdict.sequential and not design.stop_early:
         yield (
-            f"With only {counted(verdict.annotators, 'annotator')}, other people may well choose "
-            "differently."
-        )
-    if verdict.sequential:
-        yield (
-            f"It rests on {counted(verdict.pairs, 'completed pair')}, and stays valid however "
-            "often you look."
-        )
-    elif running:
-        yield (
-            "Voting is not over. This interval is made for one look, at the planned end. Closing "
-            "the study because it looks good makes a false verdict far more likely than 5%."
+            "The study is short of its plan, so this is the stricter verdict that holds at any "
+            "moment, however often you look and whenever you close."
         )
     else:
-        yield "This holds if the number of votes was not chosen by watching the results."
+        yield "This holds however often you look, and whenever you close the study."
+    if verdict.rests_on_exclusions:
+        yield (
+            "With the excluded votes, the lead would be less clear. So the bounds allow for the "
+            "choice of whom to exclude, and are wider."
+        )
 
 
 def strength_notes(strengths: list[Strength], label: Callable[[str], str] = str) -> list[str]:

@@ -144,7 +144,7 @@ def test_agreement_prints_tables_or_json(tmp_path, capfd):
     call_command("agreement", votes, "--json")
     figures = json.loads(capfd.readouterr().out)
 
-    assert "z 0 (undefined) 0 (undefined) 1" in table
+    assert "z 0 (–) 0 (–) 1" in table
     assert "Mean share 75.0% 25.0%" in table
     assert "Mean Bangdiwala's B 0.500" in table
     assert figures["mean_share"] == figures["pooled_share"] == {"a": 0.75, "b": 0.25}

@@ -6,11 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.verdicts import CROWD, PANEL, covered, simulated, stopped
+from benchmarks.verdicts import (
+    CROWD,
+    DESIGNS,
+    PANEL,
+    alike,
+    covered,
+    false_claims,
+    false_with_exclusions,
+    simulated,
+    watched,
+)
 from modeling.stats.stopping import Bets
-from modeling.stats.verdict import verdict_of
+from modeling.stats.verdict import PEOPLE, THESE, ends_voting, verdict_of
 from modeling.stats.votes import Design
-from modeling.stats.wording import words_for
 from tests.ballots import COLUMNS, figures_of, rows_of, summary_of, summary_of_rows
 
 BALLOTS = st.lists(st.text("ab- ", min_size=8, max_size=8).filter(str.strip), max_size=5)
@@ -76,14 +85,88 @@ def test_the_interval_covers_the_true_share(plan):
 
 
 @pytest.mark.parametrize("plan", [PANEL, CROWD])
-def test_stopping_is_rarely_wrong_and_finds_a_real_lead_early(plan):
-    random = np.random.default_rng(0)
+def test_stopping_finds_a_real_lead_early(plan):
+    random, plan = np.random.default_rng(0), replace(plan, share=0.7, stop_early=True)
 
-    wrong = [stopped(plan, random)[1] is not None for _ in range(300)]
-    counts = [stopped(replace(plan, share=0.7), random)[0] for _ in range(100)]
+    counts = [watched(plan, simulated(plan, random))[0] for _ in range(60)]
 
-    assert np.mean(wrong) <= 0.05
     assert np.median(counts) <= 160
+
+
+@pytest.mark.parametrize(
+    ("plan", "claim"),
+    [
+        (alike(PANEL), THESE),
+        (replace(alike(PANEL, pair_deviation=0), stop_early=True), THESE),
+        (replace(DESIGNS[1], annotator_deviation=1), PEOPLE),
+    ],
+)
+def test_an_admin_who_closes_at_the_first_verdict_is_rarely_wrong(plan, claim):
+    assert false_claims(plan, claim, 200, np.random.default_rng(0)) <= 0.05
+
+
+def test_an_admin_who_excludes_people_to_get_a_verdict_rarely_gets_one():
+    plan = replace(alike(PANEL), stop_early=True)
+
+    assert false_with_exclusions(plan, 60, np.random.default_rng(0)) <= 0.05
+
+
+def planned(annotators, pairs):
+    return {"complete_at": annotators, "planned_votes": annotators * pairs, "study_pairs": pairs}
+
+
+def choosing(*counts, of=90):
+    random = np.random.default_rng(0)
+    return ["".join(random.permutation([*"a" * n, *"b" * (of - n)])) for n in counts]
+
+
+@pytest.mark.parametrize(
+    "design", [{}, planned(3, 90), planned(6, 90), planned(6, 90) | {"stop_early": True}]
+)
+def test_three_annotators_who_all_prefer_one_scheme_settle_it_among_themselves(design):
+    summary = summary_of(*choosing(63, 81, 85), **design)
+
+    verdict = summary.verdict
+    assert summary.words.headline == "a beats b, among these annotators"
+    assert (verdict.about, verdict.interval) == (THESE, verdict.these_annotators.interval)
+    assert verdict.interval[0] > 0.6
+    assert not verdict.people_like_them.settled
+
+
+def test_one_contrary_vote_by_a_second_person_hardly_moves_the_verdict():
+    alone, joined = summary_of("a" * 81 + "b" * 9), summary_of("a" * 81 + "b" * 9, "b")
+
+    assert alone.verdict.interval == pytest.approx((0.81, 0.95), abs=0.01)
+    assert joined.verdict.interval == pytest.approx(alone.verdict.interval, abs=0.02)
+    assert alone.verdict.people_like_them is joined.verdict.people_like_them is None
+
+
+def test_people_who_cast_a_vote_and_leave_do_not_change_what_the_verdict_is_about():
+    verdict = summary_of(*choosing(63, 81, 85), *["b"] * 9).verdict
+
+    assert (verdict.annotators, verdict.about, verdict.settled) == (12, THESE, True)
+
+
+def test_a_lead_that_settles_a_study_at_its_plan_does_not_settle_one_that_is_short():
+    whole, short = (summary_of("a" * 57 + "b" * 33, **planned(n, 90)) for n in (1, 2))
+
+    assert (whole.verdict.settled, whole.verdict.sequential) == (True, False)
+    assert (short.verdict.settled, short.verdict.sequential) == (False, True)
+    assert "90 of its 180 planned votes, and the rest take at least 1 more annotator" in text_of(
+        short
+    )
+    assert "new pairs" not in text_of(short)
+
+
+def test_votes_past_the_plan_give_no_second_look():
+    rows = rows_of(*choosing(50, 54, 55))
+
+    def verdict_with(people):
+        numbered = [(*row, serial) for serial, row in enumerate(rows)]
+        return summary_of_rows(numbered, [*COLUMNS, "serial"], **planned(people, 90)).verdict
+
+    assert verdict_with(3).settled
+    assert not verdict_with(1).settled
 
 
 @pytest.mark.parametrize("mean", [0.2, 0.5, 0.9])
@@ -103,24 +186,39 @@ def test_the_confidence_sequence_is_about_as_wide_as_confseqs_beta_binomial():
     assert bets.interval(0.025) == pytest.approx((0.651629, 0.745949), abs=0.005)
 
 
-def test_only_completed_pairs_count_and_excluded_votes_complete_them():
-    rows = [(*row, row[0] == 2) for row in rows_of("a" * 40, "a" * 40, "b" * 15)]
+def test_a_study_that_stops_early_has_a_verdict_with_fewer_people_than_expected():
+    verdict = summary_of("a" * 30, "a" * 30, stop_early=True, **planned(6, 30)).verdict
 
-    summary = summary_of_rows(rows, [*COLUMNS, "excluded"], stop_early=True, complete_at=3)
-
-    verdict = summary.verdict
-    assert (verdict.pairs, verdict.share, verdict.settled) == (15, 1, True)
-    assert (summary.vote_count, summary.excluded_annotators) == (80, ["2"])
-    assert "None does yet" in text_of(summary_of("a" * 40, stop_early=True, complete_at=2))
+    assert (verdict.pairs, verdict.settled) == (30, True)
 
 
-def test_one_annotators_taste_does_not_stop_a_study():
+@pytest.mark.parametrize(("wins", "settled"), [(57, False), (85, True)])
+def test_a_lead_that_needs_an_exclusion_must_be_clearer(wins, settled):
+    kept = choosing(wins)
+    rows = [(*row, row[0] == 1) for row in rows_of(*kept, "b" * 90)]
+
+    summary = summary_of_rows(rows, [*COLUMNS, "excluded"], **planned(1, 90))
+
+    assert summary_of(*kept, **planned(1, 90)).verdict.settled
+    assert (summary.verdict.settled, summary.verdict.rests_on_exclusions) == (settled, True)
+    assert "the choice of whom to exclude" in text_of(summary)
+
+
+def test_a_few_peoples_taste_does_not_decide_for_a_crowd():
     fair = "ab" * 100
-    summary = summary_of("a" * 200, fair, fair[::-1], fair, fair[::-1], stop_early=True)
+    summary = summary_of(*["a" * 200] * 2, *[fair, fair[::-1]] * 4, stop_early=True, complete_at=10)
 
     assert summary.verdict.share == pytest.approx(0.6)
-    assert not summary.verdict.settled
+    assert summary.verdict.these_annotators.settled
+    assert (summary.verdict.about, summary.verdict.settled) == (PEOPLE, False)
     assert "from new annotators" in text_of(summary)
+
+
+def test_the_first_few_end_the_voting_of_a_panel_but_not_of_a_crowd():
+    summary = summary_of(*choosing(63, 81, 85), stop_early=True, complete_at=3)
+
+    assert ends_voting(summary.votes, summary.design, expected=3)
+    assert not ends_voting(summary.votes, summary.design, expected=30)
 
 
 @pytest.mark.parametrize("stop_early", [False, True])
@@ -148,15 +246,6 @@ def test_the_words_say_who_leads_how_surely_and_which_question_was_answered():
     assert "random sample" in text_of(many)
     assert "more votes on new pairs would settle it" in text_of(many)
     assert summary_of("ab").words.headline.startswith("The schemes are level")
-
-
-def test_a_running_study_without_early_stopping_declares_no_winner():
-    summary = summary_of("a" * 30)
-
-    words = words_for(summary.verdict, summary.design, 2, running=True)
-
-    assert words.headline.startswith("a is clearly ahead so far")
-    assert "made for one look" in words.caveats[-1]
 
 
 @pytest.mark.parametrize("stop_early", [False, True])

@@ -34,3 +34,45 @@ def test_numbered_annotators_come_in_order_of_size():
 def test_a_bad_design_or_length_is_refused_with_its_cause(content, message):
     with pytest.raises(InputError, match=message):
         read_votes(HEADER + content)
+
+
+def choices_in(text):
+    votes = read_votes(text.encode()).votes
+    return [[*votes.schemes, None][choice] for choice in votes.choice]
+
+
+def test_spellings_of_one_scheme_are_one_scheme_and_a_tie_is_none():
+    rows = "1,1,samr_vt\n1,2,SAMR_VT\n1,3,samr_vt\n1,4,Samr-vt\n1,5,Tie\n1,6,chi2\n"
+
+    assert choices_in("annotator,pair,choice\n" + rows) == [*["samr_vt"] * 4, None, "chi2"]
+
+
+def test_spellings_of_one_annotator_are_one_annotator():
+    votes = read_votes("annotator,pair,choice\n１,1,a\n1,2,a\nAda,１,a\nada,2,a\n".encode()).votes
+
+    assert (votes.annotators, votes.pair.tolist()) == (["1", "ada"], [0, 1, 0, 1])
+
+
+def test_a_winner_column_may_name_the_side():
+    rows = "7,1,left,x,y\n7,2,Right,x,y\n7,3,tie,x,y\n8,3,model_a,y,z\n"
+
+    assert choices_in("id,worker,winner,left,right\n" + rows) == ["x", "y", None, "y"]
+
+
+@pytest.mark.parametrize("names", [("tie", "left"), ("b", "a"), ("my-ranker", "my_ranker")])
+def test_schemes_on_offer_keep_names_that_look_like_something_else(names):
+    rows = "".join(f"1,{name},{name},{','.join(names)}\n" for name in names)
+
+    assert choices_in("annotator,pair,choice,left,right\n" + rows) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"annotator,pair,choice\n1,1,left\n", "'left' and 'right' must name the schemes"),
+        (b"id,annotator,choice\n1,1,x\n2,1,y\n", "No 'pair' column"),
+    ],
+)
+def test_what_cannot_be_known_is_asked_for(content, message):
+    with pytest.raises(InputError, match=message):
+        read_votes(content)

@@ -29,5 +29,5 @@ def test_the_verdict_follows_the_votes_without_a_reload(browser, product):
     assert page.evaluate("window.loadedOnce")
     api("POST", "studies/1/close/")
     expect(page.locator("h1 .badge").first).to_have_text("Closed", timeout=20_000)
-    expect(page.get_by_text("Provisional")).to_have_count(0)
+    expect(page.get_by_text("Voting is over")).to_be_visible()
     assert not problems

@@ -26,6 +26,12 @@ def as_far_as(recorded, found):
     return found
 
 
+def without_verdict(results):
+    """A verdict is not stored: each release works it out from the votes by its own method."""
+    design = {key: results["design"][key] for key in ("sampling", "stop_early")}
+    return {key: results[key] for key in results.keys() - {"verdict", "words"}} | {"design": design}
+
+
 def install(fixture, way, product):
     old = Product(product.folder)
     with ZipFile(fixture) as archive:
@@ -58,6 +64,8 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
     api = Api(product.url, record["token"])
     for path, rows in answers.items():
         assert rows
+        if path.endswith("/results/") and "verdict" in rows[0]:
+            rows = list(map(without_verdict, rows))
         assert as_far_as(rows, api.rows(path)) == rows, path
     assert api.request("GET", "runs/1/model/").content.startswith(b"PK")
 

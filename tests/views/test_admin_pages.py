@@ -127,10 +127,11 @@ def test_the_dashboard_shows_shares_agreement_and_what_is_undefined(admin, study
     page = words_on(admin, "results", study.pk)
 
     assert "Annotator 1 6 75.0% 2 25.0% 0" in page
-    assert "Annotator 3 0 undefined 0 undefined 8" in page
+    assert "Annotator 3 0 – 0 – 8" in page
+    assert "undefined" not in page
     assert "Pooled 9 75.0% 3 25.0% 12 Mean 75.0% 25.0%" in page
     assert "B = 0.750. They agree on 3 of the 4 pairs" in page
-    assert "B is undefined" in words_on(admin, "results", study.pk, row=3, column=1)
+    assert "no pair in common" in words_on(admin, "results", study.pk, row=3, column=1)
     fourth_pair = words_on(admin, "pairs", study.pk).split("Pair 4")[1].split("Pair 5")[0]
     assert re.search(r"1 undecided.*1 vote Annotator 1.*1 vote Annotator 2", fourth_pair)
 

@@ -15,6 +15,7 @@ from annotation.api.results import ResultsSerializer
 from annotation.models import Study, Venue
 from annotation.services.people import set_excluded
 from annotation.services.results import may_stop
+from modeling.stats.wording import span
 from tests.crowds import crowd_study
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed, vote_for
@@ -50,7 +51,8 @@ def test_the_command_gives_the_apis_results_from_a_shuffled_export(
     assert json.loads(capfd.readouterr().out) == results | {"schemes": sorted(results["schemes"])}
     assert results["excluded_annotators"] == ["3"]
     assert results["length_bias"]["votes"] > 100
-    assert results["verdict"]["sequential"] == stop_early
+    assert results["verdict"]["sequential"]
+    assert results["design"]["planned_votes"] == 240
     assert results.keys() == ResultsSerializer().fields.keys()
     ResultsSerializer(data=results).is_valid(raise_exception=True)
 
@@ -63,13 +65,36 @@ def test_the_matrix_can_be_left_out(api, queued_run):
     assert api.get(url, {"matrix": "some"}).status_code == 400
 
 
-def test_a_lead_is_provisional_until_a_study_without_early_stopping_ends(admin, queued_run):
-    study = crowd_study(queued_run, schemes=SCHEMES[:2], **SHAPE)
+@pytest.mark.parametrize(("lead", "settled"), [(0.9, True), (0.5, False)])
+def test_every_output_gives_one_verdict_whether_or_not_the_study_is_closed(
+    admin, api, queued_run, lead, settled
+):
+    study = crowd_study(queued_run, schemes=SCHEMES[:2], lead=lead, **SHAPE)
 
-    assert "TF-IDF is clearly ahead so far Provisional" in dashboard(admin, study)
+    for status in ("open", "paused", "closed"):
+        Study.objects.update(status=status)
+        zipped = ZipFile(
+            io.BytesIO(streamed(admin.get(reverse("report-archive", args=[study.pk]))))
+        )
+        results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
+
+        assert json.loads(zipped.read("results.json"))["words"] == results["words"]
+        assert results["verdict"]["settled"] == ("beats" in results["words"]["headline"]) == settled
+        for page in (dashboard(admin, study), words_in(zipped.read("report.html").decode())):
+            assert ("TF-IDF beats χ²" in page) == settled
+            assert span(results["verdict"]["interval"]) in page
     assert not may_stop(study)
-    Study.objects.update(status="closed")
-    assert "TF-IDF beats χ² TF-IDF wins" in dashboard(admin, study)
+
+
+def test_after_an_exclusion_the_page_asks_for_another_person(admin, open_study):
+    study = open_study(stop_early=True, panel_size=3)
+    *_, last = (vote_for(study, "aaaaaabb") for _ in range(3))
+
+    set_excluded(last, True)
+
+    page = dashboard(admin, study)
+    assert "16 of its 24 planned votes, and the rest take at least 1 more annotator" in page
+    assert "new pairs" not in page
 
 
 @pytest.mark.parametrize(("lead", "panel_size"), [(0.9, 4), (0.5, 4), (0.9, 5)])
@@ -81,7 +106,7 @@ def test_a_study_may_stop_exactly_when_its_dashboard_names_a_winner(
 
     named = "TF-IDF beats every other scheme" in dashboard(admin, study)
 
-    assert may_stop(study) == named == ((lead, panel_size) == (0.9, 4))
+    assert may_stop(study) == named == (lead == 0.9)
 
 
 def test_a_stopped_study_says_when_exclusions_undo_its_verdict(admin, queued_run):

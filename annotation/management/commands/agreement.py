@@ -9,7 +9,7 @@ from annotation.management.files import write_output
 from annotation.management.reading import add_reading_options, read_with
 from annotation.management.tables import aligned
 from modeling.files.votes import read_votes
-from modeling.phrasing import counted, decimal, percent
+from modeling.phrasing import NO_FIGURE, counted, decimal, percent
 from modeling.stats import tables
 from modeling.stats.intervals import defined
 from modeling.stats.shares import Tally
@@ -46,6 +46,10 @@ def _report(summary: Summary) -> Iterator[Iterable[str]]:
     words = summary.words
     yield [f"{words.headline}.", *words.findings, *words.caveats]
     yield _written(tables.shares_table(summary))
+    yield [
+        "The tables' intervals are for one look, and allow for other annotators where there are "
+        f"several. {NO_FIGURE} marks a figure that too few votes bear on."
+    ]
     yield _written(tables.strengths_table(summary))
     yield strength_notes(summary.bradley_terry or [])
     narrow = len(summary.schemes) <= _MOST_SCHEME_COLUMNS
@@ -91,6 +95,6 @@ def _matrix(summary: Summary) -> Iterable[str]:
     matrix = summary.between(np.unique(summary.votes.annotator))
     rows = [[decimal(defined(b)) for b in row] for row in matrix]
     for place, row in enumerate(rows):
-        row[place] = "-"
+        row[place] = ""
     named = ([name, *row] for name, row in zip(names, rows, strict=True))
     return aligned([["Bangdiwala's B", *names], *named])

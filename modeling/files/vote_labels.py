@@ -1,0 +1,57 @@
+"""The labels in a file of votes, which people and tools spell in many ways."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection
+
+from modeling.stats.votes import UNDECIDED
+
+SIDES = "left", "right"
+_SIDE_WORDS = dict.fromkeys(["left", "first", "a", "model a"], 0)
+_SIDE_WORDS |= dict.fromkeys(["right", "second", "b", "model b"], 1)
+_NO_CHOICE = {UNDECIDED, "tie", "tied", "draw", "equal", "both", "neither", "unsure", "skip"}
+
+
+def plain_label(cell: str) -> str:
+    """Full-width digits and the like become ordinary ones."""
+    return unicodedata.normalize("NFKC", cell)
+
+
+def _scheme_key(name: str) -> str:
+    return re.sub(r"[-_\s]+", " ", plain_label(name).casefold())
+
+
+def one_spelling(
+    cells: list[str], key: Callable[[str], str], exact: Collection[str] = ()
+) -> list[str]:
+    """Cells with one key get its commonest spelling. Those in `exact` are kept, and preferred."""
+    counts = Counter(cells)
+    rising = sorted({*counts, *exact}, key=lambda s: (s in exact, counts[s], s.isascii(), s))
+    usual = {key(plain_label(cell)): cell for cell in rising}
+    spelled = {cell: cell if cell in exact else usual[key(plain_label(cell))] for cell in counts}
+    return [spelled[cell] for cell in cells]
+
+
+def choices_among(
+    choice: list[str], left: list[str], right: list[str], *, compared: list[str]
+) -> tuple[list[str], list[str], list[str]]:
+    """The three columns, with each scheme spelled one way, and each side or tie spelled out."""
+    sides = set(zip(left, right, strict=True))
+    # Names that were set against each other are two schemes, however alike they look.
+    alike = (two for two in sides if two[0] != two[1] and len(set(map(_scheme_key, two))) == 1)
+    exact = set(compared).union(*alike)
+    offered = {_scheme_key(name) for names in (compared, *sides) for name in names}
+    keys = {cell: _scheme_key(cell) for cell in set(choice)}
+
+    def meant(cell: str, *on_sides: str) -> str:
+        key = keys[cell]
+        if key in offered and key != UNDECIDED:
+            return cell
+        if key in _NO_CHOICE or key.startswith("tie ("):
+            return UNDECIDED
+        return on_sides[_SIDE_WORDS[key]] if key in _SIDE_WORDS and all(on_sides) else cell
+
+    cells = one_spelling([*map(meant, choice, left, right), *left, *right], _scheme_key, exact)
+    count = len(choice)
+    return cells[:count], cells[count : 2 * count], cells[2 * count :]
