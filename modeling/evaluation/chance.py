@@ -43,8 +43,8 @@ def _keys(ids: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), "<u8")
 
 
-def p_against_chance(mean: float, chance: float, shuffled: Floats) -> float:
+def permutation_p(lead: float, by_luck: Floats) -> float:
     """Two-sided. It is two standard errors high, so that luck in the shuffles cannot flatter it."""
-    as_far = np.sum(np.abs(shuffled - chance) >= abs(mean - chance) - _TOLERANCE)
-    error = np.sqrt(as_far * (1 - as_far / len(shuffled)))
-    return float(min((as_far + 1 + 2 * error) / (len(shuffled) + 1), 1))
+    as_far = np.sum(np.abs(by_luck) >= abs(lead) - _TOLERANCE)
+    error = np.sqrt(as_far * (1 - as_far / len(by_luck)))
+    return float(min((as_far + 1 + 2 * error) / (len(by_luck) + 1), 1))

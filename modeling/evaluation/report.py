@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from modeling.evaluation.chance import p_against_chance
+from modeling.evaluation.chance import permutation_p
 from modeling.evaluation.metrics import mean_interval
 from modeling.evaluation.trials import CHANCE, Metric, Trial
 from modeling.phrasing import counted, decimal
@@ -69,16 +69,30 @@ def build_report(
     order = sorted(values, key=lambda scheme: (-fmean(values[scheme][headline.name]), scheme))
     judged = [scheme for scheme in order if scheme not in (*BASELINES, *fitted)]
 
+    sampled = all(trial.shuffled for trial in trials)
+    shuffled = {
+        m.name: np.mean([trial.shuffled[m.name] for trial in trials], axis=0)
+        for m in measures
+        if sampled
+    }
+
+    def lead(scheme: str, other: str, metric: str) -> float:
+        return fmean(values[scheme][metric]) - fmean(values[other][metric])
+
     def against_chance(scheme: str, metric: str) -> float | None:
-        if scheme == CHANCE or not all(trial.shuffled for trial in trials):
+        if scheme == CHANCE or not shuffled:
             return None
-        shuffled = np.mean([trial.shuffled[metric] for trial in trials], axis=0)
-        return p_against_chance(*(fmean(values[s][metric]) for s in (scheme, CHANCE)), shuffled)
+        by_luck = shuffled[metric] - fmean(values[CHANCE][metric])
+        return permutation_p(lead(scheme, CHANCE, metric), by_luck)
 
     def against_best(scheme: str, metric: str) -> float | None:
         if scheme == CHANCE or not judged:
             return None
         p = _wilcoxon(values[scheme][metric], values[judged[0]][metric])
+        if p and shuffled and len(trials) > 1:
+            # Trials share reviews, so a ranker's luck with some of them repeats in every trial.
+            by_luck = np.diff(shuffled[metric])
+            p = max(p, permutation_p(lead(scheme, judged[0], metric), by_luck))
         # Any of the others could have come out best.
         return p and min(p * len({*judged} - {scheme}), 1)
 

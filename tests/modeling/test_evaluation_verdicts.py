@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from modeling.evaluation import experiments
-from modeling.evaluation.chance import p_against_chance, shuffle_means
+from modeling.evaluation.chance import permutation_p, shuffle_means
 from modeling.evaluation.experiments import Contest, GradedExperiment
 from modeling.evaluation.metrics import average_precision, chance_ndcg, ndcg, precision
 from modeling.evaluation.report import build_report
@@ -46,15 +46,16 @@ def test_the_test_against_chance_agrees_with_counting_every_order():
 
     for mean in np.unique(every):
         exact = np.mean(np.abs(every - chance) >= abs(mean - chance) - 1e-9)
-        assert p_against_chance(mean, chance, shuffled) == pytest.approx(exact, abs=0.05)
+        assert permutation_p(mean - chance, shuffled - chance) == pytest.approx(exact, abs=0.05)
 
 
 @pytest.mark.parametrize(("venues", "grades"), [(100, SKEWED), (5, np.repeat([4.0, 3, 2, 1], 5))])
 def test_shuffled_orders_differ_from_chance_at_most_one_time_in_twenty(venues, grades):
     shuffled = np.array(shuffle_means(venues_of(venues, grades), {"ndcg": ndcg})["ndcg"])
     orders = np.random.default_rng(0).permuted(np.tile(grades, (2000, venues, 1)), axis=2)
+    chance = chance_ndcg(grades)
 
-    found = [p_against_chance(m, chance_ndcg(grades), shuffled) for m in ndcg(orders).mean(axis=1)]
+    found = [permutation_p(m - chance, shuffled - chance) for m in ndcg(orders).mean(axis=1)]
 
     assert 0.025 < np.mean(np.less(found, 0.05)) <= 0.05
 
@@ -66,6 +67,15 @@ def test_equal_schemes_rarely_differ_from_whichever_came_out_best():
 
     assert np.mean(np.less(found, 0.05)) <= 0.05
     assert not any(report.winner for report in reports)
+
+
+def test_luck_that_repeats_in_datasets_of_the_same_reviews_is_no_finding():
+    orders = np.random.default_rng(0).permuted(np.tile(SKEWED, (2, 30, 1)), axis=2)
+    trial = trial_of(venues_of(30), dict(zip("ab", orders, strict=True)), [NDCG5], {}).averaged()
+
+    report = build_report([trial] * 10, [NDCG5], headline=NDCG5, unit="dataset", notes=[])
+
+    assert not any((report.schemes[s]["ndcg5"].p_against_best or 1) < 0.05 for s in "ab")
 
 
 @pytest.mark.parametrize(
