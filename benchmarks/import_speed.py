@@ -3,7 +3,8 @@
 python -m benchmarks.import_speed REVIEWS [ROWS ...]
 
 REVIEWS lends its texts to files of each size, in two shapes: this product's own CSV, venue by
-venue, and Yelp's tips, which are JSON Lines with no ids and with venues in no order.
+venue, and Yelp's tips, which are JSON Lines with no ids and with venues in no order. Each file
+is imported, and then added to its own dataset, so that every row has to be matched.
 """
 
 import json
@@ -72,11 +73,13 @@ def store(home: str, file: Path) -> tuple[int, str]:
     from django.core.management import call_command
     from django.db import connection
 
-    from annotation.models import Job
+    from annotation.models import Dataset, Job
     from annotation.services.imports import receive_upload
 
     call_command("migrate", verbosity=0)
-    upload = receive_upload(file_name=file.name, content=file.read_bytes())
+    upload = receive_upload(
+        file_name=file.name, content=file.read_bytes(), dataset=Dataset.visible().first()
+    )
     upload.job = Job.objects.create(task=Job.Task.IMPORT)
     upload.save()
     return upload.job.pk, str(connection.settings_dict["NAME"])
@@ -101,9 +104,9 @@ def work(home: str, job: int) -> dict[str, float]:
     }
 
 
-def measure(file: Path) -> dict[str, float]:
+def measure(home: str, file: Path) -> dict[str, float]:
     fresh = {"mp_context": get_context("spawn"), "max_tasks_per_child": 1}
-    with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1, **fresh) as pool:
+    with ProcessPoolExecutor(1, **fresh) as pool:
         job, database = pool.submit(store, home, file).result()
         running, waits = pool.submit(work, home, job), []
         voter = sqlite3.connect(database, timeout=30, isolation_level=None)
@@ -126,7 +129,8 @@ def main(path: str, *sizes: str) -> None:
                 with file.open("w", encoding="utf-8", newline="") as output:
                     output.writelines(file_chunks(shape, texts, rows))
                 size = {"shape": shape, "file_mb": round(file.stat().st_size / 2**20)}
-                print(json.dumps(size | measure(file)), flush=True)
+                for step in ("import", "add again"):
+                    print(json.dumps(size | {"step": step} | measure(folder, file)), flush=True)
 
 
 if __name__ == "__main__":

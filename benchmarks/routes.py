@@ -19,7 +19,8 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Dataset, Job
 from annotation.services.access import admin_user
-from annotation.services.datasets import delete_dataset
+from annotation.services.claims import perform_job
+from annotation.services.datasets import clean_up, delete_dataset
 from tests.routes import addresses
 
 _PAGE_TARGET, _EXPORT_TARGET = 200, 1000  # ms
@@ -121,7 +122,13 @@ def time_routes(pattern: str, most: int) -> None:
 def time_deletion(dataset: Dataset) -> None:
     """Meanwhile a small write stands in for a vote, which waits for the same lock."""
     job = Job.objects.create(task=Job.Task.LEARN, status=Job.Status.FINISHED)
-    deletion = threading.Thread(target=delete_dataset, args=[dataset])
+
+    def delete() -> None:
+        delete_dataset(dataset)
+        for cleaning in Job.objects.filter(task=Job.Task.CLEAN_UP):
+            perform_job(cleaning.pk, clean_up)
+
+    deletion = threading.Thread(target=delete)
     started, waits = time.perf_counter(), []
     deletion.start()
     while deletion.is_alive():

@@ -80,7 +80,8 @@ class DatasetViewSet(
     @action(detail=True, content_negotiation_class=AnyAccept)
     def file(self, request: Request, pk: str) -> StreamingHttpResponse:
         """The latest file, as it was uploaded."""
-        return file_download(self.get_object().imports.exclude(file=None).latest("pk").file)
+        files = [source.file for source in self.get_object().imports.all() if source.file]
+        return file_download(files[-1])
 
     @extend_schema(methods=["GET"], responses=MergesSerializer)
     @extend_schema(methods=["POST"], request=MergesSerializer, responses={201: ImportSerializer})

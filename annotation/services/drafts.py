@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Count, Q, QuerySet
@@ -143,13 +144,14 @@ def bulk_of(
 
 
 def _files_of(source: Import) -> list[int]:
-    files = [source.skipped_file_id, source.file_id if source.undone else None]
-    for work, columns in [
-        (source.dataset.runs, ("vocabulary_file", "model_file")),
-        (source.dataset.item_runs, ("truth_file",)),
-        (source.dataset.evaluations, ("grades_file",)),
-    ]:
-        files += [pk for row in work.filter(last_import=source).values_list(*columns) for pk in row]
+    dataset, seen = source.dataset, Q(last_import=source)
+    files = [
+        source.skipped_file_id,
+        source.file_id if source.undone else None,
+        *chain(*dataset.runs.filter(seen).values_list("vocabulary_file", "model_file")),
+        *dataset.item_runs.filter(seen).values_list("truth_file", flat=True),
+        *dataset.evaluations.filter(seen).values_list("grades_file", flat=True),
+    ]
     return list(filter(None, files))
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -40,7 +40,7 @@ def searched_venues(request: HttpRequest, venues: QuerySet[Venue]) -> tuple[Quer
 
 def seen_venues(request: HttpRequest, run: Run | ItemRun) -> tuple[QuerySet[Venue], str]:
     venues = run.dataset.venues_up_to(run.last_import_id)
-    return searched_venues(request, venues.order_by("-seen_count", "name", "pk"))
+    return searched_venues(request, venues.order_by(F("seen_count").desc(), "name", "pk"))
 
 
 def venue_list(request: HttpRequest, pk: int) -> HttpResponse:

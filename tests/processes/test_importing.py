@@ -1,0 +1,19 @@
+from playwright.sync_api import expect
+
+from tests.processes.test_browser import press, sign_in_and_upload
+
+
+def test_the_first_click_after_typing_a_venues_name_counts(browser, product):
+    admin = sign_in_and_upload(browser, product, [])
+    admin.get_by_role("link", name="Add reviews").click()
+    file = {"name": "june.csv", "mimeType": "text/csv", "buffer": b"text\nA fox came in\n"}
+    admin.get_by_label("Reviews file").set_input_files(file)
+    press(admin, "Upload")
+
+    admin.get_by_label("Venue’s name").press_sequentially("Badger Inn")
+    # Held down for so long that the new preview arrives meanwhile.
+    admin.get_by_role("button", name="Add to the dataset").click(delay=1500)
+
+    expect(admin.get_by_text("0 venues matched, 1 created")).to_be_visible(timeout=30_000)
+    admin.get_by_role("link", name="Venues").click()
+    expect(admin.get_by_role("link", name="Badger Inn")).to_be_visible()
