@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+handler400 = "annotation.views.faults.bad_request"
 handler500 = "annotation.views.faults.server_error"
 urlpatterns = [
     path("api/v1/", include("annotation.api.urls")),

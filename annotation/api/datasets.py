@@ -36,7 +36,7 @@ class DatasetSerializer(ReviewFileSerializer, serializers.ModelSerializer[Datase
         read_only_fields = ["review_count", "venue_count", "language_warning"]
         fields = [
             *("id", "name", "file", "columns", "encoding", "date_order", "venue_name", "invented"),
-            *(*read_only_fields, "notes", "imports", "created_at"),
+            *(*read_only_fields, "notes", "imports", "created_at", "rating_scale"),
         ]
 
     def create(self, validated_data: dict[str, Any]) -> Dataset:

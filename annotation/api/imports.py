@@ -136,6 +136,7 @@ class PreviewSerializer(serializers.Serializer[PlannedPreview]):
     notes = serializers.ListField(child=serializers.CharField())
     reviews = serializers.SerializerMethodField()
     plan = PlanSerializer(allow_null=True, help_text="Null with a problem, or if not complete.")
+    rating_scale = serializers.IntegerField(help_text="The file's best rating, or 0 with none.")
 
     def get_reviews(self, preview: Preview) -> list[dict[str, str]]:
         return [review._asdict() for review in preview.reviews]

@@ -1,11 +1,11 @@
 """The fields that say how to read an uploaded file."""
 
-from typing import Any
+from typing import IO, Any
 
 from rest_framework import serializers
 
 from annotation.uploaded import joined_upload
-from modeling.files.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
+from modeling.files.options import DATE_ORDERS, MAX_LABEL_LENGTH, RATING_SCALES, ReadOptions
 
 
 class ReadOptionsSerializer(serializers.Serializer[Any]):
@@ -27,14 +27,19 @@ class ReadOptionsSerializer(serializers.Serializer[Any]):
 
 
 def take_options(given: dict[str, Any]) -> ReadOptions:
-    others = (given.pop(name, "") for name in ("encoding", "date_order", "venue_name"))
-    return ReadOptions(given.pop("columns", {}), *others)
+    return ReadOptions(
+        given.pop("columns", {}),
+        encoding=given.pop("encoding", ""),
+        date_order=given.pop("date_order", ""),
+        venue=given.pop("venue_name", ""),
+        rating_scale=given.pop("rating_scale", 0),
+    )
 
 
 class TableFileSerializer(ReadOptionsSerializer):
     file = serializers.FileField(write_only=True, help_text="Repeat it to send several as one.")
 
-    def upload(self) -> tuple[str, bytes]:
+    def upload(self) -> tuple[str, IO[bytes]]:
         return joined_upload(self.initial_data.getlist("file"))
 
     def options(self) -> ReadOptions:
@@ -44,6 +49,9 @@ class TableFileSerializer(ReadOptionsSerializer):
 class ReviewFileSerializer(TableFileSerializer):
     date_order = serializers.ChoiceField(
         list(DATE_ORDERS), write_only=True, required=False, help_text="How to read 01/02/2024."
+    )
+    rating_scale = serializers.ChoiceField(
+        RATING_SCALES, write_only=True, required=False, help_text="The best rating. Default: found."
     )
     venue_name = serializers.CharField(
         write_only=True,

@@ -21,9 +21,9 @@ def read_file(path: str) -> bytes:
     try:
         if (folder := Path(path)).is_dir():
             names = (str(one.relative_to(folder)) for one in folder.rglob("*") if one.is_file())
-            return packed(
-                (name, read_file(str(folder / name))) for name in filter(may_hold_table, names)
-            )
+            wanted = filter(may_hold_table, names)
+            with packed((name, read_file(str(folder / name))) for name in wanted) as whole:
+                return whole.read()
         with Path(path).open("rb") as file:
             return read_limited(file)
     except OSError as error:

@@ -14,7 +14,7 @@ from annotation.management.reading import add_reading_options, read_with
 from modeling.errors import InputError
 from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.files.numbers import read_scores
-from modeling.files.options import DATE_ORDERS
+from modeling.files.options import DATE_ORDERS, RATING_SCALES
 from modeling.files.reviews import Review, read_reviews
 from modeling.language import language_warning
 from modeling.phrasing import counted, percent
@@ -64,6 +64,9 @@ class ReadingCommand(SamrCommand):
             "--date-order", choices=DATE_ORDERS, default="", help="How to read 01/02/2024."
         )
         parser.add_argument(
+            "--rating-scale", type=int, choices=RATING_SCALES, default=0, help="The best rating."
+        )
+        parser.add_argument(
             "--venue-name", default="", metavar="NAME", help="For reviews that name no venue."
         )
         parser.add_argument(
@@ -83,6 +86,7 @@ class ReadingCommand(SamrCommand):
             file,
             options,
             date_order=options["date_order"],
+            rating_scale=options["rating_scale"],
             venue=options["venue_name"],
         )
         if rejects:

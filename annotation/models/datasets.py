@@ -113,6 +113,7 @@ class Import(models.Model):
     created_venue_count = models.PositiveIntegerField(default=0)
     header = models.JSONField(default=list)  # the file's columns
     date_order = models.CharField(max_length=3, blank=True)  # the latest chosen or shown
+    rating_scale = models.PositiveSmallIntegerField(default=0)  # the file's; 0 with no ratings
     merges = models.JSONField(default=list)  # see services/additions/merging.py
     undone = models.BooleanField(default=False)  # hidden for good, and waiting to be removed
     # The dataset's, as this import left it.

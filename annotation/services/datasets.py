@@ -34,6 +34,7 @@ from annotation.services.files import delete_files, store_file
 from annotation.services.import_rows import FileDraft, collector_paused
 from annotation.services.jobs import queue_job
 from annotation.services.venues import mark_branches
+from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.reviews import read_reviews
 
@@ -62,7 +63,7 @@ def new_dataset(file_name: str, *, name: str, invented: bool) -> Dataset:
 def import_dataset(
     *,
     file_name: str,
-    content: bytes,
+    content: Content,
     name: str = "",
     invented: bool = False,
     options: ReadOptions = AUTOMATIC,

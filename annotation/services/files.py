@@ -1,23 +1,28 @@
 """The one interface to stored uploads and fitted models."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from io import BytesIO
+from tempfile import TemporaryFile
+from typing import IO
 
 from django.db.models import QuerySet
 
 from annotation.models import Dataset, FileChunk, StoredFile
 from annotation.services.bulk import delete_rows
+from modeling.files.files import Content, as_file
 from modeling.files.options import ReadOptions
 
 _CHUNK_BYTES = 2**20
 
 
 def store_file(
-    dataset: Dataset, name: str, content: bytes, options: ReadOptions | None = None
+    dataset: Dataset, name: str, content: Content, options: ReadOptions | None = None
 ) -> StoredFile:
-    starts = range(0, len(content), _CHUNK_BYTES)
-    return store_chunks(dataset, name, (content[at : at + _CHUNK_BYTES] for at in starts), options)
+    file = BytesIO(content) if isinstance(content, bytes) else as_file(content)
+    return store_chunks(dataset, name, iter(partial(file.read, _CHUNK_BYTES), b""), options)
 
 
 def store_chunks(
@@ -35,6 +40,13 @@ def store_chunks(
 def stream_file(file: StoredFile) -> Iterator[bytes]:
     chunks = file.chunks.order_by("pk").values_list("content", flat=True)
     return map(bytes, chunks.iterator(chunk_size=4))
+
+
+@contextmanager
+def opened_file(file: StoredFile) -> Iterator[IO[bytes]]:
+    with TemporaryFile() as copy:
+        copy.writelines(stream_file(file))
+        yield copy
 
 
 def read_stored(file: StoredFile) -> bytes:

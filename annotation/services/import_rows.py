@@ -102,6 +102,7 @@ class FileDraft(Draft):
         source.chosen_columns, source.header = plan.chosen_columns, parsed.source_columns
         dates = parsed.columns["date"][row_blocks(len(parsed))[0]]
         source.date_order = options.date_order or order_shown(dates) or options.earlier_date_order
+        source.rating_scale = parsed.rating_scale
         source.language_warning = language_warning(self._texts())
         if parsed.skipped:
             chunks = csv_chunks(accounts.SKIPPED_COLUMNS, accounts.skipped_rows(parsed.skipped))

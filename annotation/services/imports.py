@@ -1,7 +1,6 @@
 """An upload's way into a dataset: received, previewed, then imported by a job."""
 
 from dataclasses import asdict, dataclass, replace
-from tempfile import TemporaryFile
 
 from django.db import transaction
 from django.db.models import Q
@@ -16,11 +15,12 @@ from annotation.services.claims import Claim, ClaimLostError, perform_job
 from annotation.services.datasets import discard_upload, new_dataset
 from annotation.services.drafts import BUSY, discard_drafts
 from annotation.services.errors import ConflictError
-from annotation.services.files import store_file, stream_file
+from annotation.services.files import opened_file, store_file
 from annotation.services.import_rows import FileDraft, collector_paused
 from annotation.services.jobs import cancel_job, queue_job, retry_job
 from annotation.services.venues import mark_branches
 from modeling.errors import InputError
+from modeling.files.files import Content
 from modeling.files.options import ReadOptions
 from modeling.files.preview import Preview, preview_reviews
 from modeling.files.reviews import ReviewFile, read_reviews
@@ -42,7 +42,7 @@ class VenueQuestion(InputError):
 def receive_upload(
     *,
     file_name: str,
-    content: bytes,
+    content: Content,
     dataset: Dataset | None = None,
     name: str = "",
     invented: bool = False,
@@ -61,12 +61,13 @@ def with_earlier_choices(options: ReadOptions, dataset: Dataset | None) -> ReadO
         earlier_columns=latest.chosen_columns,
         earlier_header=latest.header,
         earlier_date_order=latest.date_order,
+        earlier_rating_scale=latest.rating_scale,
     )
 
 
 @collector_paused()
 def preview_file(
-    content: bytes, options: ReadOptions, dataset: Dataset | None, answers: Answers = NO_ANSWERS
+    content: Content, options: ReadOptions, dataset: Dataset | None, answers: Answers = NO_ANSWERS
 ) -> PlannedPreview:
     adds_to = dataset if dataset and dataset.published else None
     options = with_earlier_choices(options, adds_to)
@@ -170,8 +171,7 @@ def _import(upload: Upload, claim: Claim) -> None:
 
     claim.report(0, "Reading the file")
     options = with_earlier_choices(upload.read_options, dataset)
-    with TemporaryFile() as copy:
-        copy.writelines(stream_file(file))
+    with opened_file(file) as copy:
         parsed = read_reviews(copy, options, claim.reporter(0, _CHECKING))
 
     # The draft shuts out other changes, so the dataset stays as the plan found it.

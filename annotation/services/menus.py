@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from annotation.models import Dataset, Menu, Venue
+from modeling.files.files import Content
 from modeling.files.items import Menus, clean_menu, read_menus
 from modeling.files.options import AUTOMATIC, ReadOptions
 
@@ -17,7 +18,7 @@ def _rows(dataset: Dataset, menus: Menus, *, proposed: bool) -> list[Menu]:
 
 
 def import_menus(
-    dataset: Dataset, content: bytes, options: ReadOptions = AUTOMATIC
+    dataset: Dataset, content: Content, options: ReadOptions = AUTOMATIC
 ) -> tuple[int, list[str]]:
     """Replace the menus of the venues that the file names. Returns their number, and notes."""
     menus, notes = read_menus(content, dataset.venue_pks(), options)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import IO, Any
 
 from django import forms
 
@@ -10,8 +10,14 @@ from annotation.services.additions.venue_matching import AS_NEW, AS_SUGGESTED, A
 from annotation.uploaded import joined_upload
 from modeling.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE
-from modeling.files.options import DATE_ORDERS, MAX_LABEL_LENGTH, ReadOptions
-from modeling.files.preview import Preview
+from modeling.files.options import (
+    AUTOMATIC,
+    DATE_ORDERS,
+    MAX_LABEL_LENGTH,
+    RATING_SCALES,
+    ReadOptions,
+)
+from modeling.files.preview import Preview, preview_reviews
 
 FIELD_LABELS = {
     "text": "Review text",
@@ -44,6 +50,7 @@ _ENCODINGS = {
     "cp950": "Traditional Chinese (Big5)",
     "cp949": "Korean (Windows-949)",
 }
+_SCALES = {"": "Automatic"} | {str(scale): str(scale) for scale in RATING_SCALES}
 # A choice is blank for automatic, or this mark and then the column, which is blank for none.
 _CHOSEN = "="
 
@@ -55,12 +62,16 @@ class _ManyFiles(forms.FileInput):
 class _FilesField(forms.FileField):
     """Cleans to one name and content, however many files were chosen."""
 
-    def clean(self, data: Any, initial: Any = None) -> tuple[str, bytes]:
+    def clean(self, data: Any, initial: Any = None) -> tuple[str, IO[bytes]]:
         files = [super(_FilesField, self).clean(one, initial) for one in data or [None]]
         try:
-            return joined_upload(files)
+            name, content = joined_upload(files)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
+        # Refused now, such a file is never stored to wait for a check that cannot help it.
+        if (preview := preview_reviews(content, AUTOMATIC)).unreadable:
+            raise forms.ValidationError(f"“{name}” cannot be read. {preview.problem}")
+        return name, content
 
 
 class FileForm(forms.Form):
@@ -111,6 +122,9 @@ class MappingForm(forms.Form):
         required=False,
         choices={"": "As the other dates show", **DATE_ORDERS},
     )
+    rating_scale = forms.TypedChoiceField(
+        label="Ratings are out of", required=False, choices=_SCALES, coerce=int
+    )
     venue = forms.CharField(
         label="Venue’s name, if the file gives none", max_length=MAX_LABEL_LENGTH, required=False
     )
@@ -123,6 +137,7 @@ class MappingForm(forms.Form):
     @staticmethod
     def data_for(options: ReadOptions) -> dict[str, str]:
         columns = {name: _CHOSEN + column for name, column in options.columns.items()}
+        columns["rating_scale"] = str(options.rating_scale or "")
         return columns | {
             name: getattr(options, name) for name in ("encoding", "date_order", "venue")
         }
@@ -132,7 +147,7 @@ class MappingForm(forms.Form):
         given = self.cleaned_data
         columns = {name: given[name][1:] for name in FIELD_LABELS if given.get(name)}
         others = {name: given.get(name, "") for name in ("encoding", "date_order", "venue")}
-        return ReadOptions(columns, others["encoding"], others["date_order"], others["venue"])
+        return ReadOptions(columns, rating_scale=given.get("rating_scale") or 0, **others)
 
     def offer(self, preview: Preview, options: ReadOptions) -> None:
         """List the file's columns, and say what the automatic choices are."""
@@ -151,6 +166,9 @@ class MappingForm(forms.Form):
         if order := DATE_ORDERS.get(options.earlier_date_order):
             before = "", f"{order} as before, unless the file shows otherwise"
             self.fields["date_order"].widget.choices = [before, *DATE_ORDERS.items()]
+        if preview.rating_scale and not options.rating_scale:
+            found = _SCALES | {"": f"{preview.rating_scale} (automatic)"}
+            self.fields["rating_scale"].widget.choices = found.items()
         if preview.encoding and not self.cleaned_data.get("encoding"):
             detected = "", f"{preview.encoding} (detected)"
             self.fields["encoding"].widget.choices = [detected, *_ENCODINGS.items()]

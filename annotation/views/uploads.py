@@ -1,6 +1,6 @@
 """From a chosen file, through its preview, to its import."""
 
-from typing import Any
+from typing import IO, Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,7 +12,7 @@ from annotation.services.additions.outcomes import IN_DOUBT, Outcome
 from annotation.services.additions.undoing import lost_links, obstacle_to_undoing, undo_import
 from annotation.services.additions.venue_matching import Answers
 from annotation.services.errors import ConflictError
-from annotation.services.files import read_stored
+from annotation.services.files import opened_file
 from annotation.services.imports import (
     cancel_upload,
     preview_file,
@@ -59,12 +59,13 @@ def upload_detail(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(dataset) if is_first else redirect("dataset-files", dataset.pk)
     adds_to = dataset if dataset and dataset.published else None
     if upload.is_waiting and upload.file:
-        return _preview(request, upload, read_stored(upload.file), adds_to)
+        with opened_file(upload.file) as content:
+            return _preview(request, upload, content, adds_to)
     return render(request, "datasets/importing.html", {"upload": upload, "adds_to": adds_to})
 
 
 def _preview(
-    request: HttpRequest, upload: Upload, content: bytes, adds_to: Dataset | None
+    request: HttpRequest, upload: Upload, content: IO[bytes], adds_to: Dataset | None
 ) -> HttpResponse:
     form = MappingForm(request.POST or MappingForm.data_for(upload.read_options))
     choices = AnswersForm(request.POST or AnswersForm.data_for(Answers(**upload.answers)))

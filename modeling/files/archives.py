@@ -2,18 +2,18 @@
 
 import errno
 import gzip
-import io
 import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
-from tempfile import TemporaryFile
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
 from modeling.errors import InputError
-from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE, format_of, start_of
+from modeling.files.files import MAX_FILE_BYTES, Content, as_file, format_of, start_of
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_FILES = 20_000
@@ -37,15 +37,16 @@ def may_hold_table(path: str) -> bool:
     return file.suffix.lower() in SUFFIXES and not hidden
 
 
-def packed(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """A folder, or several uploads, as one file."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+def packed(files: Iterable[tuple[str, Content]]) -> IO[bytes]:
+    """A folder, or several uploads, as one temporary file."""
+    whole = SpooledTemporaryFile(_KEPT_IN_MEMORY)  # noqa: SIM115
+    with zipfile.ZipFile(whole, "w") as archive:
         for name, content in files:
-            if buffer.tell() + len(content) > MAX_FILE_BYTES:
-                raise InputError(TOO_LARGE)
-            archive.writestr(zipfile.ZipInfo(name), content)
-    return buffer.getvalue()
+            with archive.open(zipfile.ZipInfo(name), "w") as member:
+                copyfileobj(as_file(content), member)
+            if whole.tell() > MAX_FILE_BYTES:
+                break
+    return as_file(whole)
 
 
 class Unpacker:
@@ -85,12 +86,10 @@ class Unpacker:
             raise InputError(f"{name or f'The {kind} file'} is damaged: {error}.") from error
 
     def _unpacked(self, name: str, stream: IO[bytes], *, counted: bool) -> Iterator[File]:
-        piece = stream.read(_KEPT_IN_MEMORY)
-        with io.BytesIO() if len(piece) < _KEPT_IN_MEMORY else TemporaryFile() as file:
-            while piece:
+        with SpooledTemporaryFile(_KEPT_IN_MEMORY) as file:
+            while piece := stream.read(2**20):
                 self._count(0 if counted else len(piece))
                 file.write(piece)
-                piece = stream.read(2**20)
             yield name, file
 
     def _gzip(self, file: IO[bytes]) -> Iterator[File]:

@@ -124,7 +124,8 @@ _TOPICS = {
     "title": "title titel titre titul titol headline heading summary subject judul 标题",
     "owner": _OWNER,
     "reply": f"{_OWNER} respons answer antwo reponse respuesta r[ie]sposta ответ",
-    "user": f"{_PERSON} nick writer poster client pengguna пользовател 用户 昵称 作者 者$ 작성자",
+    "user": f"{_PERSON} nick writer poster client kunde pengguna пользовател 用户 昵称 作者 者$"
+    " ユーザ 작성자",
     "trait": "locat country city from type gender guide badge avatar status verified mail",
     "stars": r"rating \brate star(?!t) score stern punt valor nilai puan ocen"
     " оценк рейтинг 分 星 評価 점",

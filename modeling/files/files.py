@@ -28,12 +28,24 @@ _PIECE = 2**20
 _MOST_GARBLED = 0.05  # of the words that are not ASCII
 _LEAST_CONFIDENCE = 0.02  # chardet's, for which 0.1 is already a good guess
 
+Content = bytes | IO[bytes]
+
+
+class EncodingQuestion(InputError):
+    """The file may be read once the user has chosen its encoding."""
+
+
+def as_file(content: Content) -> IO[bytes]:
+    """At its start, and within the limit."""
+    file = io.BytesIO(content) if isinstance(content, bytes) else content
+    if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
+        raise InputError(TOO_LARGE)
+    file.seek(0)
+    return file
+
 
 def read_limited(stream: IO[bytes]) -> bytes:
-    content = stream.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(TOO_LARGE)
-    return content
+    return as_file(stream.read(MAX_FILE_BYTES + 1)).read()
 
 
 def start_of(file: IO[bytes], size: int = 512) -> bytes:
@@ -64,7 +76,7 @@ def detect_encoding(file: IO[bytes]) -> tuple[str, list[str]]:
         no_match_encoding=None,
     )
     if (encoding := guess["encoding"]) is None:
-        raise InputError("This is not a table or a text file. If it is text, choose its encoding.")
+        raise InputError("This is not a table or a text file.")
     if encoding.lower().startswith("utf") or sample.isascii():
         return encoding, []
     from ftfy.badness import is_bad  # slow to load, and seldom needed
@@ -75,7 +87,7 @@ def detect_encoding(file: IO[bytes]) -> tuple[str, list[str]]:
     # Ids and numbers lower the confidence too, so the commonest encoding is not held to it.
     unsure = guess["confidence"] < _LEAST_CONFIDENCE and encoding != "Windows-1252"
     if unsure or len(garbled) > _MOST_GARBLED * len(words):
-        raise InputError(
+        raise EncodingQuestion(
             f"The encoding is unclear. The best guess, {encoding}, gives "
             f"{(garbled or words)[0]!r}. Choose the encoding. If the file should be UTF-8, "
             "choosing that names the line which is not."
@@ -92,7 +104,7 @@ def opened_text(file: IO[bytes], encoding: str) -> Iterator[io.TextIOWrapper]:
         left = file.tell() - len(getattr(error, "object", b"")) + getattr(error, "start", 0)
         file.seek(0)
         line = 1 + sum(file.read(min(_PIECE, n)).count(b"\n") for n in range(left, 0, -_PIECE))
-        raise InputError(
+        raise EncodingQuestion(
             f"Line {line} is not valid {encoding.upper()}. Choose another encoding, unless the "
             "file is cut short or was joined from files in different encodings."
         ) from None

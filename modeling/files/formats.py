@@ -28,7 +28,7 @@ def read_sheets(file: IO[bytes], intake: Intake) -> list[Sheet]:
                 elif earlier is not None and not earlier.full:
                     earlier.absorb(sheet)
         except InputError as error:
-            raise InputError(f"{name}: {error}" if name else str(error)) from error
+            raise type(error)(f"{name}: {error}" if name else str(error)) from error
     if not sheets:
         raise InputError("The file has no rows of CSV, JSON, a workbook or Parquet.")
     return sheets

@@ -13,14 +13,13 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable
-from io import BytesIO
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from threading import Semaphore
 from typing import IO, Any, TypeVar, cast
 
 from modeling.errors import InputError
-from modeling.files.files import MAX_FILE_BYTES, format_of
+from modeling.files.files import MAX_FILE_BYTES, Content, as_file, format_of
 from modeling.files.sheets import Intake
 
 MAX_MEMORY_MB = 800
@@ -43,10 +42,8 @@ def keep_process_responsive() -> None:
     _largest_text_read_here = 2**15
 
 
-def read_safely(
-    read: Callable[[IO[bytes], Intake], T], content: bytes | IO[bytes], intake: Intake
-) -> T:
-    file = BytesIO(content) if isinstance(content, bytes) else content
+def read_safely(read: Callable[[IO[bytes], Intake], T], content: Content, intake: Intake) -> T:
+    file = as_file(content)
     if file.seek(0, os.SEEK_END) <= _largest_text_read_here and format_of(file) == "text":
         return read(file, intake)
     if not _reading_or_waiting.acquire(blocking=False):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from modeling.errors import InputError
+from modeling.files.files import Content
 from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.table import Table, read_table
@@ -38,7 +39,7 @@ def _venue_ids(table: Table, venues: Collection[str]) -> list[str]:
 
 
 def read_menus(
-    content: bytes, venues: Collection[str], options: ReadOptions = AUTOMATIC
+    content: Content, venues: Collection[str], options: ReadOptions = AUTOMATIC
 ) -> tuple[Menus, list[str]]:
     """The menus of these venues, and notes on what was left out."""
     table = read_table(content, required=["item"], optional=_VENUE_FIELDS, options=options)

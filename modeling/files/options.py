@@ -7,6 +7,7 @@ from modeling.errors import InputError
 from modeling.phrasing import listed
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
+RATING_SCALES = 5, 10, 20, 50, 100
 MAX_LABEL_LENGTH = 500
 
 
@@ -16,10 +17,12 @@ class ReadOptions:
     encoding: str = ""
     date_order: str = ""
     venue: str = ""  # the name of the venue, for reviews that have none
+    rating_scale: int = 0  # the best rating
     # Like `columns`, but from an earlier file, so they count only where this one has them too.
     earlier_columns: Mapping[str, str] = field(default_factory=dict)
     earlier_header: Sequence[str] = ()  # all the columns of that file
     earlier_date_order: str = ""  # counts only where this file's dates show no order
+    earlier_rating_scale: int = 0  # counts only where this file has the same columns
 
     def __post_init__(self) -> None:
         try:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import IO
 
 from modeling.errors import InputError
+from modeling.files.files import Content, EncodingQuestion
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely
 from modeling.files.mapping import columns_of
@@ -28,6 +29,8 @@ class Preview:
     mapping: dict[str, str] = field(default_factory=dict)
     problem: str = ""  # why it cannot be imported like this
     asks_for: str = ""  # the field that the user must choose a column for
+    unreadable: bool = False  # whatever the user chooses
+    rating_scale: int = 0
     complete: bool = True  # whether the counts are of the whole file
     review_count: int = 0
     venue_count: int = 0
@@ -43,10 +46,11 @@ class Preview:
             self.problem, self.asks_for = error.question, error.field
         except InputError as error:
             self.problem = str(error)
+            self.unreadable = not isinstance(error, EncodingQuestion)
 
 
 def preview_reviews(
-    content: bytes | IO[bytes],
+    content: Content,
     options: ReadOptions,
     on_read: Callable[[ReviewFile], None] | None = None,
     *,
@@ -65,7 +69,7 @@ def preview_reviews(
         preview.review_count, preview.venue_count = len(file), len(set(file.columns["venue_id"]))
         rows = islice(zip(*file.columns.values(), strict=True), _SHOWN_ROWS)
         preview.reviews, preview.days = list(map(Review._make, rows)), file.days[:_SHOWN_ROWS]
-        preview.notes = file.notes
+        preview.notes, preview.rating_scale = file.notes, file.rating_scale
     return preview
 
 
@@ -78,7 +82,7 @@ def _previewed(content: IO[bytes], intake: Intake) -> tuple[Preview, ReviewFile 
     preview.complete = not intake.cut_short
     if layout:
         shown = max(layout.reviews or layout.mappers, key=lambda mapper: len(mapper.sheet))
-        preview.columns = columns_of(layout.sheets)
+        preview.columns, preview.unreadable = columns_of(layout.sheets), False
         preview.mapping = file.mapping if file else shown.mapping
         for name, cells in shown.sheet.cells.items():
             preview.cells[name] = [cell[:_SHOWN_LENGTH] for cell in cells[:_SHOWN_ROWS]]

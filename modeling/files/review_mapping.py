@@ -224,7 +224,8 @@ class Mapper:
                 self.found.setdefault("mean_stars", one.name)
             else:
                 self.found["stars"] = one.name
-        others = [one for one in self._ratings("class") if not self._is_the_venues(one)]
+        numbers = [one for one in self._ratings("class") if one.is_numbers or one.says_stars]
+        others = [one for one in numbers if one.ratings and not self._is_the_venues(one)]
         hinted = [one for one in others if one.says_stars or mentions(one.name, "stars")]
         # People mostly rate high, while counts of nights or guests are mostly low.
         high = [o for o in others if 2 * sum(o.ratings) > 1.1 * scale_of(o.some) * len(o.ratings)]
@@ -235,7 +236,8 @@ class Mapper:
         return [
             one
             for one in self._free("reply", "count", "around", "id", *unless_named)
-            if one.is_ratings or (mentions(one.name, "stars") and one.is_numbers and one.ratings)
+            if one.is_ratings or (mentions(one.name, "stars") and len(set(one.some)) <= 100)
+            if not one.is_sentences
         ]
 
     def _map_date(self) -> None:

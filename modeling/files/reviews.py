@@ -16,6 +16,7 @@ from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Account, 
 from modeling.files.columns import Column, Spool
 from modeling.files.dates import days_of, is_ambiguous
 from modeling.files.fields import CLUES, Wanted, spelled_as
+from modeling.files.files import Content
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely
 from modeling.files.mapping import cells_of, columns_of
@@ -73,6 +74,7 @@ class ReviewFile:
         self.mapping: dict[str, str] = {}  # field → column
         self.source_columns: list[str] = []
         self.addresses: dict[str, str] = {}  # by venue id, where known
+        self.rating_scale = 0  # of the file, if it has ratings
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -112,7 +114,7 @@ def review_intake(options: ReadOptions, on_progress: Progress = ignore_progress)
 
 
 def read_reviews(
-    content: bytes | IO[bytes],
+    content: Content,
     options: ReadOptions = AUTOMATIC,
     on_progress: Progress = ignore_progress,
 ) -> ReviewFile:
@@ -131,7 +133,7 @@ def reviews_in(layout: Layout, intake: Intake) -> ReviewFile:
         columns = _columns(mapper, layout)
         file.addresses |= addresses_of(columns["venue_id"], columns.pop("address"))
         names.extend(_ids(mapper, columns))
-        _convert(mapper, columns, layout.notes)
+        file.rating_scale = _convert(mapper, columns, layout) or file.rating_scale
         unusable |= {len(file) + row: why for row, why in _unusable(mapper, columns).items()}
         _append(file, mapper, columns)
     file.skip(unusable | _name_reviews(file, names, unusable, layout))
@@ -165,11 +167,18 @@ def _columns(mapper: Mapper, layout: Layout) -> Columns:
     return columns
 
 
-def _convert(mapper: Mapper, columns: Columns, notes: list[str]) -> None:
-    """The text to plain text, and ratings to stars."""
+def _convert(mapper: Mapper, columns: Columns, layout: Layout) -> int:
+    """The text to plain text, and ratings to stars. Returns their scale."""
     if (texts := columns["text"]).holds("<", ";"):
         columns["text"] = Column(texts.spool, map(values.plain_text, texts))
-    written, scale = columns["stars"], values.scale_of(columns["stars"])
+    written, notes, options = columns["stars"], layout.notes, mapper.sheet.intake.wanted.options
+    if not any(written):
+        return 0
+    # A few low ratings do not show their scale, but last month's export did.
+    as_before = columns_of(layout.sheets) == options.earlier_header
+    scale = options.rating_scale or max(
+        values.scale_of(written), options.earlier_rating_scale * as_before
+    )
     columns["stars"] = stars = values.converted(written, partial(values.out_of_five, scale=scale))
     if scale != 5:
         notes.append(
@@ -182,6 +191,7 @@ def _convert(mapper: Mapper, columns: Columns, notes: list[str]) -> None:
             f"Left out {counted(unread, 'rating')} with no number up to {scale}, such as "
             f"'{example[:40]}'."
         )
+    return scale
 
 
 def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:

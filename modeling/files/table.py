@@ -8,6 +8,7 @@ from typing import IO
 from modeling.errors import InputError
 from modeling.files.columns import Column
 from modeling.files.fields import Wanted
+from modeling.files.files import Content
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely
 from modeling.files.mapping import cells_of, check_choices, named_columns
@@ -27,7 +28,7 @@ class Table:
 
 
 def read_table(
-    content: bytes,
+    content: Content,
     *,
     required: Sequence[str],
     optional: Sequence[str],

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from html.entities import html5
 
+from modeling.files.options import RATING_SCALES
 from modeling.words import ENGLISH_STOP_WORDS
 
 _TRANSLATED = re.compile(
@@ -23,7 +24,6 @@ _STARS = re.compile(
     r"(?!-)\D*?(\d{1,3}(?:[.,]\d+)?)(?:e\+00?)?(?:\D+(5|10|20|50|100)(?:[.,]0)?)?\D*"
 )
 _BUBBLES = re.compile(r".*bubble_([1-5])([05])")
-_SCALES = 5, 10, 20, 50, 100
 # Google names a place accounts/1/locations/2 or places/2, and its reviews …/2/reviews/3.
 RESOURCE = re.compile(r"(?:accounts/[^/\s]+/)?(?:locations|places)/([^/\s]+)(/reviews/\S+)?")
 # What a spreadsheet leaves of a long number, or of an id that starts with a minus sign.
@@ -91,7 +91,7 @@ def scale_of(cells: Sequence[str]) -> int:
             numbers[float(rating[0])] += uses
     if scale := max(stated, key=stated.__getitem__, default=0):
         return scale
-    for scale in _SCALES[:-1]:
+    for scale in RATING_SCALES[:-1]:
         # One mistyped rating must not change what all the others mean.
         past = sum(uses for number, uses in numbers.items() if number > scale)
         few = 0.02 if scale == 5 and any(5 < number <= 10 for number in numbers) else 0.2

@@ -118,11 +118,12 @@ def test_what_looks_like_dates_or_ratings_and_is_not_used_is_named():
         food="45251",
         service="55423",
         nights="12141",
+        rating=["good", "good", "poor", "fair", "good"],
     )
 
     assert parsed.mapping == {"text": "text"}
     assert parsed.notes[1:] == [
-        "Not used, but holding ratings: 'food', 'service'.",
+        "Not used, but holding ratings: 'food', 'service', 'rating'.",
         "Not used, but holding dates: 'scraped', 'x'.",
     ]
 

@@ -46,10 +46,45 @@ def test_the_encoding_can_be_changed_in_the_preview(admin):
     assert "Café crème" in admin.post(page, {"encoding": "mac-roman"}).text
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"\x89PNG\r\n\x1a\n" + bytes(99), "not a table"), (b'[{"text": "a"}', "cut short")],
+)
+def test_a_file_that_no_choice_can_mend_is_refused_and_not_kept(admin, content, message):
+    response = admin.post("/", {"file": SimpleUploadedFile("may.csv", content)})
+
+    assert (response.status_code, message in response.text) == (400, True)
+    assert (Dataset.objects.count(), StoredFile.objects.count()) == (0, 0)
+
+
+def test_too_many_files_are_told_to_be_zipped(admin, api):
+    def files():
+        return {"file": [SimpleUploadedFile(f"{n}.csv", b"text\nsoup") for n in range(101)]}
+
+    page, answer = admin.post("/", files()), api.post("/api/v1/uploads/", files(), "multipart")
+
+    assert (page.status_code, answer.status_code) == (400, 400)
+    assert "at most 100 files. Put them in one zip" in answer.json()["detail"] in page.text
+
+
+def test_the_scale_of_ratings_is_shown_can_be_changed_and_holds_for_the_next_file(admin):
+    page = upload(admin, b"text,rating\nCold soup,4\nWarm bread,8\n")
+
+    shown = admin.get(page).text
+    assert "10 (automatic)" in shown
+    assert "ratings out of 10, so 8 is 4 stars" in shown
+    assert "ratings out of 20" in admin.post(page, {"rating_scale": "20"}).text
+
+    admin.post(page, {"confirm": ""})
+    send(b"text,rating\nNo towels,3\n", Dataset.visible().get())
+    send(b"comment,rating\nFrom another site,3\n", Dataset.visible().get())
+    assert list(Review.objects.values_list("stars", flat=True)) == ["2", "4", "1.5", "3"]
+
+
 def test_a_cancelled_upload_leaves_nothing(admin):
-    page = upload(admin, b"\x89PNG\r\n\x1a\n" + bytes(99))
-    assert "not a table" in admin.get(page).text
-    assert "waiting for you" in admin.get("/").text
+    page = upload(admin, "text\nCafé crème brûlée\n".encode() + b"caf\xe9\n")
+    assert "encoding is unclear" in admin.get(page).text
+    assert f'action="{page}cancel/"' in admin.get("/").text
 
     admin.post(f"{page}cancel/")
 
