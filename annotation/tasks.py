@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from annotation.models import Job
-from annotation.services import claims, datasets, jobs
+from annotation.services import claims, datasets, jobs, readings
 from annotation.services.faults import describe_fault
 
 logger = logging.getLogger(__name__)
@@ -44,6 +44,12 @@ def _task(name: str, work: str) -> Callable[[int], None]:
 
 
 TASKS = {task.value: _task(task.value, work) for task, work in _WORK.items()}
+
+
+@shared_task(name=readings.HELP_TO_READ)
+def help_to_read(job_id: int) -> None:
+    readings.take_shares(job_id)
+    _give_back_memory()
 
 
 def _keep_house() -> None:

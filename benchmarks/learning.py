@@ -27,11 +27,11 @@ from modeling.learning.choices import choices_of
 from modeling.learning.fitting import fit_taste
 from modeling.learning.held_out import votes_predicted
 from modeling.learning.lesson import learn
-from modeling.learning.traits import Reading, read_corpus
+from modeling.learning.traits import Judged, judge_corpus
 from modeling.ranking import prepare, rank_reviews
+from modeling.reader.reading import Reader
 from modeling.schemes import SCHEMES
 from modeling.settings import PairSettings, RankSettings
-from modeling.surprise.weights import load_weights
 
 CORPORA = ("boston_tips", "davis_comments", "hyderabad_reviews")
 RIVALS = ("samr-vt", "chi2", "random")
@@ -101,7 +101,7 @@ TASTES: dict[str, Callable[[Corpus], Floats]] = {
 @dataclass(frozen=True)
 class World:
     corpus: Corpus
-    reading: Reading
+    judged: Judged
     rivals: list[Floats]
     keywords: Floats  # an outside ranker that an admin who suspects a taste for rivals might try
     tastes: dict[str, Floats]
@@ -111,7 +111,7 @@ class World:
         self, venues: Ints, rival: Floats, count: int, typical: bool, random: np.random.Generator
     ) -> Ints:
         """The paper's pairs, or a random sample of those that the two schemes order oppositely."""
-        ours, venue = self.reading.scores, self.corpus.venue
+        ours, venue = self.judged.verdicts.scores, self.corpus.venue
         rows = np.lexsort((-ours, venue))
         rows = rows[np.isin(venue[rows], venues)]
         large = int((np.bincount(venue[rows]) >= PairSettings.min_reviews).sum())
@@ -156,7 +156,7 @@ def load_world(folder: Path, name: str) -> World:
     corpus = context.corpus
     return World(
         corpus,
-        read_corpus(corpus, load_weights()),
+        judge_corpus(corpus, Reader()),
         [rank_reviews(context, SCHEMES[rival]).scores.review for rival in RIVALS],
         np.array([bool(_KEYWORDS.search(review.text)) for review in corpus.reviews], float),
         {taste: appeal(corpus) for taste, appeal in TASTES.items()},
@@ -168,16 +168,16 @@ def trial(
     world: World, taste: str, seed: tuple[int, int], options: argparse.Namespace
 ) -> dict[str, float]:
     random = np.random.default_rng(seed)
-    reading, venue = world.reading, world.corpus.venue
+    judged, venue = world.judged, world.corpus.venue
     taught, held = np.array_split(random.permutation(world.corpus.venue_count), 2)
     rival = world.keywords if taste.endswith("keywords") else world.rivals[seed[1] % len(RIVALS)]
     count = options.votes // options.voters
     pairs = world.study_pairs(taught, rival, count, options.typical, random)
     votes = world.votes(taste, pairs, options.voters, random)
-    choices = choices_of(reading, pairs, votes, venue[pairs[:, 0]]).where(votes.any(axis=1))
+    choices = choices_of(judged, pairs, votes, venue[pairs[:, 0]]).where(votes.any(axis=1))
     fitted, rows = fit_taste(choices), np.arange(len(venue))
-    before = reading.base(rows)
-    after = fitted.appeal(before, reading.traits(rows)) if fitted else before
+    before = judged.base(rows)
+    after = fitted.appeal(before, judged.traits(rows)) if fitted else before
 
     telling = np.abs(np.subtract(*world.tastes[taste][pairs.T])) > 1
     figures = {"telling pairs taught": telling.sum(), "changed": float(fitted is not None)}

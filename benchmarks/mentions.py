@@ -21,7 +21,7 @@ from modeling.files.reviews import Review
 from modeling.items.aliases import name_words
 from modeling.items.linking import link_items
 from modeling.items.proposals import propose_menus
-from modeling.words import ENGLISH_STOP_WORDS
+from modeling.text.words import ENGLISH_STOP_WORDS
 
 LABELS = Path(__file__).with_name("mention_labels.csv")
 SEED = 1

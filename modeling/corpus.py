@@ -11,7 +11,7 @@ import numpy as np
 
 from modeling.arrays import Ints, offsets_of
 from modeling.files.reviews import Review
-from modeling.words import TEXT_BREAK, rough_pieces, words_in
+from modeling.text.words import TEXT_BREAK, rough_pieces, words_in
 
 ANONYMOUS = -1
 _TEXTS_AT_ONCE = 200

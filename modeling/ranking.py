@@ -11,15 +11,17 @@ import numpy as np
 from modeling.arrays import Ints, offsets_of
 from modeling.corpus import Corpus, build_corpus
 from modeling.errors import SchemeUnavailableError
-from modeling.explanations import POLARITIES, reason_names
 from modeling.files.reviews import Review
 from modeling.progress import Progress
+from modeling.reader.reading import Reader
 from modeling.schemes.base import AnyScheme, Context, Scheme, Scores
+from modeling.schemes.explanations import INCIDENT_NAMES, TONES, reason_names
 from modeling.settings import RankSettings
+from modeling.text.language import stop_words_for
 
 # Sums taken in another order differ in the last bits, which must not break a tie.
 _SCORE_DECIMALS = 9
-EXPLANATION_COLUMNS = "reasons", "polarity", "passage", "notable"
+EXPLANATION_COLUMNS = "reasons", "polarity", "passage", "notable", "incident", "unread"
 
 Result = TypeVar("Result")
 
@@ -36,23 +38,35 @@ class Ranking:
         ordered = self.scores.review[self.order]
         return np.where(np.isnan(ordered), np.array(None), ordered).tolist()
 
-    def explanation_rows(self, corpus: Corpus) -> Iterator[tuple[str, str, str, bool | None]]:
+    def explanation_rows(self, corpus: Corpus) -> Iterator[tuple[str | bool | None, ...]]:
         """EXPLANATION_COLUMNS for each review in `order`; blank if the scheme has none."""
         found = self.scores.explanations
         if found is None:
-            return repeat(("", "", "", None), len(self.order))
-        columns = found.reasons, found.polarity, found.start, found.end, found.notable
-        rows = zip(self.order.tolist(), *(c[self.order].tolist() for c in columns), strict=True)
-        names = cache(lambda bits: " ".join(reason_names(bits)))
-        return (
-            (names(bits), POLARITIES[polarity], corpus.reviews[place].text[start:end], notable)
-            for place, bits, polarity, start, end, notable in rows
+            return repeat(("", "", "", None, "", None), len(self.order))
+        ordered = {name: values[self.order].tolist() for name, values in vars(found).items()}
+        texts = (corpus.reviews[place].text for place in self.order.tolist())
+        spans = zip(texts, ordered["start"], ordered["end"], strict=True)
+        # An unread review is neither notable nor routine.
+        notable = np.where(found.unread, np.array(None), found.notable)[self.order].tolist()
+        return zip(
+            map(cache(lambda bits: " ".join(reason_names(bits))), ordered["reasons"]),
+            map(TONES.__getitem__, ordered["polarity"]),
+            (text[start:end] for text, start, end in spans),
+            notable,
+            map(INCIDENT_NAMES.__getitem__, ordered["incident"]),
+            ordered["unread"],
+            strict=True,
         )
 
 
-def prepare(reviews: Sequence[Review], settings: RankSettings) -> Context:
-    corpus = build_corpus(reviews, stop_words=settings.stop_words, min_count=settings.min_count)
-    return Context(corpus, settings)
+def prepare(
+    reviews: Sequence[Review], settings: RankSettings, reader: Reader | None = None
+) -> Context:
+    stop_words = settings.stop_words
+    if stop_words is None:
+        stop_words = stop_words_for([review.text for review in reviews])
+    corpus = build_corpus(reviews, stop_words=stop_words, min_count=settings.min_count)
+    return Context(corpus, settings, reader=reader or Reader())
 
 
 def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
@@ -60,7 +74,8 @@ def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
         raw = scheme.score(context)
         # An outside ranker's scores may be tiny, and stay exact. The sum turns -0.0 into 0.0.
         review = (raw.review if scheme.outside else np.round(raw.review, _SCORE_DECIMALS)) + 0.0
-        if len(review) > 1 and np.nanmin(review) == np.nanmax(review):
+        # Explanations are worth having even where there is nothing to order.
+        if not raw.explanations and len(review) > 1 and np.nanmin(review) == np.nanmax(review):
             raise SchemeUnavailableError("it gives them all the same score.")
     except SchemeUnavailableError as error:
         raise SchemeUnavailableError(f"{scheme.name} cannot rank these reviews: {error}") from None

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from modeling.errors import InputError
-from modeling.words import ENGLISH_STOP_WORDS
 
 AGGREGATES = ("mean", "max")
 
@@ -64,7 +63,7 @@ class RankSettings:
     min_count: int = 5
     seed: int = 0
     aggregate: str = "mean"
-    stop_words: frozenset[str] = ENGLISH_STOP_WORDS
+    stop_words: frozenset[str] | None = None  # None for those of the reviews' languages
 
     def __post_init__(self) -> None:
         _check_limits(self)

@@ -16,7 +16,7 @@ from annotation.services.item_runs import start_item_run
 from modeling.files.files import read_limited
 from modeling.items.schemes import ITEM_SCHEMES
 from modeling.settings import ItemSettings
-from modeling.words import word_list
+from modeling.text.words import word_list
 
 
 class ItemRunSerializer(JobSerializer, ReadOptionsSerializer):

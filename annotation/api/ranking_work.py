@@ -5,7 +5,7 @@ from rest_framework import serializers
 from annotation.api.jobs import JobSerializer
 from annotation.api.strict import reference
 from annotation.models import Dataset
-from modeling.words import word_list
+from modeling.text.words import word_list
 
 
 class RankingWorkSerializer(JobSerializer):

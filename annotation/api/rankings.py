@@ -10,9 +10,10 @@ from rest_framework import generics, serializers
 from annotation.api.streaming import Export
 from annotation.models import Dataset, RankedReview, Run
 from annotation.services.errors import ConflictError
-from annotation.services.owners import narrowed
+from annotation.services.owners import INCIDENT_CHOICES, narrowed
 from modeling.errors import InputError
-from modeling.explanations import POLARITIES, REASON_LABELS
+from modeling.reader.answers import REASON_LABELS
+from modeling.schemes.explanations import TONES
 
 _VENUES_A_QUERY = 500
 
@@ -32,6 +33,8 @@ class RankedReviewSerializer(serializers.Serializer[RankedReview]):
     notable = serializers.BooleanField(allow_null=True, help_text="Whether to read it first.")
     topic = serializers.IntegerField(allow_null=True, help_text="A topic's number, under SAMR.")
     invented = serializers.BooleanField(source="venue.dataset.invented")
+    incident = serializers.CharField(help_text="The kind of incident that it reports, or blank.")
+    unread = serializers.BooleanField(allow_null=True, help_text="Its language cannot be read.")
     stars = serializers.CharField(source="review.stars", help_text="From 1 to 5, or blank.")
     date = serializers.DateField(source="review.day", allow_null=True, help_text="If it is known.")
 
@@ -44,7 +47,9 @@ class RankedReviewFilter(filters.FilterSet):
     topic = filters.NumberFilter()
     notable = filters.BooleanFilter()
     reason = filters.ChoiceFilter(method="narrow", choices=list(REASON_LABELS.items()))
-    polarity = filters.ChoiceFilter(choices=[(name, name) for name in POLARITIES.values() if name])
+    polarity = filters.ChoiceFilter(choices=[(name, name) for name in TONES.values() if name])
+    incident = filters.ChoiceFilter(method="narrow", choices=list(INCIDENT_CHOICES.items()))
+    unread = filters.BooleanFilter()
     since = filters.DateFilter(method="narrow")
     until = filters.DateFilter(method="narrow")
     search = filters.CharFilter(method="narrow", help_text="Part of the text or the venue's name.")
@@ -84,6 +89,7 @@ class _RankedReviews(generics.GenericAPIView[RankedReview]):
         if (
             asked.get("reason")
             or asked.get("polarity")
+            or asked.get("incident")
             or asked.get("notable", "").lower() == "true"
         ):
             rankings = rankings.filter(explained=True)

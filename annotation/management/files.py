@@ -8,7 +8,7 @@ from pathlib import Path
 from modeling.errors import InputError
 from modeling.files.archives import may_hold_table, packed
 from modeling.files.files import read_limited, text_of
-from modeling.words import word_list
+from modeling.text.words import word_list
 
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _MISLEADING_SUFFIXES = {".gz", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}

@@ -16,14 +16,14 @@ from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.files.numbers import read_scores
 from modeling.files.options import DATE_ORDERS, RATING_SCALES
 from modeling.files.reviews import Review, read_reviews
-from modeling.language import language_warning
 from modeling.phrasing import counted, percent
 from modeling.ranking import Ranking, prepare, rank_reviews
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme
 from modeling.settings import AGGREGATES, HELP, RankSettings
-from modeling.words import ENGLISH_STOP_WORDS
+from modeling.text.language import language_warning
+from modeling.text.words import ENGLISH_STOP_WORDS
 from modeling.writing import WRITERS, Row
 
 
@@ -44,8 +44,8 @@ def settings_in(options: dict[str, Any], settings: type) -> dict[str, Any]:
     return {field.name: options[field.name] for field in fields(settings) if field.name in HELP}
 
 
-def _stop_words(choice: str) -> frozenset[str]:
-    built_in = {"english": ENGLISH_STOP_WORDS, "none": frozenset[str]()}
+def _stop_words(choice: str) -> frozenset[str] | None:
+    built_in = {"auto": None, "english": ENGLISH_STOP_WORDS, "none": frozenset[str]()}
     return built_in[choice] if choice in built_in else read_words(choice)
 
 
@@ -120,9 +120,9 @@ class ReviewsCommand(ReadingCommand):
         add_setting_options(parser, RankSettings)
         parser.add_argument(
             "--stop-words",
-            default="english",
+            default="auto",
             metavar="LIST",
-            help="english, none, or a file of words to ignore. Default: english.",
+            help="english, none, or a file of words to ignore. Default: by the reviews' languages.",
         )
         super().add_arguments(parser)
 

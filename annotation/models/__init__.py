@@ -13,9 +13,10 @@ from annotation.models.evaluations import Evaluation, Trial
 from annotation.models.files import FileChunk, StoredFile
 from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
-from annotation.models.learning import LearnedScheme, SurpriseWeights
+from annotation.models.learning import LearnedScheme
 from annotation.models.owners import OwnerLink
 from annotation.models.people import Annotator, Invitation
+from annotation.models.readings import Reading
 from annotation.models.runs import RankedReview, Ranking, Run, Topic
 from annotation.models.studies import Pair, Study, StudyEvent
 from annotation.models.votes import Hold, Vote
@@ -42,13 +43,13 @@ __all__ = [
     "RankedItem",
     "RankedReview",
     "Ranking",
+    "Reading",
     "RecentAttempts",
     "Review",
     "Run",
     "StoredFile",
     "Study",
     "StudyEvent",
-    "SurpriseWeights",
     "Topic",
     "Trial",
     "Upload",

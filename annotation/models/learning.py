@@ -6,18 +6,8 @@ from django.urls import reverse
 from modeling.schemes.learned_names import LearnedName
 
 
-class SurpriseWeights(models.Model):
-    """A copy of the weights that `surprise` shipped with when a scheme was learned from it."""
-
-    digest = models.CharField(max_length=64, unique=True)  # SHA-256 of the content
-    content = models.BinaryField()  # an .npz file of plain arrays
-
-    def __str__(self) -> str:
-        return self.digest
-
-
 class LearnedScheme(models.Model):
-    """Once its job has finished, it never changes."""
+    """Its taste weighs the reader's answers, so a reader with other columns needs a migration."""
 
     job = models.OneToOneField("Job", models.CASCADE, related_name="learned_scheme")
     simulated = models.BooleanField(
@@ -28,8 +18,7 @@ class LearnedScheme(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
-    start = models.ForeignKey(SurpriseWeights, models.PROTECT, null=True, related_name="+")
-    taste = models.JSONField(null=True)  # a modeling Taste; null if it ranks as its start does
+    taste = models.JSONField(null=True)  # a modeling Taste; null if it ranks as `surprise` does
     pairs = models.JSONField(default=list)  # that trained it, each as two wording keys
     report = models.JSONField(null=True)  # a modeling Report
 

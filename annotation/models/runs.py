@@ -16,6 +16,8 @@ class Run(RankingWork):
     sparsity = models.JSONField(default=dict)
     vocabulary_file = models.ForeignKey("StoredFile", models.SET_NULL, null=True, related_name="+")
     model_file = models.ForeignKey("StoredFile", models.SET_NULL, null=True, related_name="+")
+    # While it runs: the last review that a worker has taken to read. See services/readings.py.
+    shared_up_to = models.BigIntegerField(null=True)
 
     class Meta:
         ordering = ["-pk"]
@@ -92,6 +94,8 @@ class RankedReview(models.Model):
     polarity = models.TextField(blank=True)
     passage = models.TextField(blank=True)
     notable = models.BooleanField(null=True)
+    incident = models.TextField(blank=True, db_default="")
+    unread = models.BooleanField(null=True)
 
     class Meta:
         ordering = ["ranking_id", "venue_id", "rank"]
@@ -113,7 +117,14 @@ class RankedReview(models.Model):
                 ),
                 condition=models.Q(notable__isnull=False),
                 name="explained_by_score",
-            )
+            ),
+            # Both are few.
+            models.Index(
+                fields=["ranking", "venue"], condition=models.Q(incident__gt=""), name="incidents"
+            ),
+            models.Index(
+                fields=["ranking", "venue"], condition=models.Q(unread=True), name="unread"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ from annotation.models import (
     Pair,
     RankedItem,
     RankedReview,
+    Reading,
     Review,
     StoredFile,
     Upload,
@@ -93,7 +94,8 @@ def _bulk_of(dataset: Dataset) -> list[QuerySet[Any]]:
         model._base_manager.filter(**{f"{to}__dataset": dataset}) for model, to in _LARGE_TABLES
     ]
     reviews = Review.everything.filter(source__dataset=dataset)
-    return [*made, reviews, Venue.everything.filter(dataset=dataset)]
+    readings = Reading.objects.filter(dataset=dataset)
+    return [*made, readings, reviews, Venue.everything.filter(dataset=dataset)]
 
 
 def _are_few(tables: Iterable[QuerySet[Any]]) -> bool:

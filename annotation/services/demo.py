@@ -1,7 +1,6 @@
 """Seeds the demo. Each step first looks for its own result, so a restart duplicates nothing."""
 
 import random
-import time
 from collections.abc import Callable
 from importlib.resources import files
 
@@ -12,8 +11,9 @@ from annotation.services.datasets import import_dataset
 from annotation.services.invitations import invite
 from annotation.services.item_runs import start_item_run
 from annotation.services.menus import import_menus
-from annotation.services.owners import create_owner_link, latest_rankings
+from annotation.services.owners import create_owner_link
 from annotation.services.runs import latest_run_with, start_run
+from annotation.services.schemes import usual_schemes
 from annotation.services.studies import create_study, set_study_status
 from annotation.services.voting import cast_vote, join_study, next_ballot
 from modeling.errors import InputError
@@ -25,9 +25,7 @@ _FILE = "invented_reviews.csv"
 _RANK_SETTINGS = RankSettings(topics=7, min_count=2, rounds=100, seed=4)
 _PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
 _SIMULATED_VOTERS = 6
-# These need no download, so the demo works without a network.
 _PAPER_SCHEMES = ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"]
-_MODEL_PATIENCE_SECONDS = 10
 
 Wait = Callable[[Callable[[], bool]], None]
 
@@ -60,16 +58,12 @@ def seed_demo(*, wait_until: Wait) -> Study:
     return study
 
 
-def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink | str:
-    """A link to the default scheme's ranking, or why there is none yet."""
-    run = latest_run_with(dataset, DEFAULT_SCHEME) or start_run(
-        dataset, settings=_RANK_SETTINGS, schemes=list(SCHEMES)
-    )
-    deadline = time.monotonic() + _MODEL_PATIENCE_SECONDS
-    wait_until(lambda: _has_ended(run.job) or time.monotonic() > deadline)
-    run.refresh_from_db()
-    if DEFAULT_SCHEME not in latest_rankings(dataset):
-        return run.problem_with(DEFAULT_SCHEME) or "Its model is still downloading."
+def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink:
+    """A link to the default scheme's ranking."""
+    run = latest_run_with(dataset, DEFAULT_SCHEME)
+    if run is None or run.problem_with(DEFAULT_SCHEME):
+        run = start_run(dataset, settings=_RANK_SETTINGS, schemes=usual_schemes(SCHEMES))
+    _await(run.job, wait_until)
     venue = dataset.venues.earliest("pk")
     return venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
 

@@ -15,6 +15,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.files import read_stored, store_file
 from annotation.services.jobs import cancel_job, queue_job
 from annotation.services.ranking_work import load_reviews, work_fields
+from annotation.services.readings import reader_of
 from annotation.services.schemes import chosen_schemes, schemes_of, usual_schemes
 from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
@@ -57,7 +58,7 @@ def start_evaluation(
 def _experiment(evaluation: Evaluation, grades: dict[str, float] | None) -> Experiment:
     reviews, _ = load_reviews(evaluation.dataset, evaluation.last_import_id)
     schemes = chosen_schemes(evaluation.dataset, evaluation.schemes)
-    contest = Contest(reviews, schemes, evaluation.settings)
+    contest = Contest(reviews, schemes, evaluation.settings, reader_of(evaluation.dataset_id))
     return experiment_of(contest, evaluation.mix_settings, grades)
 
 

@@ -21,9 +21,9 @@ from modeling.files import accounts
 from modeling.files.dates import order_shown
 from modeling.files.options import ReadOptions
 from modeling.files.venues import stand_in_name
-from modeling.language import language_warning
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
+from modeling.text.language import language_warning
 from modeling.writing import csv_chunks
 
 _REVIEW_COLUMNS = {

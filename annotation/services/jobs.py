@@ -38,14 +38,18 @@ def queue_job(task: Job.Task) -> Job:
 
 
 def _send(job: Job) -> None:
+    send_message(job.task, job.pk, length_of(job))
+
+
+def send_message(task: str, job_id: int, length: str) -> None:
     from samr_platform.celery import app
 
-    queue = queue_name(length_of(job))
+    queue = queue_name(length)
     try:
         # It expires once its successor is sent, so copies do not pile up in a long queue.
-        app.send_task(job.task, args=[job.pk], queue=queue, expires=STALE_AFTER.total_seconds())
+        app.send_task(task, args=[job_id], queue=queue, expires=STALE_AFTER.total_seconds())
     except Exception as error:  # whatever the broker's fault, the row is safe and is sent again
-        logger.warning("Could not reach the broker for job %s: %s", job.pk, error)
+        logger.warning("Could not reach the broker for job %s: %s", job_id, error)
 
 
 def cancel_job(job: Job) -> None:

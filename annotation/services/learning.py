@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from annotation.models import Annotator, Dataset, Job, LearnedScheme, Study, SurpriseWeights, Vote
+from annotation.models import Annotator, Dataset, Job, LearnedScheme, Study, Vote
 from annotation.services.claims import Claim
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import queue_job
 from annotation.services.ranking_work import load_reviews
+from annotation.services.readings import reader_of
 from modeling.errors import InputError
 from modeling.schemes.learned_names import describe_votes, learned_name
-from modeling.surprise.weights import WEIGHTS_FILE, read_weights
 
 if TYPE_CHECKING:
     from modeling.learning.lesson import Lesson
@@ -75,17 +74,13 @@ def learn_scheme(claim: Claim) -> None:
 
     with claim.batch():
         scheme = LearnedScheme.objects.get(job=claim.job_id)
-    start = WEIGHTS_FILE.read_bytes()
-    lesson = Lesson(read_weights(start))
+    lesson = Lesson()
     _gather_votes(claim, scheme, lesson)
     taste, report = learn(lesson.choices(), claim.reporter(_FITTING, 1))
 
     scheme.taste = asdict(taste) if taste else None
     scheme.pairs, scheme.report = lesson.pairs, asdict(report)
     with claim.finishing():
-        scheme.start, _ = SurpriseWeights.objects.defer("content").get_or_create(
-            digest=sha256(start).hexdigest(), defaults={"content": start}
-        )
         scheme.save()
 
 
@@ -116,7 +111,9 @@ def _gather_votes(claim: Claim, scheme: LearnedScheme, lesson: "Lesson") -> None
         # A deletion hides its dataset first, so one that still shows was read whole.
         if not own.exists():
             raise InputError("A dataset was deleted while its votes were being read. Start again.")
-        lesson.add(reviews, voted, claim.reporter(done * step, (done + 1) * step))
+        lesson.add(
+            reviews, voted, reader_of(dataset_id), claim.reporter(done * step, (done + 1) * step)
+        )
 
 
 def trained_pairs(schemes: Sequence[str]) -> set[frozenset[int]]:

@@ -8,7 +8,9 @@ from django.db.models.expressions import RawSQL
 
 from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Review, Venue
 from annotation.services.errors import ConflictError
+from modeling.reader.answers import INCIDENT_LABELS
 
+INCIDENT_CHOICES = {"any": "Any incident", **INCIDENT_LABELS}
 _MOST_LISTED = 20_000
 
 
@@ -71,6 +73,7 @@ def narrowed(
     search: str = "",
     reason: str = "",
     polarity: str = "",
+    incident: str = "",
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[RankedReview]:
@@ -81,6 +84,9 @@ def narrowed(
         rows = rows.filter(_having(reviews, "text__icontains", search, () if venue else [*named]))
     if since or until:
         rows = rows.filter(_having(reviews, "day__range", (since or date.min, until or date.max)))
+    if incident:
+        rows = rows.filter(incident__gt="")  # as the index has it
+        rows = rows if incident == "any" else rows.filter(incident=incident)
     conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
 

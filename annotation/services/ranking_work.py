@@ -8,8 +8,10 @@ from annotation.models import Dataset, Review
 from annotation.services.schemes import chosen_schemes
 from modeling.files import reviews as reading
 from modeling.settings import RankSettings
+from modeling.text.language import stop_words_for
 
 _ROWS_A_FETCH = 10_000
+_LANGUAGE_SAMPLE = 200
 
 
 def work_fields(dataset: Dataset, schemes: Sequence[str], settings: RankSettings) -> dict[str, Any]:
@@ -17,8 +19,24 @@ def work_fields(dataset: Dataset, schemes: Sequence[str], settings: RankSettings
         "dataset": dataset,
         "last_import": dataset.imports.latest("pk"),
         "schemes": [scheme.name for scheme in chosen_schemes(dataset, schemes)],
-        "stop_words": sorted(settings.stop_words),
+        "stop_words": sorted(
+            usual_stop_words(dataset) if settings.stop_words is None else settings.stop_words
+        ),
     }
+
+
+def usual_stop_words(dataset: Dataset) -> frozenset[str]:
+    """By the languages of reviews spread evenly over the dataset."""
+    reviews = Review.objects.filter(source__dataset=dataset)
+    if dataset.review_count > _LANGUAGE_SAMPLE:
+        keys = Review.everything.filter(source__in=dataset.imports.all()).values_list(
+            "pk", flat=True
+        )
+        first, last = keys.earliest("pk"), keys.latest("pk")
+        reviews = reviews.filter(
+            pk__in=range(first, last + 1, (last - first) // _LANGUAGE_SAMPLE + 1)
+        )
+    return stop_words_for(list(reviews.values_list("text", flat=True)))
 
 
 def load_reviews(

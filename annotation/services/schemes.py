@@ -22,15 +22,15 @@ def _stored_scores(upload: OutsideScores) -> dict[str, float]:
     return read_scores(read_stored(upload.file), upload.file.read_options)
 
 
-def _stored_learning(pk: int) -> tuple[bytes, Taste | None]:
-    start, taste = LearnedScheme.objects.values_list("start__content", "taste").get(pk=pk)
-    return bytes(start), Taste(**taste) if taste else None
+def _stored_taste(pk: int) -> Taste | None:
+    taste = LearnedScheme.objects.values_list("taste", flat=True).get(pk=pk)
+    return Taste(**taste) if taste else None
 
 
 def shared_schemes() -> dict[str, Scheme]:
     """Those that can rank any dataset."""
     finished = LearnedScheme.visible().filter(job__status=Job.Status.FINISHED).order_by("pk")
-    learned = (learned_scheme(one.naming, partial(_stored_learning, one.pk)) for one in finished)
+    learned = (learned_scheme(one.naming, partial(_stored_taste, one.pk)) for one in finished)
     return dict(SCHEMES) | {scheme.name: scheme for scheme in learned}
 
 

@@ -11,6 +11,7 @@ from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.claims import Claim
 from annotation.services.files import delete_files, store_file
 from annotation.services.ranking_work import load_reviews
+from annotation.services.readings import read_with_helpers, reader_of
 from annotation.services.schemes import chosen_schemes
 from annotation.services.word_scores import pack_vocabulary, pack_word_scores
 from modeling import ranking as ranker
@@ -23,7 +24,7 @@ from modeling.schemes.base import Context
 
 _TOP_WORDS = 10
 # Where each stage starts on the progress bar.
-_RANKING, _SAVING, _PUBLISHING = 0.05, 0.7, 0.95
+_RANKING, _SAVING, _PUBLISHING = 0.3, 0.7, 0.95
 
 
 @dataclass
@@ -50,9 +51,10 @@ def train(claim: Claim) -> None:
         left_by_killed_attempt = _Drafts(list(run.rankings.values_list("pk", flat=True)))
     left_by_killed_attempt.discard()
 
-    claim.report(0.02, "Reading the reviews")
+    read_with_helpers(run, claim.reporter(0, _RANKING))
+    claim.report(_RANKING, "Loading the reviews")
     reviews, keys_by_id = load_reviews(run.dataset, run.last_import_id)
-    context = ranker.prepare(reviews, run.settings)
+    context = ranker.prepare(reviews, run.settings, reader_of(run.dataset_id))
     keys = np.array([keys_by_id[review.review_id] for review in context.corpus.reviews])
     del keys_by_id  # as large as the reviews' texts
     rankings, run.unavailable = ranker.rank_by_each(

@@ -3,8 +3,8 @@
 from django import template
 
 from modeling import phrasing
-from modeling.explanations import REASON_LABELS
 from modeling.items.schemes import ITEM_SCHEMES
+from modeling.reader.answers import INCIDENT_LABELS, REASON_LABELS
 from modeling.schemes import label_of
 
 COLOURS = "abcdefgh"  # classes in charts.css, one for each scheme of a study
@@ -20,6 +20,11 @@ register.filter("scheme_label", label_of)
 @register.filter
 def reason_labels(reasons: str) -> list[str]:
     return [REASON_LABELS[name] for name in reasons.split()]
+
+
+@register.filter
+def incident_label(kind: str) -> str:
+    return INCIDENT_LABELS.get(kind, "Any incident")
 
 
 @register.filter

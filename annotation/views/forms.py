@@ -4,10 +4,11 @@ from typing import Any
 from django import forms
 
 from annotation.models import Dataset, Run
+from annotation.services.ranking_work import usual_stop_words
 from annotation.services.schemes import schemes_of, usual_schemes
 from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import LIMITS, RankSettings
-from modeling.words import ENGLISH_STOP_WORDS, word_list
+from modeling.text.words import word_list
 
 
 class SettingsForm(forms.ModelForm):
@@ -26,9 +27,8 @@ class RunForm(SettingsForm):
     )
     stop_words = forms.CharField(
         required=False,
-        initial=" ".join(sorted(ENGLISH_STOP_WORDS)),
         widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
-        help_text="Words to ignore. Replace them for another language, or clear the box.",
+        help_text="Words to ignore, for the reviews' languages. Edit them, or clear the box.",
     )
 
     class Meta:
@@ -42,6 +42,7 @@ class RunForm(SettingsForm):
         labels = {name: scheme.label for name, scheme in schemes_of(dataset).items()}
         self.fields["schemes"].choices = labels  # type: ignore[attr-defined]
         self.fields["schemes"].initial = usual_schemes(labels, left_out)
+        self.fields["stop_words"].initial = lambda: " ".join(sorted(usual_stop_words(dataset)))
 
     def rank_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in RunForm.Meta.fields]

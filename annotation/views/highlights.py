@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import ceil
 from typing import NamedTuple
 
-from modeling.words import WORD, normalise
+from modeling.text.words import WORD, normalise
 
 _LEVELS = 3
 _FAINTEST = 0.1  # of the review's strongest word; weaker ones would only be clutter

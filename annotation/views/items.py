@@ -25,7 +25,7 @@ from modeling.items.positive_words import POSITIVE_WORDS
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.phrasing import counted
 from modeling.settings import ItemSettings
-from modeling.words import word_list
+from modeling.text.words import word_list
 
 
 class ItemRunForm(SideFilesForm, SettingsForm):

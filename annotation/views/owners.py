@@ -14,10 +14,8 @@ from annotation.services.item_runs import latest_items
 from annotation.services.owners import latest_rankings, newest_addition
 from annotation.views.item_chart import item_chart
 from annotation.views.reading_list import FilterForm, reading_list
-from modeling.language import language_warning
 
 _FEW = 5
-_LANGUAGE_SAMPLE = 300
 _COLUMNS = {
     "rank": "rank",
     "read_first": "notable",
@@ -30,6 +28,8 @@ _COLUMNS = {
     "scheme": "ranking__scheme",
     "invented": "venue__dataset__invented",
     "new": "new",
+    "incident": "incident",
+    "unread": "unread",
 }
 
 
@@ -46,9 +46,7 @@ def owner_page(request: HttpRequest, token: str) -> HttpResponse:
     venue, ranking = _shown_by(token)
     if ranking is None:
         return render(request, "reading/not_ranked.html", status=503)
-    texts = list(venue.reviews.values_list("text", flat=True)[:_LANGUAGE_SAMPLE])
-    context = {"venue": venue, "token": token, "language_warning": language_warning(texts)}
-    context["items"] = item_chart(latest_items(venue))
+    context = {"venue": venue, "token": token, "items": item_chart(latest_items(venue))}
     context |= reading_list(request, ranking, venue, size=_FEW)
     return render(request, "reading/owner.html", context)
 

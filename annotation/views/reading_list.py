@@ -8,11 +8,19 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from annotation.models import RankedReview, Ranking, Venue
-from annotation.services.owners import narrowed, newest_addition, reviews_of, unranked_count
+from annotation.services.owners import (
+    INCIDENT_CHOICES,
+    narrowed,
+    newest_addition,
+    reviews_of,
+    unranked_count,
+)
 from annotation.services.word_scores import load_vocabulary, unpack_word_scores
 from annotation.views.highlights import Span, highlight, highlight_passage
 from annotation.views.paging import page_of
-from modeling.explanations import REASON_LABELS
+from modeling.reader.answers import REASON_LABELS
+
+_REQUESTS = "search", "incident", "reason", "polarity", "all", "new", "unread"
 
 
 def _day_field(label: str) -> forms.DateField:
@@ -22,6 +30,7 @@ def _day_field(label: str) -> forms.DateField:
 
 class FilterForm(forms.Form):
     search = forms.CharField(required=False, widget=forms.SearchInput)
+    incident = forms.ChoiceField(required=False, choices={"": "All reviews", **INCIDENT_CHOICES})
     reason = forms.ChoiceField(required=False, choices={"": "Any", **REASON_LABELS})
     polarity = forms.ChoiceField(
         label="Tone",
@@ -31,6 +40,7 @@ class FilterForm(forms.Form):
     since = _day_field("From")
     until = _day_field("To")
     new = forms.BooleanField(required=False)
+    unread = forms.BooleanField(required=False)
 
     def rows(self, ranking: Ranking, venue: Venue | None) -> QuerySet[RankedReview]:
         """All that match, most unexpected first."""
@@ -39,12 +49,14 @@ class FilterForm(forms.Form):
             rows = rows.filter(venue=venue)
         else:
             rows = rows.order_by(*RankedReview.BY_SCORE)
-            if ranking.explained and not self.data.get("search"):
-                rows = rows.filter(notable__isnull=False)  # all of them, but by their index
+            if ranking.explained and not (self.data.get("search") or self.data.get("unread")):
+                rows = rows.filter(notable__isnull=False)  # all that were read, by their index
         if not self.is_valid():
             return rows.none()
         filters = dict(self.cleaned_data)
         dataset = ranking.run.dataset
+        if filters.pop("unread"):
+            rows = rows.filter(unread=True)
         if filters.pop("new"):
             if (addition := newest_addition(ranking, venue)) is None:
                 return rows.none()
@@ -74,9 +86,10 @@ def reading_list(
     form = FilterForm(request.GET)
     rows = form.rows(ranking, venue)
     # Whoever asks for a kind of review gets all of that kind, so that praise is not buried.
-    asked = any(request.GET.get(name) for name in ("search", "reason", "polarity", "all", "new"))
+    asked = any(request.GET.get(name) for name in _REQUESTS)
+    by_date = bool(request.GET.get("since") or request.GET.get("until"))
     # With no review in range there is nothing to call usual.
-    shortlisted = ranking.explained and not asked and rows.exists()
+    shortlisted = ranking.explained and not asked and (not by_date or rows.exists())
     page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
 
     dataset = ranking.run.dataset
@@ -84,9 +97,13 @@ def reading_list(
     dated = reviews.filter(day__isnull=False)
     # The dataset's index answers at once, where a venue's reviews would all be read.
     has_dates = reviews_of(dataset).filter(day__isnull=False).exists() and dated.exists()
-    by_date = bool(request.GET.get("since") or request.GET.get("until"))
     addition = newest_addition(ranking, venue)
+    own = ranking.rows.filter(venue=venue) if venue else ranking.rows.all()
+    unread_count = own.filter(unread=True).count() if ranking.explained else 0
     return {
+        "unread_count": unread_count,
+        "all_unread": unread_count and not own.filter(notable__isnull=False).exists(),
+        "predates_reader": ranking.explained and own.values_list("unread").first() == (None,),
         "addition": addition,
         "new_count": reviews.filter(source=addition).count() if addition else 0,
         "unranked_count": unranked_count(ranking, venue),

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from modeling.arrays import row_blocks
+from modeling.batches import batched
 from modeling.encoders.base import DIMENSIONS, Vectors
-from modeling.encoders.cache import EmbeddingCache
 from modeling.progress import Progress, ignore_progress
+from modeling.reader.cache import DiskCache, cache_key
 
 # Progress is reported and the cache written after this many texts, so a stopped run loses little.
 _CHUNK = 64
@@ -25,19 +26,24 @@ def encode(texts: Sequence[str], on_progress: Progress = ignore_progress) -> Vec
     first_row: dict[str, int] = {}
     source = np.array([first_row.setdefault(text, row) for row, text in enumerate(texts)])
     vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-    with EmbeddingCache(model.fingerprint) as cache:
-        missing = []
-        for text, row in first_row.items():
-            if (cached := cache.get(text)) is None:
-                missing.append(row)
-            else:
-                vectors[row] = cached
-        for done in range(0, len(missing), _CHUNK):
-            on_progress("Encoding reviews", done / len(missing))
-            rows = missing[done : done + _CHUNK]
-            chunk = [texts[row] for row in rows]
-            vectors[rows] = model.encode(chunk)
-            cache.put(chunk, vectors[rows])
+    cache, done = DiskCache(), 0
+    for chunk in batched(first_row, _CHUNK):
+        on_progress("Encoding reviews", done / len(first_row))
+        key_of = {text: cache_key(model.fingerprint, text) for text in chunk}
+        known = cache.get(list(key_of.values()))
+        if new := [text for text in chunk if key_of[text] not in known]:
+            fresh = dict(
+                zip(
+                    map(key_of.__getitem__, new),
+                    map(bytes, model.encode(new).astype("<f4")),
+                    strict=True,
+                )
+            )
+            cache.put(fresh)
+            known |= fresh
+        for text, key in key_of.items():
+            vectors[first_row[text]] = np.frombuffer(known[key], "<f4")
+        done += len(chunk)
     on_progress("Encoding reviews", 1.0)
     for block in row_blocks(len(texts)):  # repeated texts
         vectors[block] = vectors[source[block]]

@@ -1,20 +1,18 @@
 """Runs the quantised MiniLM network."""
 
 import json
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any
 
 import numpy as np
-import onnxruntime
-from tokenizers import Tokenizer
 
 from modeling.encoders.base import Vectors
 from modeling.encoders.files import NETWORK_DIGEST, TOKENIZER_DIGEST, ModelFiles
 from modeling.errors import SchemeUnavailableError
+from modeling.reader.runtime import open_session, usable_cores
+from modeling.reader.vocabulary import compiled_tokenizer
 
 _MOST_TOKENS = 128
 _MOST_CHARACTERS = 4000  # far more than those tokens span
@@ -34,20 +32,12 @@ class MiniLM:
         if sha256(network).hexdigest() != NETWORK_DIGEST:
             raise ValueError(f"{files.network.name} is damaged, or another model's")
 
-        settings |= {"padding": None, "truncation": None}
-        tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
-        # tokenizers 1 encodes only once compiled, and sentence-transformers still installs 0.x.
-        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._tokenizer, self._session = compiled_tokenizer(settings), open_session(network)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         # The network picks one quantisation scale for a whole batch, so batch mates and padding
         # would move a text's vector (to a cosine of 0.975). Each text runs alone, on one thread.
-        with ThreadPoolExecutor(_usable_cores()) as threads:
+        with ThreadPoolExecutor(usable_cores()) as threads:
             return np.stack(list(threads.map(self._encode_one, texts)))
 
     def _encode_one(self, text: str) -> Vectors:
@@ -72,9 +62,3 @@ def load_minilm(files: ModelFiles) -> MiniLM:
             f"its language model cannot be loaded ({error}). Delete {files.network.resolve()} and "
             f"{files.tokenizer.resolve()}, and fetch them again."
         ) from error
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -24,6 +24,7 @@ from modeling.phrasing import counted
 from modeling.progress import Progress
 from modeling.ranking import prepare, rank_by_each
 from modeling.reader.fitted import count_fitted
+from modeling.reader.reading import Reader
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned_names import learned_name
 from modeling.settings import MixSettings, RankSettings
@@ -37,6 +38,7 @@ class Contest:
     reviews: list[Review]
     schemes: Sequence[Scheme]
     settings: RankSettings
+    reader: Reader | None = None
 
     def trial(
         self,
@@ -45,7 +47,7 @@ class Contest:
         measures: Sequence[Metric],
         on_progress: Progress,
     ) -> Trial:
-        context = prepare(reviews, self.settings)
+        context = prepare(reviews, self.settings, self.reader)
         rankings, unavailable = rank_by_each(context, self.schemes, on_progress)
         return measure(context.corpus, rankings, grades, measures, unavailable)
 

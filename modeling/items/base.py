@@ -1,7 +1,7 @@
 """What an item scheme is, and what it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zlib import crc32
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from modeling.arrays import Floats, Ints
 from modeling.files.reviews import Review
 from modeling.progress import Progress, ignore_progress
+from modeling.reader.reading import Reader
 from modeling.schemes.base import Named
 from modeling.settings import ItemSettings
 
@@ -54,6 +55,7 @@ class ItemContext:
     venues: list[VenueItems]  # in id order; each has at least one item
     settings: ItemSettings
     on_progress: Progress = ignore_progress
+    reader: Reader = field(default_factory=Reader)
 
     def seed_of(self, venue: VenueItems) -> tuple[int, int]:
         """By id, so that a venue's result does not depend on which others are in the file."""

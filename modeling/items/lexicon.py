@@ -1,7 +1,7 @@
 """English words that play a known part in the names of dishes and places."""
 
 from modeling.items.names import keys_of
-from modeling.words import ENGLISH_STOP_WORDS
+from modeling.text.words import ENGLISH_STOP_WORDS
 
 
 def _keys(words: str) -> frozenset[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from modeling.words import WORD
+from modeling.text.words import WORD
 
 Words = tuple[str, ...]
 

@@ -14,7 +14,7 @@ from modeling.arrays import Floats, Ints
 from modeling.errors import SchemeUnavailableError
 from modeling.items.base import ItemContext, VenueItems
 from modeling.phrasing import counted
-from modeling.words import ENGLISH_STOP_WORDS, rough_pieces, words_in
+from modeling.text.words import ENGLISH_STOP_WORDS, rough_pieces, words_in
 
 _REVIEWS_BETWEEN_REPORTS = 2000
 

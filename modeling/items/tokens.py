@@ -11,7 +11,7 @@ import regex
 
 from modeling.arrays import Ints, offsets_of
 from modeling.batches import text_batches
-from modeling.words import WORD
+from modeling.text.words import WORD
 
 # What lies between a word and the one before it.
 SPACE, AMPERSAND, COMMA, STOP = range(4)

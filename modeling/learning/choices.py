@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints, row_blocks
-from modeling.learning.traits import Reading
+from modeling.learning.traits import Judged
 
 
 @dataclass(frozen=True)
@@ -17,24 +17,23 @@ class Choices:
     traits: Floats
     votes: Ints  # for the first review, and for the second
     venue: Ints
-    family_count: int
 
     def where(self, kept: NDArray[np.bool_]) -> "Choices":
         return replace(self, **{name: getattr(self, name)[kept] for name in _ROWS})
 
 
-_ROWS = [field.name for field in fields(Choices) if field.name != "family_count"]
+_ROWS = [field.name for field in fields(Choices)]
 
 
-def choices_of(reading: Reading, pairs: Ints, votes: Ints, venue: Ints) -> Choices:
+def choices_of(judged: Judged, pairs: Ints, votes: Ints, venue: Ints) -> Choices:
     """`pairs` has two places in the corpus for each pair."""
     first, second = pairs.T
-    base = reading.base(first) - reading.base(second)
+    base = judged.base(first) - judged.base(second)
     blocks = row_blocks(len(pairs))
-    traits = np.concatenate([reading.traits(first[b]) - reading.traits(second[b]) for b in blocks])
-    return Choices(base, traits, votes, venue, reading.family_count)
+    traits = np.concatenate([judged.traits(first[b]) - judged.traits(second[b]) for b in blocks])
+    return Choices(base, traits, votes, venue)
 
 
 def joined(parts: list[Choices]) -> Choices:
     rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ROWS}
-    return replace(parts[0], **rows)  # type: ignore[arg-type]
+    return Choices(**rows)

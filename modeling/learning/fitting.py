@@ -22,8 +22,8 @@ _LEAST_SLOPE = 0.05  # `surprise` still orders the reviews that a taste does not
 # Standard deviations of the priors, in log-odds.
 _SLOPE = 0.5
 _ONE_TRAIT = 3.0
-# For the named traits, the word families and the meaning.
-_MANY_TRAITS = ((1.5, 0, 0), (1.5, 0.4, 0.4), (1.5, 0.5, 1.5), (1.5, 1.2, 1), (3, 1.2, 4))
+# For the named traits, and for the meaning.
+_MANY_TRAITS = ((1.5, 0), (1.5, 0.5), (1.5, 1.5), (1, 3), (3, 4))
 _MOST_STEPS = 50
 
 
@@ -73,13 +73,13 @@ def independent_votes(votes: Ints) -> Floats:
 
 def _priors(choices: Choices) -> Iterator[tuple[Floats, float]]:
     """Each prior's standard deviation for each trait, and its share of belief."""
-    width, named, families = choices.traits.shape[1], len(NAMED_TRAITS), choices.family_count
-    alone = np.eye(width) * _ONE_TRAIT
-    yield from ((row, 0.5 / named) for row in alone[:named])
-    yield from ((row, 0.2 / families) for row in alone[named : named + families])
+    width, named = choices.traits.shape[1], len(NAMED_TRAITS)
+    yield from ((row, 0.6 / named) for row in np.eye(named, width) * _ONE_TRAIT)
     for deviations in _MANY_TRAITS:
-        sizes = named, families, width - named - families
-        yield np.repeat(np.array(deviations, float), sizes), 0.3 / len(_MANY_TRAITS)
+        yield (
+            np.repeat(np.array(deviations, float), (named, width - named)),
+            0.4 / len(_MANY_TRAITS),
+        )
 
 
 def regress(design: Floats, votes: Floats) -> tuple[Floats, Floats, float]:

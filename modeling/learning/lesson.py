@@ -15,11 +15,11 @@ from modeling.learning.fitting import fit_taste
 from modeling.learning.held_out import accuracy_of, held_out_leads
 from modeling.learning.report import Report, verdict_on
 from modeling.learning.taste import Taste
-from modeling.learning.traits import NAMED_TRAITS, read_corpus
+from modeling.learning.traits import NAMED_TRAITS, judge_corpus
 from modeling.progress import Progress, ignore_progress
 from modeling.ranking import prepare
+from modeling.reader.reading import Reader
 from modeling.settings import RankSettings
-from modeling.surprise.weights import Weights
 
 _WORTH_NAMING = 1.0  # a trait's weight, in log-odds
 
@@ -34,8 +34,7 @@ class VotedPair(NamedTuple):
 class Lesson:
     """Gathers votes corpus by corpus. A pair that is met again gains votes, and stays one pair."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self) -> None:
         self._parts: list[Choices] = []
         # By the wording keys of a pair, lowest first. In the order of the parts' rows.
         self._votes: defaultdict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0])
@@ -49,11 +48,12 @@ class Lesson:
         self,
         reviews: Sequence[Review],
         voted: Iterable[VotedPair],
+        reader: Reader,
         on_progress: Progress = ignore_progress,
     ) -> None:
         """`reviews` are all that were ranked together, since `surprise` compares them."""
         corpus = prepare(reviews, RankSettings()).corpus
-        reading = read_corpus(corpus, self._weights, on_progress)
+        judged = judge_corpus(corpus, reader, on_progress)
         place = {review.review_id: row for row, review in enumerate(corpus.reviews)}
         new, venues = [], []
         for pair in voted:
@@ -63,7 +63,7 @@ class Lesson:
                 strict=True,
             )
             # No taste can move a review that has no words.
-            if not reading.readings.has_words[list(rows)].all():
+            if not judged.has_words[list(rows)].all():
                 continue
             if keys not in self._votes:
                 # A venue that was uploaded twice must not be both taught and held out.
@@ -75,7 +75,7 @@ class Lesson:
                 self._votes[keys][side] += count
         if new:
             pairs = np.array(new)
-            self._parts.append(choices_of(reading, pairs, np.zeros_like(pairs), np.array(venues)))
+            self._parts.append(choices_of(judged, pairs, np.zeros_like(pairs), np.array(venues)))
 
     def choices(self) -> Choices:
         if not self._parts:

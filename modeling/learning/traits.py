@@ -3,66 +3,60 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from modeling.arrays import Floats, Ints
 from modeling.corpus import Corpus
-from modeling.explanations import Explanations
 from modeling.progress import Progress, ignore_progress
-from modeling.surprise.judging import judge_readings, read_all
-from modeling.surprise.reading import Readings
-from modeling.surprise.weights import Weights
+from modeling.reader import answers as column
+from modeling.reader.reading import Reader
+from modeling.schemes.surprise.judging import Verdicts, chance, judge
 
-# The first columns. Then come the word families, and then the meaning.
+# The first columns. The meaning follows.
 NAMED_TRAITS = (
     "praise",
     "length",
-    "names",
     "capitals",
     "problems",
     "competitors",
-    "incidents and news",
+    "events and news",
     "striking language",
+    "incidents",
 )
 _LOWEST_SCORE = 1e-4
 
 
 @dataclass(frozen=True)
-class Reading:
+class Judged:
     """What `surprise` makes of a corpus."""
 
-    scores: Floats
-    explanations: Explanations
-    readings: Readings
-    lengths: Ints  # in characters
+    verdicts: Verdicts
+    texts: list[str]
 
     @property
-    def family_count(self) -> int:
-        return self.readings.families.shape[1]
+    def has_words(self) -> np.ndarray:
+        """Words that the reader could read."""
+        return self.verdicts.scores >= 0
 
     def base(self, rows: Ints) -> Floats:
         """The score on a scale to which log-odds can be added."""
-        return np.log(self.scores[rows].clip(min=0) + _LOWEST_SCORE)
+        return np.log(self.verdicts.scores[rows].clip(min=0) + _LOWEST_SCORE)
 
     def traits(self, rows: Ints) -> Floats:
         """A row for each review. A column's values span about 1."""
-        readings = self.readings
+        highest = self.verdicts.highest[rows].astype(np.float64)
+        texts = [self.texts[row] for row in rows.tolist()]
         return np.column_stack(
             [
-                expit(readings.sentiment[rows] / 2),
-                np.log1p(self.lengths[rows]) / 3 - 1.5,
-                readings.style[rows, 1:3] / 2,
-                np.sqrt(expit(readings.reason_anywhere[rows])),
-                readings.families[rows],
-                readings.meaning[rows] / np.iinfo(np.int8).max,
+                chance((highest[:, column.PRAISE] - highest[:, column.BLAME]) / 4),
+                np.log1p(list(map(len, texts))) / 3 - 1.5,
+                np.sqrt([sum(map(str.isupper, text)) / len(text) for text in texts]),
+                np.sqrt(chance(highest[:, column.REASON])),
+                np.sqrt(chance(highest[:, column.INCIDENT])),
+                self.verdicts.vectors[rows] / np.iinfo(np.int8).max,
             ]
         )
 
 
-def read_corpus(
-    corpus: Corpus, weights: Weights, on_progress: Progress = ignore_progress
-) -> Reading:
+def judge_corpus(corpus: Corpus, reader: Reader, on_progress: Progress = ignore_progress) -> Judged:
     texts = [review.text for review in corpus.reviews]
-    readings = read_all(texts, weights, on_progress)
-    scores, explanations = judge_readings(readings, corpus.venue, weights, on_progress)
-    return Reading(scores, explanations, readings, np.fromiter(map(len, texts), np.int64))
+    return Judged(judge(texts, corpus.venue, reader, on_progress), texts)

@@ -1,7 +1,7 @@
 """What a scheme is, and what it is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -10,9 +10,10 @@ import numpy as np
 from modeling.arrays import Floats, Ints
 from modeling.corpus import Corpus
 from modeling.errors import SchemeUnavailableError
-from modeling.explanations import Explanations
 from modeling.phrasing import counted
 from modeling.progress import Progress, ignore_progress
+from modeling.reader.reading import Reader
+from modeling.schemes.explanations import Explanations
 from modeling.settings import RankSettings
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Context:
     corpus: Corpus
     settings: RankSettings
     on_progress: Progress = ignore_progress
+    reader: Reader = field(default_factory=Reader)
 
     @cached_property
     def samr(self) -> "SamrModel":

@@ -7,37 +7,32 @@ import numpy as np
 
 from modeling.arrays import row_blocks
 from modeling.errors import SchemeUnavailableError
-from modeling.evaluation.correlation import average_ranks
 from modeling.learning.taste import Taste
+from modeling.learning.traits import judge_corpus
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.schemes.learned_names import LearnedName
-from modeling.schemes.surprise import shortlisted
+from modeling.schemes.surprise.judging import among_the_first
 
 
-def learned_scheme(name: LearnedName, load: Callable[[], tuple[bytes, Taste | None]]) -> Scheme:
-    """`load` gives the weights file that it started from, and what it learned."""
-    return Scheme(str(name), name.label, name.description, lambda context: _score(context, *load()))
+def learned_scheme(name: LearnedName, load: Callable[[], Taste | None]) -> Scheme:
+    return Scheme(str(name), name.label, name.description, lambda context: _score(context, load()))
 
 
-def _score(context: Context, start: bytes, taste: Taste | None) -> Scores:
-    # Imported late: SciPy is slow to load, and web processes never rank.
-    from modeling.learning.traits import read_corpus
-    from modeling.surprise.weights import read_weights
-
+def _score(context: Context, taste: Taste | None) -> Scores:
     venue = context.corpus.venue
-    reading = read_corpus(context.corpus, read_weights(start), context.on_progress)
-    explanations = shortlisted(reading.scores, reading.explanations, venue)
+    judged = judge_corpus(context.corpus, context.reader, context.on_progress)
+    explanations = judged.verdicts.explanations
     if taste is None:
-        return Scores(reading.scores, explanations=explanations)
-    worded = np.flatnonzero(reading.readings.has_words)
+        return Scores(judged.verdicts.scores, explanations=explanations)
+    worded = np.flatnonzero(judged.has_words)
     if not len(worded):
-        raise SchemeUnavailableError("none of them has a word.")
+        raise SchemeUnavailableError("none of them has a word that it can read.")
 
     scores = np.full(len(venue), np.nan)
     for block in row_blocks(len(worded)):
         rows = worded[block]
-        scores[rows] = taste.appeal(reading.base(rows), reading.traits(rows))
+        scores[rows] = taste.appeal(judged.base(rows), judged.traits(rows))
     # Owners see only notable reviews, so those must be the ones that this taste puts first.
-    allowed = np.bincount(venue, explanations.notable)
-    notable = average_ranks(venue, scores) <= allowed[venue]
+    allowed = np.bincount(venue, explanations.notable & (explanations.incident == 0)).astype(int)
+    notable = among_the_first(scores, venue, allowed, explanations.incident)
     return Scores(scores, explanations=replace(explanations, notable=notable))

@@ -9,7 +9,7 @@ from modeling.files.reviews import NO_VENUE, ONLY_VENUE, Review, venues_of
 from modeling.outlier.misfit import misfits
 from modeling.outlier.space import fit_space
 from modeling.schemes.base import Context, Scheme, Scores
-from modeling.words import WORD, normalise
+from modeling.text.words import WORD, normalise
 
 _HINT_WEIGHT = 2.0  # a venue's name counts as this many of its reviews, and so does its category
 _DECIMALS = 6  # BLAS sums in an order that depends on its threads

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from modeling.corpus import build_corpus
 from modeling.files.reviews import Review
-from modeling.words import word_list, words_in
+from modeling.text.words import word_list, words_in
 
 
 def words_by_text(texts, stop_words=frozenset(), min_count=1):

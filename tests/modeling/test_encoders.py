@@ -15,10 +15,10 @@ import numpy as np
 import pytest
 
 from modeling.encoders import encode, minilm
-from modeling.encoders.cache import EmbeddingCache, cache_file
 from modeling.encoders.files import REVISION, model_files
 from modeling.errors import SchemeUnavailableError
 from modeling.progress import ignore_progress
+from modeling.reader.cache import cache_file, cache_key
 
 TEXTS = ["The soup was cold.", "My broth arrived lukewarm.", "Parking is free on Sundays."]
 ENCODE_AND_REPORT = """
@@ -74,7 +74,7 @@ def test_a_vector_depends_on_neither_batch_nor_threads_nor_cache(encoder, monkey
     together = encode([*TEXTS, "a much longer text " * 20])[:3]
     assert np.array_equal(encode(TEXTS[::-1])[::-1], together)
     cache_file().unlink()
-    monkeypatch.setattr(minilm, "_usable_cores", lambda: 1)
+    monkeypatch.setattr(minilm, "usable_cores", lambda: 1)
     assert np.array_equal(np.vstack([encode([text]) for text in TEXTS]), together)
 
 
@@ -86,16 +86,13 @@ def test_only_new_texts_are_encoded_and_none_is_stored(encoded):
 
 
 def test_models_do_not_share_cache_entries():
-    with EmbeddingCache(b"one") as one, EmbeddingCache(b"other") as other:
-        one.put(["soup"], np.ones((1, 384), np.float32))
-        assert one.get("soup").sum() == 384
-        assert other.get("soup") is None
+    assert cache_key(b"one", "soup") != cache_key(b"other", "soup")
 
 
 def test_a_damaged_entry_is_encoded_again(encoder):
     expected = encode(TEXTS)
     with closing(sqlite3.connect(cache_file())) as database, database:
-        database.execute("UPDATE embedding SET vector = zeroblob(1536)")
+        database.execute("UPDATE reading SET content = zeroblob(1536)")
     assert np.array_equal(encode(TEXTS), expected)
 
 
@@ -104,7 +101,7 @@ def test_a_damaged_cache_is_replaced(encoded):
     cache_file().write_bytes(b"not a database" * 500)
     for _ in range(3):
         assert np.array_equal(encode(TEXTS), expected)
-    assert encoded == TEXTS * 3
+    assert encoded == TEXTS * 2
 
 
 def test_an_unusable_cache_folder_is_done_without(encoder, monkeypatch):

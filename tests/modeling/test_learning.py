@@ -14,14 +14,14 @@ from modeling.learning.choices import Choices
 from modeling.learning.fitting import fit_taste, independent_votes, regress
 from modeling.learning.lesson import Lesson, VotedPair, learn
 from modeling.learning.taste import Taste
-from modeling.learning.traits import NAMED_TRAITS, read_corpus
+from modeling.learning.traits import NAMED_TRAITS, judge_corpus
 from modeling.ranking import prepare, rank_reviews
+from modeling.reader.reading import Reader
 from modeling.schemes import SCHEMES, label_of
 from modeling.schemes.learned import learned_scheme
 from modeling.schemes.learned_names import LearnedName, learned_name
 from modeling.schemes.outside import check_scheme_name
 from modeling.settings import RankSettings
-from modeling.surprise.weights import WEIGHTS_FILE, load_weights
 from tests.samples import DEMO_FILE
 
 REVIEWS = read_reviews(DEMO_FILE.read_bytes()).reviews
@@ -34,7 +34,7 @@ def voted(seed, *, pairs=200, venues=20, voters=1, praise=0.0, slope=0.0, whim=0
     odds = slope * base + praise * traits[:, PRAISE] + random.normal(0, whim, pairs)
     first = random.binomial(voters, expit(odds))
     votes = np.column_stack([first, voters - first])
-    return Choices(base, traits, votes, np.arange(pairs) % venues, family_count=2)
+    return Choices(base, traits, votes, np.arange(pairs) % venues)
 
 
 def test_the_regression_matches_a_general_optimiser_and_quadrature():
@@ -133,21 +133,21 @@ def test_swapping_a_pairs_sides_changes_nothing(seed, pairs, praise):
         assert one.weights == pytest.approx(other.weights, abs=1e-6)
 
 
-def test_a_pair_in_a_second_upload_is_the_same_pair_in_the_same_venue(encoder):
+def test_a_pair_in_a_second_upload_is_the_same_pair_in_the_same_venue():
     a, b, c = (review.review_id for review in REVIEWS[:3])
     again = [review._replace(text=f" {review.text.upper()}") for review in REVIEWS]
-    lesson = Lesson(load_weights())
+    lesson = Lesson()
 
-    lesson.add(REVIEWS, [VotedPair(a, b, 2, 0)])
-    lesson.add(again, [VotedPair(b, a, 0, 3), VotedPair(a, c, 1, 1)])
+    lesson.add(REVIEWS, [VotedPair(a, b, 2, 0)], Reader())
+    lesson.add(again, [VotedPair(b, a, 0, 3), VotedPair(a, c, 1, 1)], Reader())
 
     assert np.sort(lesson.choices().votes).tolist() == [[0, 5], [1, 1]]
     assert lesson.choices().venue.tolist() == [0, 0]
 
 
-def test_a_wordless_review_teaches_nothing(encoder):
-    lesson, (a, b) = Lesson(load_weights()), REVIEWS[:2]
-    lesson.add([a, b._replace(text="!!!")], [VotedPair(a.review_id, b.review_id, 1, 0)])
+def test_a_wordless_review_teaches_nothing():
+    lesson, (a, b) = Lesson(), REVIEWS[:2]
+    lesson.add([a, b._replace(text="!!!")], [VotedPair(a.review_id, b.review_id, 1, 0)], Reader())
 
     with pytest.raises(InputError, match="with words"):
         lesson.choices()
@@ -155,12 +155,12 @@ def test_a_wordless_review_teaches_nothing(encoder):
 
 def ranked_with(taste, context):
     name = LearnedName(1, False, False)
-    return rank_reviews(context, learned_scheme(name, lambda: (WEIGHTS_FILE.read_bytes(), taste)))
+    return rank_reviews(context, learned_scheme(name, lambda: taste))
 
 
-def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first(encoder):
+def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first():
     context = prepare([*REVIEWS, REVIEWS[0]._replace(text="!!!", review_id="x")], RankSettings())
-    width = read_corpus(context.corpus, load_weights()).traits(np.arange(1)).shape[1]
+    width = judge_corpus(context.corpus, Reader()).traits(np.arange(1)).shape[1]
     taste = Taste(0.05, (5 * np.eye(width)[PRAISE]).tolist())
 
     original = rank_reviews(context, SCHEMES["surprise"])
@@ -173,9 +173,10 @@ def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first(en
     for name in ("reasons", "polarity", "start", "end"):
         assert getattr(old, name).tolist() == getattr(new, name).tolist()
     assert (new.polarity[learned.rank == 1] == 1).all()
-    shortlist = np.bincount(context.corpus.venue, old.notable)[context.corpus.venue]
-    assert new.notable.any()
-    assert new.notable.tolist() == (learned.rank <= shortlist).tolist()
+    venue = context.corpus.venue
+    assert np.bincount(venue, new.notable).tolist() == np.bincount(venue, old.notable).tolist()
+    assert new.notable[old.incident > 0].all()
+    assert new.notable[learned.rank == 1].any()
     assert learned.score_list().count(None) == 1
 
     wordless = prepare([review._replace(text="?") for review in REVIEWS[:3]], RankSettings())
@@ -183,19 +184,18 @@ def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first(en
         ranked_with(taste, wordless)
 
 
-def test_stored_tastes_keep_their_meaning(encoder):
+def test_stored_tastes_keep_their_meaning():
     """A failure here means that tastes in users' databases need a migration."""
     text = "The soup is much better than at Luigi's, but the waiter was RUDE."
     corpus = prepare([REVIEWS[0]._replace(text=text)], RankSettings()).corpus
-    weights = load_weights()
 
-    traits = read_corpus(corpus, weights).traits(np.arange(1))[0]
+    traits = judge_corpus(corpus, Reader()).traits(np.arange(1))[0]
 
     named = dict(zip(NAMED_TRAITS, traits, strict=False))
-    assert list(named)[:4] == ["praise", "length", "names", "capitals"]
-    assert traits[1:4] == pytest.approx([np.log(66) / 3 - 1.5, 0.5, 0.5])
-    assert named["competitors"] > max(named["incidents and news"], named["striking language"])
-    assert len(traits) == 8 + weights.lexicon.families.shape[1] + weights.lexicon.vectors.shape[1]
+    assert list(named)[:3] == ["praise", "length", "capitals"]
+    assert traits[1:3] == pytest.approx([np.log(66) / 3 - 1.5, (6 / 65) ** 0.5])
+    assert named["competitors"] > max(named["events and news"], named["incidents"])
+    assert len(traits) == 8 + 64
 
 
 @given(st.integers(1, 10**8), st.booleans(), st.booleans())

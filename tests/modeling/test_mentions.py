@@ -7,7 +7,7 @@ from modeling.files.reviews import Review
 from modeling.items import tokens
 from modeling.items.linking import link_items
 from modeling.items.names import display_name
-from modeling.words import WORD
+from modeling.text.words import WORD
 
 MENU = [
     "12. Pad Thai (GF) $14",

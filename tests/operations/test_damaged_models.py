@@ -11,7 +11,6 @@ from modeling.errors import SchemeUnavailableError
 from modeling.items.opinion import model as opinion
 from modeling.progress import ignore_progress
 from modeling.settings import RankSettings
-from modeling.surprise import weights as surprise
 from tests.processes.product import Product
 from tests.samples import DEMO_FILE
 from tests.steps import work
@@ -54,7 +53,7 @@ def test_a_command_names_a_damaged_tokenizer_and_keeps_its_earlier_output(model_
     tokenizer.write_text(json.dumps(settings))
     output.write_text("earlier")
 
-    result = Product(model_folder).run("rank", DEMO_FILE, "--output", output)
+    result = Product(model_folder).run("rank", DEMO_FILE, "--scheme", "outlier", "--output", output)
 
     assert (result.returncode, output.read_text()) == (1, "earlier")
     assert "tokenizer.json is damaged" in result.stderr
@@ -75,7 +74,7 @@ def test_a_damaged_fitted_model_is_not_sent_and_the_rankings_still_are(api, run)
 
 @pytest.mark.parametrize(
     ("file", "load"),
-    [(surprise.WEIGHTS_FILE, surprise.load_weights), (opinion.WEIGHTS_FILE, opinion.load_model)],
+    [(opinion.WEIGHTS_FILE, opinion.load_model)],
 )
 def test_damaged_weights_are_named(tmp_path, file, load):
     (tmp_path / "weights.npz").write_bytes(with_a_bit_flipped(file.read_bytes()))

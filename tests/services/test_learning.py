@@ -1,10 +1,9 @@
 import re
-from dataclasses import replace
 
 import pytest
 from django.urls import reverse
 
-from annotation.models import Dataset, Job, LearnedScheme, Run, Study, SurpriseWeights
+from annotation.models import Dataset, Job, LearnedScheme, Run, Study
 from annotation.services import learning
 from annotation.services.datasets import delete_dataset, import_dataset
 from annotation.services.errors import ConflictError
@@ -14,7 +13,6 @@ from annotation.services.schemes import schemes_of
 from annotation.services.studies import create_study, set_study_status
 from modeling.evaluation.disagreement import wording_key
 from modeling.settings import PairSettings, RankSettings
-from modeling.surprise.weights import load_weights, save_weights
 from tests.samples import DEMO_FILE, csv_rows
 from tests.steps import streamed, vote_for, work
 
@@ -97,26 +95,18 @@ def test_only_decided_votes_of_included_annotators_of_one_kind_count(taught):
     assert [scheme.report["vote_count"] for scheme in schemes] == expected
     assert [kind["vote_count"] for kind in vote_supply()] == expected
     assert [len(trained_pairs([str(scheme.naming)])) for scheme in schemes] == [size, 2, 3]
-    assert SurpriseWeights.objects.count() == 1
     with pytest.raises(ConflictError, match="no simulated votes on invented reviews"):
         start_learning(simulated=True, invented=True)
 
 
-def test_it_outlives_its_dataset_and_new_shipped_weights(taught, dataset, monkeypatch, tmp_path):
-    weights = load_weights()
-    older = replace(weights, heads=replace(weights.heads, close=weights.heads.close / 2))
-    save_weights(older, tmp_path / "older.npz")
-    current = str(learned().naming)
-    with monkeypatch.context() as patch:
-        patch.setattr(learning, "WEIGHTS_FILE", tmp_path / "older.npz")
-        name = str(learned().naming)
+def test_it_outlives_its_dataset(taught, dataset):
+    name = str(learned().naming)
     before, trained = scores(ranked(dataset, [name])), pairs_of(taught)
 
     delete_dataset(dataset)
-    (tmp_path / "older.npz").unlink()
 
     again = upload()
-    assert scores(ranked(again, [name])) == before != scores(ranked(again, [current]))
+    assert scores(ranked(again, [name])) == before
     assert trained_pairs(["surprise", name, "learned.999"]) == trained
     assert trained_pairs(["surprise", "mine"]) == set()
 

@@ -11,9 +11,9 @@ from annotation.models import OwnerLink, Run
 from annotation.services.datasets import import_dataset
 from annotation.services.runs import start_run
 from modeling.errors import SchemeUnavailableError
-from modeling.explanations import Explanations
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Scheme, Scores
+from modeling.schemes.explanations import Explanations
 from modeling.settings import RankSettings
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed, work
@@ -39,7 +39,8 @@ JUDGED = {
 def judge(context):
     rows = [JUDGED.get(review.text, (0, 0, 0, 0, 0, False)) for review in context.corpus.reviews]
     scores, *why = map(np.array, zip(*rows, strict=True))
-    return Scores(scores.astype(float), explanations=Explanations(*why))
+    incident = np.array([2 * ("Bed bugs" in review.text) for review in context.corpus.reviews])
+    return Scores(scores.astype(float), explanations=Explanations(*why, incident, incident < 0))
 
 
 def use_as_surprise(monkeypatch, score):
@@ -171,11 +172,42 @@ def test_without_its_model_the_page_says_why_and_swaps_no_scheme(shops, admin, c
     assert "by the Random scheme" in client.get(link_to(admin, shops, "deli", "random")).text
 
 
-def test_a_corpus_in_another_language_is_flagged(admin):
-    rows = [[f"Das Essen war sehr gut und wir kommen gerne wieder {n}"] for n in range(5)]
-    dataset = import_dataset(file_name="de.csv", content=csv_bytes(rows, ["text"]))
+def test_an_incident_is_marked_and_can_be_asked_for(ranked, admin, api, client):
+    inn, deli = link_to(admin, ranked, "inn"), link_to(admin, ranked, "deli")
+    rankings = f"/api/v1/runs/{ranked.runs.get().pk}/rankings/"
 
-    assert "not to be in English" in admin.get(dataset.get_absolute_url()).text
+    assert "Incident: pests or a foreign object" in client.get(inn).text
+    assert listed(client.get(inn, {"incident": "contamination"})) == ["Bed bugs at the inn"]
+    assert listed(client.get(inn, {"incident": "theft"})) == []
+    assert listed(client.get(deli, {"incident": "any"})) == []
+    (row,) = api.get(rankings, {"incident": "any"}).json()["results"]
+    assert (row["text"], row["incident"]) == ("Bed bugs at the inn", "contamination")
+
+
+def test_reviews_in_another_language_are_listed_as_unread(admin, client):
+    foreign = "Ada kecoa di dalam sup saya, sangat menjijikkan."
+    rows = [["none", foreign], ["some", f"{foreign} Tidak enak."], ["some", "Lovely coffee!"]]
+    dataset = import_dataset(file_name="id.csv", content=csv_bytes(rows, ["venue_id", "text"]))
+    admin.post(reverse("read-first", args=[dataset.pk]))
+    work()
+
+    none, some = (link_to(admin, dataset, key) for key in ("none", "some"))
+
+    assert "These reviews could not be read" in client.get(none).text
+    assert "Nothing unusual" not in client.get(none).text
+    assert "1 review could not be read" in client.get(some).text
+    assert "Nothing unusual found in those that were read" in client.get(some).text
+    assert listed(client.get(none, {"unread": 1})) == [foreign]
+    assert len(listed(admin.get(reverse("read-first", args=[dataset.pk]), {"unread": 1}))) == 2
+
+
+def test_a_ranking_from_before_the_reader_says_so(ranked, admin, client):
+    link = link_to(admin, ranked, "deli")
+    assert "did not look for incidents" not in client.get(link).text
+
+    ranked.runs.get().rankings.get().rows.update(unread=None)
+
+    assert "did not look for incidents" in client.get(link).text
 
 
 def test_an_empty_range_of_dates_is_not_called_usual(ranked, admin, client):

@@ -15,7 +15,5 @@ class Command(ServingCommand):
         return [
             f"Admin link: {address.link(issue_admin_link())}",
             f"Annotator link: {address.link(study.annotator_path)}",
-            f"The owner's page is not ready. {owner}"
-            if isinstance(owner, str)
-            else f"Owner link: {address.link(owner.get_absolute_url())}",
+            f"Owner link: {address.link(owner.get_absolute_url())}",
         ]

@@ -17,6 +17,7 @@ Table = type[models.Model]
 
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS, _BATCH_BINARY_ROWS = 1000, 16  # a file's chunk is a megabyte
+_CACHES = {"annotation_reading"}  # large, and made again when needed
 # JSON holds these as every database takes them.
 _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField)
 
@@ -47,7 +48,8 @@ def write_table(table: Table, file: IO[bytes]) -> int:
     size = _BATCH_BINARY_ROWS if binary else _BATCH_ROWS
     names = [field.attname for field in fields.values()]
     # The base manager hides no row, as a default one may.
-    rows = table._base_manager.order_by("pk").values_list(*names).iterator(size)
+    kept = table._base_manager.none() if table._meta.db_table in _CACHES else table._base_manager
+    rows = kept.order_by("pk").values_list(*names).iterator(size)
     file.write(f"{encode(list(fields))}\n".encode())
     count = 0
     for batch in batched(rows, size):

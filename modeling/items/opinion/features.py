@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from modeling.arrays import Ints
-from modeling.words import TEXT_BREAK
+from modeling.text.words import TEXT_BREAK
 
 PAUSE = "."
 NEGATION_REACH = 5  # words

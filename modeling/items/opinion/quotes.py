@@ -7,7 +7,7 @@ from typing import NamedTuple
 from modeling.files.reviews import Review
 from modeling.items.base import Quote
 from modeling.items.opinion.clauses import Clause
-from modeling.words import words_in
+from modeling.text.words import words_in
 
 QUOTES_EACH_WAY = 3
 CLEAR_TONE = 0.7

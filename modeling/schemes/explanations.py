@@ -6,16 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.arrays import Ints
+from modeling.reader.answers import INCIDENTS, REASONS
 
-# The paper's four reasons, with what an owner would call them.
-REASON_LABELS = {
-    "problem": "Points out a problem",
-    "competition": "Compares with a competitor",
-    "event": "Reports an incident or news",
-    "linguistic": "Striking language",
-}
-REASONS = tuple(REASON_LABELS)
-POLARITIES = {-1: "negative", 0: "", 1: "positive"}
+TONES = {-1: "negative", 0: "", 1: "positive"}
+INCIDENT_NAMES = ("", *INCIDENTS)
 
 
 @dataclass(frozen=True)
@@ -23,12 +17,14 @@ class Explanations:
     """One entry for each review of the corpus."""
 
     reasons: Ints  # bit i is set where REASONS[i] applies; none is set where unsure
-    polarity: Ints  # a key of POLARITIES; 0 where neutral, mixed or unsure
+    polarity: Ints  # a key of TONES; 0 where neutral, mixed or unsure
     # review.text[start:end] is the passage behind the score; both are 0 for the whole text.
     start: Ints
     end: Ints
     # Whether the owner should read it at all. A venue may have no such review.
     notable: NDArray[np.bool_]
+    incident: Ints  # a place in INCIDENT_NAMES
+    unread: NDArray[np.bool_]  # it is in a language that the reader does not know
 
 
 def reason_names(bits: int) -> list[str]:

@@ -1,6 +1,6 @@
-"""`samr rank --scheme surprise` against sentence-transformers merely encoding, on the same cores.
+"""`samr rank` and `samr opinions` against sentence-transformers merely encoding, on the same cores.
 
-python -m benchmarks.surprise_speed REVIEWS [PEER_PYTHON]
+python -m benchmarks.reader_speed REVIEWS [PEER_PYTHON]
 
 PEER_PYTHON is an interpreter that has sentence-transformers, by default this one.
 """
@@ -13,7 +13,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.speed import command
-from modeling.encoders import encode
 from modeling.files.reviews import read_reviews
 
 _PEER_SAMPLE = 1000
@@ -33,16 +32,17 @@ print(min(seconds))
 """
 
 
-def rank(path: str, folder: Path) -> tuple[float, float]:
+def timed(name: str, path: str, folder: str) -> tuple[float, float]:
     """Wall seconds and peak megabytes (on Linux) of the whole command."""
-    arguments = ["rank", path, "--scheme", "surprise", "--output", str(folder / "ranks.csv")]
-    return command("manage.py", *arguments, SAMR_CACHE_DIR=str(folder))
+    return command("manage.py", name, path, "--output", f"{folder}/out.csv", SAMR_CACHE_DIR=folder)
 
 
 def main(path: str, peer_python: str = sys.executable) -> None:
-    encode(["Downloading the model is not part of the timing."])
-    with tempfile.TemporaryDirectory() as folder:
-        runs = {cache: rank(path, Path(folder)) for cache in ("empty cache", "full cache")}
+    runs = {}
+    for name in ("rank", "opinions"):
+        with tempfile.TemporaryDirectory() as folder:
+            for cache in ("empty", "full"):
+                runs[f"{name}, {cache} cache"] = timed(name, path, folder)
 
     texts = [review.text for review in read_reviews(Path(path).read_bytes()).reviews]
     sample = random.Random(0).sample(texts, min(_PEER_SAMPLE, len(texts)))
@@ -50,10 +50,10 @@ def main(path: str, peer_python: str = sys.executable) -> None:
     peer_rate = len(sample) / float(output.split()[-1])
 
     print(f"sentence-transformers, {len(sample)} random reviews: {peer_rate:.0f} reviews a second")
-    for cache, (seconds, megabytes) in runs.items():
+    for label, (seconds, megabytes) in runs.items():
         rate = len(texts) / seconds
         print(
-            f"surprise, {len(texts)} reviews, {cache}: {seconds:.1f} s, {megabytes:.0f} MB, "
+            f"{label}, {len(texts)} reviews: {seconds:.1f} s, {megabytes:.0f} MB, "
             f"{rate:.0f} reviews a second, {rate / peer_rate:.1f}x"
         )
 

@@ -1,0 +1,223 @@
+"""Texts in, and what each of their sentences says out.
+
+The skimmer reads all English. An encoder reads closely the passages that the skimmer cannot pass
+as routine, and everything in another language. What a text is found to say depends on it alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Ints, offsets_of
+from modeling.batches import batched, text_batches
+from modeling.progress import Progress, ignore_progress
+from modeling.reader import answers as column
+from modeling.reader import networks
+from modeling.reader.cache import Cache, DiskCache, cache_key
+from modeling.reader.opinions import Opinions
+from modeling.reader.vocabulary import Passage, Tokens
+from modeling.text.language import ENGLISH, UNREADABLE, language_of
+from modeling.text.sentences import passages, sentence_spans
+
+# A passage is read closely if the skimmer's log-odds reach either.
+SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -0.6, -4.5
+_SKIMMER_SHARE = 0.25  # of a grade that both have given: their errors differ
+
+_CHARACTERS_AT_ONCE = 1_000_000
+_CHARACTERS_A_TEXT = 30  # even an empty one takes some room
+# The cache is written and progress reported this often, so a stopped run loses little.
+_PASSAGES_AT_ONCE = 2000
+_SENTENCE_BYTES = 2 * column.SENTENCE_WIDTH
+_VECTOR_STEPS = 127
+
+
+class Depth(Enum):
+    """Which English passages the encoder reads."""
+
+    SKIM = auto()
+    SHORTLIST = auto()
+    CLOSE = auto()
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The sentences of some texts, end to end. An unread or wordless text has none."""
+
+    unread: NDArray[np.bool_]  # of each text: its language is not one of READABLE
+    offsets: Ints  # of each text's sentences
+    start: Ints  # text[start:end] is the sentence
+    end: Ints
+    answers: NDArray[np.float32]  # the columns before VECTOR
+    # Directions, in whole numbers: those multiply exactly, however BLAS splits its work.
+    vectors: NDArray[np.int8]
+
+
+def likeness(first: NDArray[np.int8], second: NDArray[np.int8]) -> NDArray[np.float32]:
+    """The cosine of each of the first vectors with each of the second."""
+    return first.astype(np.float32) @ second.astype(np.float32).T / np.float32(_VECTOR_STEPS**2)
+
+
+class _Layout(NamedTuple):
+    """The passages of some texts, end to end."""
+
+    unread: list[bool]
+    passages: list[Passage]
+    text: list[int]  # that each is of
+    start: list[int]
+    english: list[bool]
+
+
+def _lay_out(texts: Sequence[str]) -> _Layout:
+    layout = _Layout([], [], [], [], [])
+    for number, text in enumerate(texts):
+        sentences = sentence_spans(text)
+        language = language_of(text) if sentences else ENGLISH
+        layout.unread.append(language == UNREADABLE)
+        for run in passages(sentences) if language != UNREADABLE else ():
+            layout.passages.append(Passage.of(text, run))
+            layout.text.append(number)
+            layout.start.append(run[0][0])
+            layout.english.append(language == ENGLISH)
+    return layout
+
+
+@dataclass(frozen=True)
+class Reader:
+    cache: Cache = field(default_factory=DiskCache)
+    weights: Path = networks.WEIGHTS
+
+    def read(
+        self,
+        texts: Sequence[str],
+        depth: Depth = Depth.SHORTLIST,
+        on_progress: Progress = ignore_progress,
+    ) -> Readings:
+        parts = [self._read(some, depth, report) for some, report in _steps(texts, on_progress)]
+        if len(parts) == 1:
+            return parts[0]
+        joined = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in ("unread", "start", "end", "answers", "vectors")
+        }
+        sizes = np.concatenate([np.diff(part.offsets) for part in parts])
+        return Readings(offsets=offsets_of(sizes), **joined)
+
+    def opinions(
+        self, texts: Sequence[str], on_progress: Progress = ignore_progress
+    ) -> Iterator[Opinions | None]:
+        """For each text in turn, or None if it is unread. Every passage is read closely."""
+        for some, report in _steps(texts, on_progress):
+            layout = _lay_out(some)
+            records = self._read_closely(layout, range(len(layout.passages)), report)
+            tokens: dict[int, Tokens] = {}
+            for english in set(layout.english):
+                own = {
+                    p: one for p, one in enumerate(layout.passages) if layout.english[p] == english
+                }
+                found = self._encoder(english).vocabulary.tokenise(list(own.values()))
+                tokens |= zip(own, found, strict=True)
+            edges = np.searchsorted(layout.text, np.arange(len(some) + 1)).tolist()
+            for text, unread, (first, last) in zip(
+                some, layout.unread, pairwise(edges), strict=True
+            ):
+                spans, tags = [], []
+                for place in range(first, last):
+                    passage, start = layout.passages[place], layout.start[place]
+                    vocabulary = self._encoder(layout.english[place]).vocabulary
+                    spans += [
+                        (start + a, start + b) for a, b in vocabulary.spans(passage, tokens[place])
+                    ]
+                    tags.append(records[place][len(passage.sentences) * _SENTENCE_BYTES :])
+                rows = np.frombuffer(b"".join(tags), "<f2").reshape(-1, networks.TOKEN_WIDTH)
+                yield None if unread else Opinions(text, spans, rows)
+
+    def _read(self, texts: Sequence[str], depth: Depth, on_progress: Progress) -> Readings:
+        layout = _lay_out(texts)
+        sizes = np.array([len(passage.sentences) for passage in layout.passages], np.int64)
+        english = np.array(layout.english, bool)
+        answers = np.zeros((sizes.sum(), column.SENTENCE_WIDTH), np.float32)
+        skimmed = [layout.passages[place] for place in np.flatnonzero(english).tolist()]
+        records = self._records(networks.network(networks.SKIMMER, self.weights), skimmed)
+        answers[english.repeat(sizes)] = _sentence_rows(records, skimmed)
+
+        close = ~english | (depth == Depth.CLOSE)
+        if depth == Depth.SHORTLIST:
+            telling = answers[:, column.GRADE.start] >= SHORTLISTED_GRADE
+            telling |= answers[:, column.INCIDENT] >= SHORTLISTED_INCIDENT
+            close[np.arange(len(sizes)).repeat(sizes)[telling]] = True
+        places = np.flatnonzero(close).tolist()
+        by_place = self._read_closely(layout, places, on_progress)
+        first_grades = answers[:, column.GRADE].copy()
+        answers[close.repeat(sizes)] = _sentence_rows(
+            [by_place[place] for place in places], [layout.passages[place] for place in places]
+        )
+        grades, twice = answers[:, column.GRADE], (close & english).repeat(sizes)
+        grades[twice] += _SKIMMER_SHARE * (first_grades - grades)[twice]
+
+        spans = np.array([span for p in layout.passages for span in p.sentences], np.int64)
+        start, end = spans.reshape(-1, 2).T + np.array(layout.start, np.int64).repeat(sizes)
+        vectors = answers[:, column.VECTOR]
+        length = np.sqrt(np.square(vectors).sum(axis=1, keepdims=True)).clip(min=1e-6)
+        text = np.array(layout.text, np.int64).repeat(sizes)
+        return Readings(
+            unread=np.array(layout.unread, bool),
+            offsets=offsets_of(np.bincount(text, minlength=len(texts))),
+            start=start,
+            end=end,
+            answers=answers[:, : column.VECTOR.start].copy(),
+            vectors=np.rint(vectors / length * _VECTOR_STEPS).astype(np.int8),
+        )
+
+    def _encoder(self, english: bool) -> networks.Network:
+        name = networks.ENGLISH_ENCODER if english else networks.MULTILINGUAL_ENCODER
+        return networks.network(name, self.weights)
+
+    def _read_closely(
+        self, layout: _Layout, places: Sequence[int], on_progress: Progress
+    ) -> dict[int, bytes]:
+        found: dict[int, bytes] = {}
+        for english in (True, False):
+            own = [place for place in places if layout.english[place] == english]
+            # Passages of like length fill the network's calls.
+            own.sort(key=lambda place: len(layout.passages[place].text))
+            for some in batched(own, _PASSAGES_AT_ONCE):
+                on_progress("", len(found) / len(places))
+                records = self._records(self._encoder(english), [layout.passages[p] for p in some])
+                found.update(zip(some, records, strict=True))
+        return found
+
+    def _records(self, network: networks.Network, wanted: Sequence[Passage]) -> list[bytes]:
+        key_of = {
+            passage: cache_key(network.fingerprint, f"{passage.sentences}{passage.text}")
+            for passage in wanted
+        }
+        known = self.cache.get(list(key_of.values())) if wanted else {}
+        if new := [passage for passage, key in key_of.items() if key not in known]:
+            fresh = dict(zip(map(key_of.__getitem__, new), network.records(new), strict=True))
+            self.cache.put(fresh)
+            known |= fresh
+        return [known[key_of[passage]] for passage in wanted]
+
+
+def _sentence_rows(records: list[bytes], read: list[Passage]) -> NDArray[np.float16]:
+    rows = (r[: len(p.sentences) * _SENTENCE_BYTES] for r, p in zip(records, read, strict=True))
+    return np.frombuffer(b"".join(rows), "<f2").reshape(-1, column.SENTENCE_WIDTH)
+
+
+def _steps(texts: Sequence[str], on_progress: Progress) -> Iterator[tuple[Sequence[str], Progress]]:
+    """As many texts as fit in memory at once, and what reports the share of them that is done."""
+    for batch in list(text_batches(texts, _CHARACTERS_AT_ONCE, overhead=_CHARACTERS_A_TEXT)) or [
+        range(0)
+    ]:
+
+        def report(_: str, share: float, batch: range = batch) -> None:
+            on_progress("Reading reviews", (batch.start + share * len(batch)) / max(len(texts), 1))
+
+        report("", 0)
+        yield texts[batch.start : batch.stop], report

@@ -1,0 +1,157 @@
+"""From what each sentence says to a review's score and explanation.
+
+A review is as surprising as its most surprising sentence, so the rest neither lift nor bury it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.arrays import Floats, Ints, offsets_of, rows_of
+from modeling.progress import Progress, ignore_progress
+from modeling.reader import answers as column
+from modeling.reader.reading import Reader, Readings
+from modeling.schemes.explanations import Explanations
+from modeling.schemes.surprise.echo import echoes
+
+WORDLESS_SCORE = -1.0
+HIGHEST_GAIN = 3.0  # an incident scores this and its chance
+
+# Log-odds.
+SURE_OF_AN_INCIDENT = -0.5
+_NOTABLE = 0.2
+_REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
+_ECHO, _USUAL_ECHO = 2.0, 0.55  # taken off for each unit of likeness above the usual
+_LENGTH = 0.5  # taken off for each e-fold of length past _SHORT_REVIEW: more sentences, more tries
+_SHORT_REVIEW = 200  # characters
+
+_CANDIDATES = 3  # of a review's sentences
+_FEWEST_NOTABLE, _REVIEWS_FOR_EACH_NOTABLE = 10, 10
+_CHARACTERS_AT_ONCE = 3_000_000
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """One row for each review."""
+
+    scores: Floats  # the expected gain; NaN if unread
+    explanations: Explanations
+    # For schemes learned from votes.
+    highest: NDArray[np.float16]  # of each of its sentences' answers
+    vectors: NDArray[np.int8]  # of the sentence behind its score
+
+
+def chance(odds: Any) -> Floats:
+    return 1 / (1 + np.exp(-np.asarray(odds, np.float64).clip(-50, 50)))
+
+
+def judge(
+    texts: Sequence[str], venue: Ints, reader: Reader, on_progress: Progress = ignore_progress
+) -> Verdicts:
+    """`venue` is of each text, and sorted."""
+    parts = []
+    for rows in _whole_venues(texts, venue):
+
+        def report(message: str, share: float, rows: slice = rows) -> None:
+            on_progress(message, (rows.start + share * (rows.stop - rows.start)) / len(texts))
+
+        parts.append(judge_readings(reader.read(texts[rows], on_progress=report), venue[rows]))
+    return _joined(parts)
+
+
+def _whole_venues(texts: Sequence[str], venue: Ints) -> Iterator[slice]:
+    """Only the sentences of a few venues are held at once."""
+    starts = np.flatnonzero(np.diff(venue, prepend=-1))
+    before = offsets_of(np.fromiter(map(len, texts), np.int64))[starts]
+    firsts = starts[np.diff(before // _CHARACTERS_AT_ONCE, prepend=-1) > 0].tolist()
+    return map(slice, firsts, [*firsts[1:], len(texts)])
+
+
+def _joined(parts: list[Any]) -> Any:
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
+    return type(parts[0])(*map(_joined, columns))
+
+
+def judge_readings(readings: Readings, venue: Ints) -> Verdicts:
+    sizes = np.diff(readings.offsets)
+    worded = np.flatnonzero(sizes)
+    firsts = readings.offsets[worded]
+
+    def of_each(values: NDArray[Any], otherwise: float = 0) -> NDArray[Any]:
+        whole = np.full((len(venue), *values.shape[1:]), otherwise, values.dtype)
+        whole[worded] = values
+        return whole
+
+    answers, grades = readings.answers, _marked_down(readings, venue)
+    gain = chance(grades) @ [1.0, 2.0]
+    harm = answers[:, column.INCIDENT]
+    gain = np.where(harm >= SURE_OF_AN_INCIDENT, HIGHEST_GAIN + chance(harm), gain)
+    best = np.lexsort((-gain, rows_of(readings.offsets)))[firsts]
+    highest = np.maximum.reduceat(answers, firsts)
+
+    is_incident = gain[best] > HIGHEST_GAIN
+    stands_out = is_incident | (grades[best, 0] >= _NOTABLE)
+    reasons, polarity = _why(answers[best], highest, stands_out, is_incident)
+    scores = np.where(readings.unread, np.nan, of_each(gain[best], WORDLESS_SCORE))
+    incident = of_each(is_incident * (1 + answers[best, column.KIND].argmax(axis=1)))
+    # Half of all long reviews pass the threshold, and an owner wants a few.
+    allowed = np.maximum(_FEWEST_NOTABLE, np.bincount(venue) // _REVIEWS_FOR_EACH_NOTABLE)
+    explanations = Explanations(
+        reasons=of_each(reasons),
+        polarity=of_each(polarity),
+        start=of_each(readings.start[best]) * (sizes > 1),
+        end=of_each(readings.end[best]) * (sizes > 1),
+        notable=of_each(stands_out) & among_the_first(scores, venue, allowed, incident),
+        incident=incident,
+        unread=readings.unread,
+    )
+    return Verdicts(
+        scores, explanations, of_each(highest.astype(np.float16)), of_each(readings.vectors[best])
+    )
+
+
+def among_the_first(
+    scores: Floats, venue: Ints, allowed: Ints, incident: Ints
+) -> NDArray[np.bool_]:
+    """Every incident, and each venue's `allowed` highest others. `venue` is sorted."""
+    order = np.lexsort((-scores, incident > 0, venue))
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order)) - np.searchsorted(venue, venue)
+    return (incident > 0) | ((place < allowed[venue]) & ~np.isnan(scores))
+
+
+def _marked_down(readings: Readings, venue: Ints) -> Floats:
+    """Each sentence's log-odds of the grades, less its echo and its review's length."""
+    text, grades = rows_of(readings.offsets), readings.answers[:, column.GRADE].astype(np.float64)
+    order = np.lexsort((-grades[:, 0], text))
+    candidates = np.sort(order[np.arange(len(order)) - readings.offsets[text] < _CANDIDATES])
+    length = np.bincount(text, readings.end - readings.start)[text[candidates]]
+    discount = np.full(len(text), np.inf)
+    discount[candidates] = _ECHO * (echoes(readings, venue, candidates) - _USUAL_ECHO)
+    discount[candidates] += _LENGTH * np.log((length / _SHORT_REVIEW).clip(min=1))
+    return grades - discount[:, None]
+
+
+def _why(
+    best: NDArray[np.float32],
+    highest: NDArray[np.float32],
+    stands_out: NDArray[np.bool_],
+    is_incident: NDArray[np.bool_],
+) -> tuple[Ints, Ints]:
+    """The reasons and the tone: of the sentence that stands out, or else of the whole review."""
+    tone = np.where(stands_out[:, None], best, highest)
+    praise, blame = tone[:, column.PRAISE] > 0, (tone[:, column.BLAME] > 0) | is_incident
+    polarity = np.where(is_incident, -1, praise.astype(np.int64) - blame)
+
+    problem, competition = map(column.REASONS.index, ("problem", "competition"))
+    odds = best[:, column.REASON].copy()
+    # Owners look for every mention of a rival, even one in another sentence.
+    odds[:, competition] = highest[:, column.REASON][:, competition]
+    applies = odds >= [_REASON[name] for name in column.REASONS]
+    applies[:, problem] = (applies[:, problem] & blame) | is_incident
+    return (applies << np.arange(len(column.REASONS))).sum(axis=1), polarity

@@ -1,1 +1,0 @@
-"""The model behind the `surprise` scheme. See docs/model-card.md."""

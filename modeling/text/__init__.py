@@ -1,0 +1,1 @@
+"""Sentences, words and language: the only splitters."""
