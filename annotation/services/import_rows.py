@@ -81,7 +81,9 @@ class FileDraft(Draft):
         with _drafting():
             self._write_reviews(self._write_venues(), on_progress)
             self.end_reviews(plan.replaced.values())
-        self.learn([(pk, plan.venues[at], plan.categories[at]) for at, pk in plan.matches.items()])
+        self.learn(
+            [(plan.matches[at], plan.venues[at], plan.categories[at]) for at in plan.informative]
+        )
         self._write_account(options)
         self.count()
 
@@ -119,12 +121,12 @@ class FileDraft(Draft):
         columns = ["dataset_id", "added_by_id", "key", "name", "named", "address", "has_id"]
         rows = (
             (
-                *(dataset.pk, added_by, key, name or stand_in_name(key), bool(name)),
+                *(dataset.pk, added_by, key, name or stand_in_name(given), bool(name)),
                 *(address, has_id),
                 *(plan.categories[place], sizes[place], False),
             )
             for place, key in zip(plan.created, keys, strict=True)
-            for _, name, address, has_id in [plan.venues[place]]
+            for given, name, address, has_id in [plan.venues[place]]
         )
         columns += ["category", "review_count", "is_branch"]
         insert_rows(Venue, columns, rows, batch=self.batch, rest=_REST)

@@ -86,7 +86,12 @@ def preview_file(
         except InputError as error:
             preview.problem = str(error)
         else:
-            preview.plan, preview.notes = outcome_of(plan), plan.notes()
+            preview.plan = outcome_of(plan)
+            if adds_to:  # the plan has the counts, so only the reason for rejecting is left to say
+                rejected = (
+                    list(plan.parsed.skipped.notes())[-1:] if preview.plan.rejected_count else []
+                )
+                preview.notes = plan.parsed.assumptions + rejected
     return preview
 
 

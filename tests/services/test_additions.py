@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotation.models import Review
+from annotation.services.additions import marks
 from annotation.services.additions.undoing import undo_import
 from annotation.services.additions.venue_matching import Answers
 from annotation.services.ranking_work import load_reviews
@@ -278,7 +279,10 @@ def everything(dataset):
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(reviews=REVIEWS, layout=st.sampled_from(LAYOUTS), data=st.data())
-def test_however_a_corpus_is_cut_and_ordered_the_dataset_is_the_same(db, reviews, layout, data):
+def test_however_a_corpus_is_cut_and_ordered_the_dataset_is_the_same(
+    db, monkeypatch, reviews, layout, data
+):
+    monkeypatch.setattr(marks, "_ROWS_A_SORT", 4)
     rows = list(versions(reviews, layout))
     homes = [data.draw(st.sets(st.integers(0, 3), min_size=1)) for _ in rows]
     parts = ([row for row, some in zip(rows, homes, strict=True) if n in some] for n in range(4))

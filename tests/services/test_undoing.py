@@ -148,6 +148,14 @@ def test_merging_repairs_a_split_dataset_and_past_runs_keep_their_venues(split, 
         merge_venues(split, [(staying, staying)])
 
 
+def test_no_merge_is_suggested_for_a_venue_that_could_be_either_of_two_branches(db):
+    dataset = send(JUNE + b"Deli,9 Ash St,Damp\n").dataset
+
+    send(b"venue_name,text\nDeli,Dark\n", dataset, Answers(others="new"))
+
+    assert (dataset.venue_count, likely_merges(dataset)) == (3, [])
+
+
 def test_merging_keeps_equal_reviews_of_one_file_and_drops_those_that_two_files_gave(db):
     dataset = send(b"venue,text\nA,Great\nB,Great\nC,Loud\n").dataset
     send(b"venue,text\nD,Loud\n", dataset)

@@ -23,6 +23,7 @@ DERIVED, SHORT, TELLING = range(3)  # kinds of id. A short one may be only a row
 _TELLING_ID = 9  # characters
 _TELLING_TEXT = 60  # two people do not write so long a text alike by chance
 _ROWS_A_FETCH = 5000
+_ROWS_A_SORT = 200_000  # which takes 50 bytes a row
 _CELLS = "text", "key", "user_key", "item", "stars", "date", "day"
 _MARK = [
     *(("text", "i8"), ("key", "i8"), ("user", "i4"), ("item", "i4"), ("day", "i4")),
@@ -90,19 +91,14 @@ def stored_marks(
     found = bytearray()  # grows in place, where joining the batches would hold them all twice
     for marks in _stored_batches(reviews, published):
         if wanted:
-            shares = [places_in(some, marks[name]) >= 0 for name, some in wanted.items()]
+            shares = [_are_among(some, marks[name]) for name, some in wanted.items()]
             marks = marks[np.logical_or(*shares)]
         found += marks.tobytes()
     return np.frombuffer(found, _STORED_MARK)
 
 
-def places_in(ascending: Ints, wanted: Ints) -> Ints:
-    """Where each of `wanted` first is, or -1."""
-    if not len(ascending):
-        return np.full(len(wanted), -1)
-    places = np.searchsorted(ascending, wanted).clip(max=len(ascending) - 1)
-    places[ascending[places] != wanted] = -1
-    return places
+def _are_among(ascending: Ints, wanted: Ints) -> Flags:
+    return np.asarray(ascending.take(np.searchsorted(ascending, wanted), mode="clip") == wanted)
 
 
 def pair_up(
@@ -111,14 +107,26 @@ def pair_up(
     """Of the flagged reviews that agree in these fields, first with first, second with second."""
     if not rows.any() or not olds.any():
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    count = min(int(max(rows.sum(), olds.sum())) // _ROWS_A_SORT + 1, 255)
+    hashed = "text" if "text" in fields else "key"
+    new_parts, old_parts = (marks[hashed].astype(np.uint8) % count for marks in (new, old))
+    pairs = [
+        _pairs(new, old, fields, rows & (new_parts == part), olds & (old_parts == part))
+        for part in range(count)
+    ]
+    return np.concatenate([one for one, _ in pairs]), np.concatenate([one for _, one in pairs])
+
+
+def _pairs(
+    new: Marks, old: Marks, fields: Sequence[str], rows: Flags, olds: Flags
+) -> tuple[Ints, Ints]:
     (new_places, new_keys), (old_places, old_keys) = (
         _sorted_keys(marks, fields, flags) for marks, flags in ((new, rows), (old, olds))
     )
     partners = np.searchsorted(old_keys, new_keys)
     partners += np.arange(len(new_keys))
     partners -= np.searchsorted(new_keys, new_keys)
-    paired = (partners < len(old_keys)) & (old_keys.take(partners, mode="clip") == new_keys)
-    del new_keys, old_keys
+    paired = partners < np.searchsorted(old_keys, new_keys, side="right")
     return new_places[paired], old_places[partners[paired]]
 
 

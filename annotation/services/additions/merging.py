@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -25,11 +26,12 @@ from modeling.phrasing import counted
 Merge = tuple[Venue, Venue]  # the one that goes, and the one that takes its reviews
 
 MOST_MERGES = 900  # at once
+_MOST_NAMESAKES = 50  # to compare with each other
 _COPIED = "key", "user_key", "text", "item", "stars", "date", "day", "earlier_id"
 
 
 def likely_merges(dataset: Dataset) -> list[Merge]:
-    """Venues from different files that have one name, and no address to tell them apart."""
+    """Two venues from different files with one name, which no address or id tells apart."""
     imports = list(dataset.imports.all())
     if len(imports) < 2:
         return []
@@ -38,16 +40,19 @@ def likely_merges(dataset: Dataset) -> list[Merge]:
     rows = dataset.current_venues().order_by("pk")
     for venue in rows.values_list("pk", "added_by", "name", "address", "has_id", named=True):
         by_name[folded(venue.name)].append(venue)
+
+    def alike(one: Any, other: Any) -> bool:
+        apart = one.added_by == other.added_by or (ids_apart and one.has_id and other.has_id)
+        return not apart and may_be_one_place(one.address, other.address)
+
     pairs = []
-    for first, *later in by_name.values():
-        alike = [
-            venue
-            for venue in later
-            if venue.added_by != first.added_by and may_be_one_place(first.address, venue.address)
-            if not (ids_apart and first.has_id and venue.has_id)
+    for group in (some for some in by_name.values() if 1 < len(some) <= _MOST_NAMESAKES):
+        twins = {one.pk: [other.pk for other in group if alike(one, other)] for one in group}
+        pairs += [
+            (pk, one[0])
+            for pk, one in twins.items()
+            if len(one) == 1 and one[0] < pk and twins[one[0]] == [pk]
         ]
-        if len(alike) == 1:
-            pairs.append((alike[0].pk, first.pk))
     venues = dataset.venues.in_bulk([pk for pair in pairs[:MOST_MERGES] for pk in pair])
     return [(venues[pk], venues[into]) for pk, into in pairs[:MOST_MERGES]]
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from annotation.models import Review
+from annotation.models import Review, Venue
 from annotation.services.additions.plans import Plan
 from annotation.services.additions.review_matching import Fate
 from annotation.services.additions.venue_matching import Identity
+from annotation.services.venues import identity_of
 from modeling.files import accounts
 from modeling.files.venues import stand_in_name
 from modeling.phrasing import counted
@@ -56,6 +57,11 @@ def _described(venue: Identity) -> dict[str, Any]:
 
 def _venues(plan: Plan) -> list[dict[str, Any]]:
     sizes = np.bincount(plan.venue_of_row).tolist()
+    settled = (one for one in (*plan.created, *sorted(plan.matches)) if one not in plan.doubts)
+    listed = list(islice(settled, _LISTED_VENUES))
+    pks = {plan.matches[place] for place in listed if place in plan.matches}
+    pks.update(*(doubt.candidates[:_LISTED_CANDIDATES] for doubt in plan.doubts.values()))
+    known = {pk: identity_of(venue) for pk, venue in Venue.everything.in_bulk(pks).items()}
 
     def row(place: int) -> dict[str, Any]:
         match, doubt = plan.matches.get(place), plan.doubts.get(place)
@@ -64,15 +70,12 @@ def _venues(plan: Plan) -> list[dict[str, Any]]:
             "review_count": sizes[place],
             "new_count": int(plan.new_counts[place]),
             "outcome": IN_DOUBT if doubt else MATCHED if match else CREATED,
-            "match": _described(plan.known[match]) if match else None,
+            "match": _described(known[match]) if match else None,
             "reason": doubt.reason if doubt else "",
-            "candidates": [_described(plan.known[pk]) for pk in candidates],
+            "candidates": [_described(known[pk]) for pk in candidates],
         }
 
-    settled = (
-        place for place in (*plan.created, *sorted(plan.matches)) if place not in plan.doubts
-    )
-    return list(map(row, [*sorted(plan.doubts), *islice(settled, _LISTED_VENUES)]))
+    return list(map(row, [*sorted(plan.doubts), *listed]))
 
 
 def _edits(plan: Plan) -> list[dict[str, str]]:

@@ -1,9 +1,9 @@
 """What importing a file would do. The preview shows a plan, and the import carries one out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,8 +48,8 @@ class Plan:
     venue_of_row: NDArray[np.int32]
     fates: NDArray[np.int8]
     last_import: int | None = None  # of the dataset that it holds for
-    known: dict[int, Identity] = field(default_factory=dict)  # the dataset's venues
-    matches: dict[int, int] = field(default_factory=dict)  # place → one of those
+    matches: dict[int, int] = field(default_factory=dict)  # place → the dataset's venue
+    informative: list[int] = field(default_factory=list)  # places that may tell their match more
     doubts: dict[int, Doubt] = field(default_factory=dict)  # counted as new until answered
     replaced: dict[int, int] = field(default_factory=dict)  # an edit's row → the stored review
 
@@ -120,13 +120,17 @@ def plan_addition(
         return plan
     check_venue_is_given(dataset, parsed, answers)
     imports = list(dataset.imports.all())
-    new = file_marks(parsed)
-    new["venue"] = plan.venue_of_row
     published = [source.pk for source in imports]
     plan.last_import = published[-1]
-    old = stored_marks(Review.everything.filter(source__in=published), published, like=new)
 
-    mixed = _match_venues(dataset, plan, imports, answers, new, old)
+    @cache  # on demand, as the venues have then mostly been matched and freed their memory
+    def marks() -> tuple[Marks, Marks]:
+        new, stored = file_marks(parsed), Review.everything.filter(source__in=published)
+        new["venue"] = plan.venue_of_row
+        return new, stored_marks(stored, published, like=new)
+
+    mixed = _match_venues(dataset, plan, imports, answers, marks)
+    new, old = marks()
     pks = [plan.matches.get(place, -1 - place) for place in range(len(plan.venues))]
     new["venue"] = np.array(pks, np.int32)[plan.venue_of_row]
     layout = parsed.source_columns, plan.chosen_columns
@@ -167,17 +171,27 @@ def identities(dataset: Dataset) -> tuple[dict[int, Identity], list[tuple[int, I
 
 
 def _match_venues(
-    dataset: Dataset, plan: Plan, imports: list[Import], answers: Answers, new: Marks, old: Marks
+    dataset: Dataset,
+    plan: Plan,
+    imports: list[Import],
+    answers: Answers,
+    marks: Callable[[], tuple[Marks, Marks]],
 ) -> int | None:
     """Returns the stored venue, if any, that mixes several of the file's."""
-    plan.known, aliases = identities(dataset)
+    known, aliases = identities(dataset)
     # Release 0.1.0 recorded no mapping.
     id_columns = {one.mapping.get("venue_id") if one.mapping else "venue_id" for one in imports}
     same_ids = plan.parsed.mapping.get("venue_id", "") in id_columns
-    matcher = VenueMatcher(plan.venues, plan.known, aliases, same_ids=same_ids)
-    matcher.match(answers, lambda: _overlaps(dataset, new, old, list(matcher.matches)))
+    matcher = VenueMatcher(plan.venues, known, aliases, same_ids=same_ids)
+    matcher.match(answers, lambda: _overlaps(dataset, *marks(), list(matcher.matches)))
     plan.matches = {place: pk for place, pk in matcher.matches.items() if pk}
     plan.doubts = matcher.doubts
+    uncategorised = set(dataset.venues.filter(category="").values_list("pk", flat=True))
+    plan.informative = [
+        place
+        for place, pk in plan.matches.items()
+        if plan.venues[place] != known[pk] or (plan.categories[place] and pk in uncategorised)
+    ]
     return matcher.mixed
 
 

@@ -53,7 +53,9 @@ class ReviewMatcher:
         self.partners = np.full(len(new), -1, np.int32)  # places in `old`
         self._free = np.ones(len(old), bool)
         sources = sorted(sizes)
-        self._sources = np.searchsorted(sources, old["source"]).astype(np.int32)
+        self._sources = np.searchsorted(sources, old["source"]).astype(
+            np.min_scalar_type(len(sources))
+        )
         self._shareable = np.minimum([sizes[source] for source in sources], len(new))
 
     def match(self, anywhere: int | None = None) -> None:

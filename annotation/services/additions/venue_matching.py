@@ -100,13 +100,19 @@ class VenueMatcher:
         if len(self.matches) == len(self._incoming):
             return
         self._match_names()
-        if len(self.matches) < len(self._incoming):
+        if self.doubts or self._could_be_renamed():
             self._weigh(overlaps())
         for place, doubt in self.doubts.items() if answers.others else ():
             self.matches[place] = doubt.candidates[0] if answers.others == AS_SUGGESTED else None
         self.doubts = {
             place: one for place, one in self.doubts.items() if place not in self.matches
         }
+
+    def _could_be_renamed(self) -> bool:
+        """Whether a venue with no match could be a stored one that has none either."""
+        ours, theirs = self._unmatched(), self._known.keys() - self.matches.values()
+        by_id = self._same_ids and theirs <= self._with_id and all(one.has_id for _, one in ours)
+        return bool(ours and theirs) and not by_id
 
     def _unmatched(self) -> list[tuple[int, Identity]]:
         return [one for one in enumerate(self._incoming) if one[0] not in self.matches]
