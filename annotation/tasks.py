@@ -6,14 +6,17 @@ import platform
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from celery import shared_task, signals
+from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
 from annotation.models import Job
 from annotation.services import claims, datasets, jobs, readings
 from annotation.services.faults import describe_fault
+from samr_platform import broker
 
 logger = logging.getLogger(__name__)
 
@@ -52,11 +55,15 @@ def help_to_read(job_id: int) -> None:
     _give_back_memory()
 
 
-def _keep_house() -> None:
+def keep_doing(chore: Callable[[], None]) -> None:
+    """On a thread of its own, so that neither a slow chore nor a failing one holds up another."""
+    threading.Thread(target=_repeat, args=[chore], daemon=True).start()
+
+
+def _repeat(chore: Callable[[], None]) -> None:
     while True:
         try:
-            jobs.recover_jobs()
-            datasets.delete_abandoned_datasets()
+            chore()
         except Exception as error:
             fault = describe_fault(error)
             logger.error("Housekeeping will be tried again. %s", fault or "", exc_info=not fault)
@@ -67,4 +74,7 @@ def _keep_house() -> None:
 
 @signals.worker_ready.connect
 def start_housekeeping(**_: object) -> None:
-    threading.Thread(target=_keep_house, daemon=True).start()
+    keep_doing(jobs.recover_jobs)
+    keep_doing(datasets.delete_abandoned_datasets)
+    if settings.SAMR_BROKER_FILE:
+        keep_doing(partial(broker.purge, settings.SAMR_BROKER_FILE))

@@ -46,6 +46,13 @@ class Address:
         return _is_loopback(self.host) and not self.links_are_local
 
     @property
+    def is_exposed(self) -> bool:
+        """Whether people reach it over a network without HTTPS."""
+        if self.public_url:
+            return self.public_url.startswith("http:") and not self.links_are_local
+        return not _is_loopback(self.host)
+
+    @property
     def allowed_hosts(self) -> list[str]:
         hosts = {"localhost", "127.0.0.1", "::1", urlsplit(self.base_url).hostname or ""}
         if self.host in _EVERY_INTERFACE:

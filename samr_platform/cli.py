@@ -77,10 +77,16 @@ def _run(command: str, arguments: list[str]) -> None:
     if command in ("web", "worker") and "--supervised" not in arguments:
         os.environ["SAMR_LOG_LEVEL"] = os.environ.get("SAMR_LOG_LEVEL") or "INFO"
     if command == "worker" and any(word.startswith("--jobs") for word in arguments):
-        # Votes come first. Linux sets this by thread, so it precedes the imports that start some.
-        os.nice(_WORKER_NICENESS)
+        _give_way_to_votes()
     os.environ["DJANGO_SETTINGS_MODULE"] = "samr_platform.settings"
     # Django would hide a fault in the settings behind "Unknown command".
     from samr_platform import settings  # noqa: F401
 
     execute_from_command_line(argv)
+
+
+def _give_way_to_votes() -> None:
+    """Linux sets the priority by thread, so this precedes the imports that start some."""
+    if os.environ.get("SAMR_NICED") != str(os.getpid()):  # or the worker has restarted itself
+        os.nice(_WORKER_NICENESS)
+        os.environ["SAMR_NICED"] = str(os.getpid())

@@ -50,11 +50,13 @@ MIDDLEWARE = [
     "samr_platform.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.views.repeats.remember_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotation.views.guard.Guard",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "annotation.views.repeats.AnswerRepeats",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -117,6 +119,7 @@ AUTH_PASSWORD_VALIDATORS = [
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+SAMR_BROKER_FILE: Path | None = None
 if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     # A page must not hang while Redis is down; an unsent job is sent again later.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 3}
@@ -124,8 +127,8 @@ if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     # A busy worker must leave waiting jobs to the others.
     CELERY_WORKER_DISABLE_PREFETCH = True
 else:
-    _broker = workspace.private_database("broker.sqlite3")
-    CELERY_BROKER_URL = f"embedded+sqlite:///{quote(str(_broker))}"
+    SAMR_BROKER_FILE = workspace.private_database("broker.sqlite3")
+    CELERY_BROKER_URL = f"embedded+sqlite:///{quote(str(SAMR_BROKER_FILE))}"
 CELERY_TASK_DEFAULT_QUEUE = "samr-demo" if SAMR_DEMO else "samr"
 CELERY_ACCEPT_CONTENT = CELERY_RESULT_ACCEPT_CONTENT = ["json"]
 CELERY_TASK_SERIALIZER = CELERY_RESULT_SERIALIZER = "json"
@@ -135,11 +138,18 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+
+def _seconds(variable: str, usual: int) -> int:
+    given = os.environ.get(variable) or str(usual)
+    if not given.isdecimal() or int(given) < 5:
+        raise ImproperlyConfigured(f"{variable} should be a number of seconds, 5 or more.")
+    return int(given)
+
+
 # A worker that gives no sign of life for this long has lost its job.
-_silence = os.environ.get("SAMR_WORKER_TIMEOUT") or "45"
-if not _silence.isdecimal() or int(_silence) < 5:
-    raise ImproperlyConfigured("SAMR_WORKER_TIMEOUT should be a number of seconds, 5 or more.")
-SAMR_WORKER_TIMEOUT = int(_silence)
+SAMR_WORKER_TIMEOUT = _seconds("SAMR_WORKER_TIMEOUT", 45)
+# A job that gets no further for this long is hung.
+SAMR_JOB_TIMEOUT = _seconds("SAMR_JOB_TIMEOUT", 900)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

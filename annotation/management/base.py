@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from annotation.services.faults import describe_fault
 from modeling.errors import InputError
+from samr_platform.address import Address
 
 
 class SamrCommand(BaseCommand):
@@ -41,6 +42,15 @@ class SamrCommand(BaseCommand):
         if self.stderr.isatty():
             message += "\x1b[K"  # clears what is left of a progress line
         self.stderr.write(message, style_func=str, ending=ending)
+
+    def note_plain_http(self, address: Address) -> None:
+        if address.is_exposed:
+            self.note(
+                "Warning: this is plain HTTP. Anyone on the network between a browser and this "
+                "machine can read or change what passes, passwords and the admin's link included, "
+                "and so take over the account. Use it only on a network that you trust. Elsewhere, "
+                "put an HTTPS proxy in front, and give its address as --public-url."
+            )
 
     def say(self, message: str) -> None:
         self.stdout.write(message)

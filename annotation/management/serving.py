@@ -81,7 +81,9 @@ class ServingCommand(SamrCommand):
                 f"It listens on {address.host}:{address.port} only, so that address needs a proxy "
                 "or tunnel. For direct connections, add --host 0.0.0.0."
             )
-        self.say("\n".join([*lines, *links, "Press Ctrl-C to stop."]))
+        self.say("\n".join([*lines, *links]))
+        self.note_plain_http(address)
+        self.say("Press Ctrl-C to stop.")
 
 
 def _usable_port(host: str, port: int) -> int:

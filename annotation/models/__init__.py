@@ -14,6 +14,7 @@ from annotation.models.files import FileChunk, StoredFile
 from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
 from annotation.models.learning import LearnedScheme
+from annotation.models.operations import Pulse, Submission
 from annotation.models.owners import OwnerLink
 from annotation.models.people import Annotator, Invitation
 from annotation.models.readings import Reading
@@ -40,6 +41,7 @@ __all__ = [
     "OutsideScores",
     "OwnerLink",
     "Pair",
+    "Pulse",
     "RankedItem",
     "RankedReview",
     "Ranking",
@@ -50,6 +52,7 @@ __all__ = [
     "StoredFile",
     "Study",
     "StudyEvent",
+    "Submission",
     "Topic",
     "Trial",
     "Upload",

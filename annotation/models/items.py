@@ -27,6 +27,7 @@ class ItemRun(models.Model):
     dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="item_runs")
     last_import = models.ForeignKey("Import", models.CASCADE, related_name="+")
     job = models.OneToOneField(Job, models.CASCADE, related_name="item_run")
+    deleted = models.BooleanField(default=False)  # hidden, until its rows are removed
     schemes = models.JSONField()
     truth_file = models.ForeignKey("StoredFile", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -56,7 +57,7 @@ class ItemRun(models.Model):
     @classmethod
     def visible(cls) -> "models.QuerySet[ItemRun]":
         return cls.objects.filter(
-            dataset__published=True, last_import__published=True
+            dataset__published=True, last_import__published=True, deleted=False
         ).select_related("dataset", "job")
 
     @property

@@ -10,6 +10,7 @@ class Run(RankingWork):
     """One set of rankings of a dataset. Once finished, only its topics' names change."""
 
     job = models.OneToOneField("Job", models.CASCADE, related_name="run")
+    deleted = models.BooleanField(default=False)  # hidden, until its rows are removed
     unavailable = models.JSONField(default=dict)  # scheme → why it cannot rank this dataset
     vocabulary_size = models.PositiveIntegerField(null=True)
     objective = models.JSONField(default=list)
@@ -31,7 +32,7 @@ class Run(RankingWork):
     @classmethod
     def visible(cls) -> "models.QuerySet[Run]":
         return cls.objects.filter(
-            dataset__published=True, last_import__published=True
+            dataset__published=True, last_import__published=True, deleted=False
         ).select_related("dataset", "job")
 
     @property

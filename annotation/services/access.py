@@ -4,12 +4,15 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
 from annotation.models import AdminLink, ApiToken
 from annotation.services.errors import ConflictError
@@ -31,9 +34,16 @@ def admin_has_password() -> bool:
     return admin_user().has_usable_password()
 
 
+def account_name(typed: str) -> str | None:
+    """In any letter case. Compared here, because SQLite folds only A to Z."""
+    names = User.objects.values_list("username", flat=True)
+    alike = [name for name in names if name.casefold() == typed.casefold()]
+    return typed if typed in alike else next(iter(alike), None)
+
+
 def add_account(username: str, *, admin: bool) -> User:
     """It cannot sign in until a link has set its password."""
-    if not User.objects.filter(username__iexact=username).exists():
+    if account_name(username) is None:
         defaults = {"is_staff": admin, "password": make_password(None)}
         account, added = User.objects.get_or_create(username=username, defaults=defaults)
         if added:
@@ -93,3 +103,17 @@ def revoke_token(token: ApiToken) -> None:
 def find_token(secret: str) -> ApiToken | None:
     usable = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
     return usable.select_related("user").first()
+
+
+def is_admins_token(secret: str) -> bool:
+    token = find_token(secret)
+    return token is not None and token.user.is_staff and not token.read_only
+
+
+def is_admins_session(key: str) -> bool:
+    """Unlike Django's own check, it never writes, so it never waits for a lock."""
+    session = SessionStore(key)
+    admins = User.objects.filter(is_staff=True, is_active=True)
+    admin = admins.filter(pk=session.get(SESSION_KEY, 0)).first()
+    proof = session.get(HASH_SESSION_KEY, "")
+    return admin is not None and constant_time_compare(proof, admin.get_session_auth_hash())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
@@ -29,10 +30,13 @@ class ClaimLostError(Exception):
     """The job was cancelled, deleted or given to another worker."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Claim:
     job_id: int
     token: uuid.UUID = field(default_factory=uuid.uuid4)
+    # A heartbeat shows only that the process lives. These show that the work does.
+    reached: tuple[float, str] = (0, "Starting")
+    advanced_at: float = field(default_factory=time.monotonic)
 
     @property
     def row(self) -> QuerySet[Job]:
@@ -44,6 +48,8 @@ class Claim:
 
     def report(self, progress: float, message: str) -> None:
         self._update(progress=progress, message=message)
+        if (progress, message) != self.reached:
+            self.reached, self.advanced_at = (progress, message), time.monotonic()
 
     def reporter(self, start: float, end: float) -> Progress:
         """For a stage that reports its own share, and fills this part of the progress bar."""
@@ -64,6 +70,7 @@ class Claim:
         with transaction.atomic():
             self._update()
             yield
+        self.advanced_at = time.monotonic()
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
@@ -114,6 +121,20 @@ def perform_job(job_id: int, work: Callable[[Claim], None]) -> None:
         claim.fail(describe_fault(error) or unexpected)
     else:
         logger.info("Job %s finished in %.1f s", job_id, (timezone.now() - now).total_seconds())
+
+
+def fail_hung_jobs() -> bool:
+    """Whether this process had any. Their threads cannot be stopped, so it must then restart."""
+    limit = settings.SAMR_JOB_TIMEOUT
+    hung = [claim for claim in list(_held) if time.monotonic() > claim.advanced_at + limit]
+    for claim in hung:
+        logger.error("Job %s got no further for %s s, and is stopped", claim.job_id, limit)
+        _held.discard(claim)
+        claim.fail(
+            f"It got no further than “{claim.reached[1]}” in {limit:,} seconds, and was stopped. "
+            "If this machine is only slow, raise SAMR_JOB_TIMEOUT and try again."
+        )
+    return bool(hung)
 
 
 def release_claims() -> None:

@@ -62,8 +62,9 @@ def accounts(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-@require_POST
 def account_link(request: HttpRequest, pk: int) -> HttpResponse:
+    if request.method != "POST":  # its answer is a page, so people come back to this address
+        return redirect("accounts")
     return _accounts_page(request, AccountForm(), get_object_or_404(User, pk=pk))
 
 

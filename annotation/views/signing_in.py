@@ -47,6 +47,11 @@ def _known_from_now_on(response: HttpResponse, username: str) -> HttpResponse:
 class _ThrottledForm(AuthenticationForm):
     request: HttpRequest
 
+    def clean_username(self) -> str:
+        """One spelling for each name, known or not, so that no letter case has its own guesses."""
+        typed: str = self.cleaned_data["username"]
+        return access.account_name(typed) or typed.casefold()
+
     def clean(self) -> dict[str, Any]:
         """Counts before it checks, so that guesses sent at once are limited too."""
         if self.errors:

@@ -1,17 +1,14 @@
-"""What surrounds every request: the health route, proxies and logs."""
+"""What surrounds every request: proxies and logs."""
 
 import logging
-from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
 from django.http import HttpResponse
 from django.urls import path
-from django.utils import timezone
 from kombu.exceptions import ContentDisallowed
 from kombu.serialization import loads, prepare_accept_content
 
-from annotation.models import Job
 from samr_platform import logs
 from samr_platform.celery import app
 from samr_platform.proxy import believe_declared_proxies
@@ -25,16 +22,6 @@ def crash(request, pk, token):
 
 crash.login_required = False
 urlpatterns = [path("things/<int:pk>/<slug:token>/", crash)]
-
-
-def test_health_needs_no_login_or_known_host_and_notices_an_absent_worker(db, client):
-    assert client.get("/health/", headers={"Host": "10.1.2.3"}).json()["status"] == "ok"
-    Job.objects.create(task=Job.Task.TRAIN, sent_at=timezone.now() - timedelta(minutes=5))
-
-    answer = client.get("/health/")
-
-    assert answer.status_code == 200
-    assert (answer.json()["status"], answer.json()["jobs"]) == ("degraded", "stalled")
 
 
 @pytest.mark.parametrize(

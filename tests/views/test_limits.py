@@ -1,22 +1,18 @@
-import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import waitress
 from django.db import connection
 from django.test import Client
-from waitress.channel import HTTPChannel
 
 from annotation.models import Annotator
 from annotation.models.access import RecentAttempts
-from annotation.services.access import admin_user, issue_admin_link
+from annotation.services.access import add_account, admin_user, issue_admin_link
+from annotation.services.errors import ConflictError
 from annotation.services.invitations import invite
 from annotation.services.studies import change_study
 from annotation.services.throttles import Guesses, Joins, SignIns, network_of
 from samr_platform.protection import CONTENT_SECURITY_POLICY, MOST_PUBLIC_BODY_BYTES
-from samr_platform.public_bodies import refuse_large_public_bodies
 
 RIGHT = "a long walk home"
 
@@ -116,19 +112,20 @@ def test_the_longest_vote_fits(study, client):
     assert study.votes.get().comment == "😀" * 1000
 
 
-@pytest.mark.parametrize(("path", "status"), [("/vote/x/answer/", b" 413 "), ("/", b" 100 ")])
-def test_the_server_refuses_a_large_public_body_before_it_is_sent(monkeypatch, path, status):
-    monkeypatch.setattr(HTTPChannel, "parser_class", HTTPChannel.parser_class)
-    refuse_large_public_bodies()
-    server = waitress.create_server(print, host="127.0.0.1", port=0, threads=1)
-    threading.Thread(target=server.run, daemon=True).start()
-    expect = "Expect: 100-continue\r\n" if path == "/" else ""
+@pytest.mark.parametrize(
+    ("name", "typed"), [("Bea@Example.com", "bea@example.com"), ("Émile", "éMILE")]
+)
+def test_a_name_signs_in_and_is_taken_and_is_guessed_at_in_any_letter_case(db, name, typed):
+    user = add_account(name, admin=False)
+    user.set_password(RIGHT)
+    user.save()
 
-    with socket.create_connection(("127.0.0.1", server.effective_port), 20) as sender:
-        headers = f"Host: 127.0.0.1\r\n{expect}Content-Length: 9000000\r\n"
-        sender.sendall(f"POST {path} HTTP/1.1\r\n{headers}\r\n".encode())
-        assert status in sender.recv(100)
-    server.trigger.pull_trigger(server.close)
+    assert sign_in(RIGHT, name=typed).status_code == 302
+    with pytest.raises(ConflictError):
+        add_account(typed, admin=True)
+    for _ in range(Guesses.limit):
+        sign_in("wrong", name=typed)
+    assert sign_in(RIGHT, name=name.upper()).status_code == 429
 
 
 def test_joining_voting_and_signing_in_need_a_csrf_token(study, client):

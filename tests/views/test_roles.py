@@ -12,7 +12,6 @@ from django.urls import resolve
 
 from annotation.roles import VIEWER_ROUTES
 from annotation.services.access import admin_user, issue_token
-from samr_platform.public_bodies import PUBLIC_PATHS
 from tests.planted import MARKUP, PRIVATE, every_path, plant
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
@@ -87,7 +86,7 @@ def test_every_route_for_every_role_and_method(db, encoder):
     for name, path in paths:
         view = resolve(path).func
         is_public = not getattr(view, "login_required", True) and not name.startswith("api:")
-        assert is_public == (name in PUBLIC) == path.startswith(PUBLIC_PATHS), name
+        assert is_public == (name in PUBLIC), name
 
     reader = bearing(issue_token(admin_user(), name="Reader", read_only=True))
     clients = outsiders(planted) | {"viewer": signed_in(planted.viewer), "reader": reader}

@@ -16,4 +16,5 @@ class Command(SamrCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
+        self.note_plain_http(settings.SAMR_ADDRESS)
         self.say(f"Admin link: {settings.SAMR_ADDRESS.link(issue_admin_link())}")

@@ -7,12 +7,14 @@ from typing import Any
 
 import waitress
 from django.conf import settings
+from waitress.server import BaseWSGIServer
 
 from annotation.management.child import ChildCommand
 from annotation.management.serving import add_address_options, chosen_address
+from annotation.views.guard import may_upload
 from modeling.files.files import MAX_FILE_BYTES
 from samr_platform.address import Address
-from samr_platform.public_bodies import refuse_large_public_bodies
+from samr_platform.large_bodies import guarded_channel
 
 _ROOM_FOR_FORM_FIELDS = 2**20
 
@@ -35,12 +37,13 @@ class Command(ChildCommand):
         if not options["supervised"]:
             _adopt(chosen_address(options))
             self.note(f"Serving at {settings.SAMR_ADDRESS.base_url}/")
+            self.note_plain_http(settings.SAMR_ADDRESS)
         from samr_platform.wsgi import application
 
         import_module(settings.ROOT_URLCONF)  # now, so that the first visitor does not wait
         # On SystemExit, Waitress lets requests in progress finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        refuse_large_public_bodies()
+        BaseWSGIServer.channel_class = guarded_channel(may_upload)
         waitress.serve(
             application,
             host=settings.SAMR_ADDRESS.host,

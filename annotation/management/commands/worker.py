@@ -1,21 +1,30 @@
+import faulthandler
 import logging
 import os
 import signal
+import sys
 import warnings
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from celery import signals
 from celery.exceptions import SecurityWarning
+from django.conf import settings
+from django.db import Error as DatabaseError
 
 from annotation.management.child import ChildCommand
 from annotation.management.serving import WORKERS, supervising
-from annotation.services.claims import release_claims
+from annotation.services.claims import fail_hung_jobs, release_claims
+from annotation.services.health import beat
 from annotation.services.queues import LENGTHS, prepare_queues, queue_name
+from annotation.tasks import keep_doing
 from modeling.errors import InputError
 from samr_platform.celery import app
 
 logger = logging.getLogger(__name__)
+
+_LOCK_SECONDS = 120  # more than a look at the jobs can spend waiting for the database
 
 
 def _stop_now(*_: object, **__: object) -> None:
@@ -24,6 +33,17 @@ def _stop_now(*_: object, **__: object) -> None:
         release_claims()
     finally:
         os._exit(0)
+
+
+def _watch(length: str) -> None:
+    # This timer needs no GIL, so it also ends a process that a hung library has frozen whole.
+    faulthandler.dump_traceback_later(settings.SAMR_JOB_TIMEOUT + _LOCK_SECONDS, exit=True)
+    if fail_hung_jobs():
+        faulthandler.dump_traceback()  # where it hung
+        with suppress(DatabaseError):
+            release_claims()
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    beat(length)
 
 
 def _keep_our_logging(**_: object) -> None:
@@ -62,6 +82,7 @@ def _work(length: str, threads: int) -> None:
     @signals.worker_ready.connect
     def ready(**_: object) -> None:
         signal.signal(signal.SIGTERM, _stop_now)  # Celery's handler would announce a warm shutdown
+        keep_doing(lambda: _watch(length))
         logger.info("Ready for %s jobs", length)
 
     # Threads suit kernels that release the GIL.

@@ -25,7 +25,7 @@ from modeling.errors import InputError
 from samr_platform import workspace
 
 # What merely starting a server stores.
-_INCIDENTAL = {"django_content_type", "auth_permission", "annotation_adminlink"}
+_INCIDENTAL = {"django_content_type", "auth_permission", "annotation_adminlink", "annotation_pulse"}
 
 
 def restore_backup(path: Path, *, replace: bool = False) -> Path | None:

@@ -41,8 +41,8 @@ each("form[data-ask]", (form) => {
 each("form[data-busy]", (form) => {
   const button = form.querySelector("button");
   const label = button.textContent;
-  form.addEventListener("submit", () => {
-    Object.assign(button, { disabled: true, textContent: form.dataset.busy });
+  form.addEventListener("submit", (event) => {
+    if (!event.defaultPrevented) Object.assign(button, { disabled: true, textContent: form.dataset.busy });
   });
   addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
 });
