@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import mixins, serializers, viewsets
 
+from annotation.api.deleting import Deleting
 from annotation.api.jobs import Cancellable
 from annotation.api.ranking_work import RankingWorkSerializer
 from annotation.api.reading import ReadOptionsSerializer, take_options
@@ -45,7 +46,7 @@ class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
 
 
 class EvaluationViewSet(
-    Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]
+    Cancellable, Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]
 ):
     """Schemes measured on pseudo-venues, or against grades sent as a multipart file."""
 

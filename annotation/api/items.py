@@ -6,6 +6,7 @@ import django_filters as filters
 from django.db.models import QuerySet
 from rest_framework import generics, mixins, serializers, viewsets
 
+from annotation.api.deleting import Deleting
 from annotation.api.jobs import Cancellable, JobSerializer
 from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.streaming import Export
@@ -52,7 +53,9 @@ class ItemRunSerializer(JobSerializer, ReadOptionsSerializer):
         )
 
 
-class ItemRunViewSet(Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[ItemRun]):
+class ItemRunViewSet(
+    Cancellable, Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[ItemRun]
+):
     """A worker ranks each venue's dishes or attractions, by its menu or the `item` column."""
 
     queryset = ItemRun.visible()

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.deleting import Deleting
 from annotation.api.jobs import Cancellable, JobSerializer
 from annotation.models import LearnedScheme
 from annotation.services.learning import start_learning, vote_supply
@@ -63,7 +64,7 @@ class LearnedSchemeSerializer(JobSerializer):
 
 
 class LearnedSchemeViewSet(
-    Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[LearnedScheme]
+    Cancellable, Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[LearnedScheme]
 ):
     """A worker fits `surprise` to the votes. Poll until `status` is not queued or running."""
 

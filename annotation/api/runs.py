@@ -11,6 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 
+from annotation.api.deleting import Deleting
 from annotation.api.jobs import Cancellable
 from annotation.api.ranking_work import RankingWorkSerializer
 from annotation.api.streaming import BINARY_RESPONSE, AnyAccept, file_download
@@ -51,7 +52,9 @@ class RunFilter(filters.FilterSet):
     status = filters.ChoiceFilter("job__status", choices=Job.Status.choices)
 
 
-class RunViewSet(Cancellable, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Run]):
+class RunViewSet(
+    Cancellable, Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Run]
+):
     """A worker ranks a dataset by each scheme. Poll until `status` is not queued or running."""
 
     queryset = Run.visible()
@@ -96,7 +99,7 @@ class TopicSerializer(StrictSerializer):
 class TopicViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Topic]):
     """SAMR's topics. Only `name` can change."""
 
-    queryset = Topic.objects.filter(run__dataset__published=True)
+    queryset = Topic.objects.filter(run__in=Run.visible())
     serializer_class = TopicSerializer
     filterset_fields = ["run", "number"]
     http_method_names = ["get", "patch", "head", "options"]

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.parsers import MultiPartParser
 
+from annotation.api.deleting import Deleting
 from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.strict import reference
 from annotation.models import Dataset, OutsideScores
@@ -31,10 +32,11 @@ class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
 class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores], ReadOptionsSerializer):
     dataset = reference(Dataset.visible())
     file = serializers.FileField(write_only=True, help_text="With `review_id` and `score`.")
+    warning = serializers.CharField(read_only=True, help_text="Blank if it scores every review.")
 
     class Meta:
         model = OutsideScores
-        read_only_fields = ["matched_count", "unmatched_count", "created_at"]
+        read_only_fields = ["matched_count", "unmatched_count", "created_at", "warning"]
         fields = ["id", "dataset", "name", "file", "columns", "encoding", *read_only_fields]
         validators: list[Any] = []
 
@@ -48,10 +50,12 @@ class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores], ReadOp
         )
 
 
-class OutsideScoresViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[OutsideScores]):
+class OutsideScoresViewSet(
+    Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[OutsideScores]
+):
     """Scores from any ranker. Their `name` is then a scheme for the dataset's new runs."""
 
-    queryset = OutsideScores.objects.filter(dataset__published=True)
+    queryset = OutsideScores.objects.filter(dataset__published=True).select_related("dataset")
     serializer_class = OutsideScoresSerializer
     parser_classes = [MultiPartParser]
     filterset_fields = ["dataset"]

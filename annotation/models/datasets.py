@@ -260,6 +260,22 @@ class OutsideScores(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def covers_few(self) -> bool:
+        return 2 * self.matched_count < self.dataset.review_count
+
+    @property
+    def warning(self) -> str:
+        """What it leaves unscored, or ""."""
+        total = self.dataset.review_count
+        if self.matched_count >= total:
+            return ""
+        unknown = f" Ids in the file that the dataset lacks: {self.unmatched_count:,}."
+        return (
+            f"It scores only {self.matched_count:,} of {total:,} reviews. The others are in no "
+            "order, no study shows them, and an evaluation counts them as ranked last."
+        ) + (unknown if self.unmatched_count else "")
+
 
 class Upload(models.Model):
     """A file on its way into a dataset: previewed, then imported by a job.

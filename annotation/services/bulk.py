@@ -13,6 +13,7 @@ from django.db.models import Model, QuerySet
 from modeling.batches import batched
 
 MOST_KEYS = 900  # to list in one query
+_FEW_ROWS = 25_000  # of one table, which a request may delete itself
 _BATCH_ROWS = 5000
 _MOST_PARAMETERS = 999  # in older builds of SQLite
 # SQLite has one writer and no queue: a vote gets in only if it happens to ask between batches.
@@ -64,11 +65,18 @@ def _copy(cursor: CursorWrapper, target: str, rows: list[Sequence[Any]]) -> None
             copy.write_row(row)
 
 
-def delete_rows(rows: QuerySet[Any], *, batch_rows: int = 2000) -> None:
+def are_few(tables: Iterable[QuerySet[Any]]) -> bool:
+    return not any(rows.order_by()[_FEW_ROWS:].exists() for rows in tables)
+
+
+def delete_rows(
+    rows: QuerySet[Any], *, batch_rows: int = 2000, batch: Batch = transaction.atomic
+) -> None:
     """Rows that refer to these go in the same batch, so delete those first if there are many."""
     rested_at = 0.0
     while keys := list(rows.order_by().values_list("pk", flat=True)[:batch_rows]):
         _rest_until(rested_at)
         began = time.monotonic()
-        rows.model._base_manager.filter(pk__in=keys).only("pk").delete()
+        with batch():
+            rows.model._base_manager.filter(pk__in=keys).only("pk").delete()
         rested_at = time.monotonic() + _REST * (time.monotonic() - began)

@@ -1,6 +1,5 @@
 """Making and deleting datasets."""
 
-from collections.abc import Iterable
 from datetime import timedelta
 from functools import reduce
 from operator import or_
@@ -28,8 +27,9 @@ from annotation.models import (
     Vote,
 )
 from annotation.services.additions.plans import first_plan
-from annotation.services.bulk import delete_rows
+from annotation.services.bulk import Batch, are_few, delete_rows
 from annotation.services.claims import Claim
+from annotation.services.deletions import deleted_runs, remove_deleted_runs
 from annotation.services.drafts import bulk_of, discard_drafts
 from annotation.services.files import delete_files, store_file
 from annotation.services.import_rows import FileDraft, collector_paused
@@ -41,7 +41,6 @@ from modeling.files.reviews import read_reviews
 
 _ABANDONED_AFTER = timedelta(hours=6)
 _PATIENCE = timedelta(minutes=30)  # with a merge that has not ended, or a clean-up that failed
-_FEW_ROWS = 25_000  # of one table, which a request may delete itself
 # Each before those that it refers to, so that no cascade makes one long transaction.
 _LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
     (Vote, "study__run"),
@@ -98,10 +97,6 @@ def _bulk_of(dataset: Dataset) -> list[QuerySet[Any]]:
     return [*made, readings, reviews, Venue.everything.filter(dataset=dataset)]
 
 
-def _are_few(tables: Iterable[QuerySet[Any]]) -> bool:
-    return not any(rows.order_by()[_FEW_ROWS:].exists() for rows in tables)
-
-
 def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset at once, with its runs, studies and votes. A worker removes a large one."""
     with transaction.atomic():
@@ -109,15 +104,15 @@ def delete_dataset(dataset: Dataset) -> None:
         _jobs_of(dataset).update(status=Job.Status.CANCELLED)
         Job.objects.filter(upload__dataset=dataset).delete()
         dataset.uploads.all().delete()
-    if _are_few(_bulk_of(dataset)):
+    if are_few(_bulk_of(dataset)):
         _remove(dataset)
     else:
         queue_job(Job.Task.CLEAN_UP)
 
 
-def _remove(dataset: Dataset) -> None:
+def _remove(dataset: Dataset, batch: Batch = transaction.atomic) -> None:
     for rows in _bulk_of(dataset):
-        delete_rows(rows)
+        delete_rows(rows, batch=batch)
     Job.objects.filter(study__run__dataset=dataset).delete()
     _jobs_of(dataset).delete()
     delete_files(dataset.files.all())
@@ -128,7 +123,7 @@ def abandon_draft(source: Import) -> None:
     """Remove a hidden import and its file, or have a worker do it."""
     draft = Import.everything.filter(pk=source.pk, published=False)
     draft.update(undone=True)
-    if _are_few(bulk_of(source)):
+    if are_few(bulk_of(source)):
         discard_drafts(draft)
     else:
         queue_job(Job.Task.CLEAN_UP)
@@ -138,7 +133,8 @@ def clean_up(claim: Claim) -> None:
     claim.report(0, "Removing what was deleted or undone")
     discard_drafts(Import.everything.filter(undone=True, dataset__deleted=False))
     for dataset in Dataset.objects.filter(deleted=True):
-        _remove(dataset)
+        _remove(dataset, claim.batch)
+    remove_deleted_runs(claim.batch)
     with claim.finishing():
         pass
 
@@ -187,5 +183,5 @@ def _resume_clean_up() -> None:
     left = Dataset.objects.filter(deleted=True), Import.everything.filter(undone=True)
     lately = Q(status=Job.Status.FAILED, ended_at__gt=timezone.now() - _PATIENCE)
     jobs = Job.objects.filter(lately | Q(status__in=Job.ACTIVE), task=Job.Task.CLEAN_UP)
-    if any(rows.exists() for rows in left) and not jobs.exists():
+    if (any(rows.exists() for rows in left) or deleted_runs()) and not jobs.exists():
         queue_job(Job.Task.CLEAN_UP)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, Venue
+from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, StoredFile, Venue
 from annotation.services.bulk import delete_rows, insert_rows
 from annotation.services.claims import Claim
 from annotation.services.files import read_stored, store_file
@@ -45,6 +45,12 @@ def start_item_run(
     if truth:
         check_truth(dataset, truth[1], options)
     file = store_file(dataset, *truth, options) if truth else None
+    return _queue(dataset, settings, names, file)
+
+
+def _queue(
+    dataset: Dataset, settings: ItemSettings, names: list[str], file: StoredFile | None
+) -> ItemRun:
     words = settings.positive_words
     with transaction.atomic():
         return dataset.item_runs.create(
@@ -54,6 +60,13 @@ def start_item_run(
             truth_file=file,
             **asdict(settings) | {"positive_words": None if words is None else sorted(words)},
         )
+
+
+def repeat_item_run(run: ItemRun) -> ItemRun:
+    """With all that it was given, on today's reviews and menus."""
+    file = run.truth_file
+    copy = file and store_file(run.dataset, file.name, read_stored(file), file.read_options)
+    return _queue(run.dataset, run.settings, run.schemes, copy)
 
 
 def rank_dataset_items(claim: Claim) -> None:

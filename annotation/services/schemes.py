@@ -51,10 +51,17 @@ def add_outside_scores(
     check_scheme_name(name)
     scores = read_scores(content, options)
     keys = Review.objects.filter(source__dataset=dataset).values_list("key", flat=True)
-    matched = sum(key in scores for key in keys.iterator())
+    given = [scores[key] for key in keys.iterator() if key in scores]
+    matched = len(given)
     if not matched:
         raise InputError(
             f"No review_id in the file is in this dataset, whose ids look like {keys[0]}."
+        )
+    if min(given) == max(given) and dataset.review_count > 1:
+        alike = ", all alike" if matched > 1 else ""
+        raise InputError(
+            f"The file scores {matched:,} of this dataset's {dataset.review_count:,} reviews"
+            f"{alike}, so it would rank nothing. The dataset's ids look like {keys[0]}."
         )
     file = store_file(dataset, file_name, content, options)
     try:

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Job, Run, Study, StudyEvent
+from annotation.models import Job, LearnedScheme, Run, Study, StudyEvent
 from annotation.services.bulk import delete_rows
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import queue_job
 from annotation.services.voting.sql import study_locked
 from modeling.errors import InputError
 from modeling.schemes import label_of
+from modeling.schemes.learned_names import learned_name
 from modeling.settings import PairSettings
 
 MOST_PAIRS = 500_000
@@ -32,6 +33,8 @@ def create_study(
     run: Run, *, schemes: Sequence[str], settings: PairSettings, name: str = "", **options: Any
 ) -> Study:
     """`options` are other fields of Study."""
+    if not Run.objects.filter(pk=run.pk, deleted=False).select_for_update():
+        raise ConflictError(f"{run} has been deleted.")
     if not run.job.finished:
         raise ConflictError(f"{run} has not finished, so it has no rankings to compare.")
     _check_schemes(run, schemes)
@@ -62,6 +65,12 @@ def _check_schemes(run: Run, schemes: Sequence[str]) -> None:
     for scheme in schemes:
         if scheme not in ranked:
             raise InputError(f"{run} has no '{scheme}' ranking. It has {', '.join(ranked)}.")
+        learned = learned_name(scheme)
+        if learned and not LearnedScheme.objects.filter(pk=learned.number).select_for_update():
+            raise InputError(
+                f"{label_of(scheme)} has been deleted, so a study could not leave out the pairs "
+                "that trained it."
+            )
 
 
 def _check_design(study: Study) -> None:

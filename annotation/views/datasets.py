@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -7,6 +7,7 @@ from annotation.models import Dataset, OwnerLink, Run, Study, Upload, Vote
 from annotation.services.datasets import delete_dataset
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
+from annotation.views.earlier_work import start_from
 from annotation.views.forms import RunForm
 from annotation.views.paging import page_of
 from annotation.views.studies import with_vote_counts
@@ -19,7 +20,11 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
     form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
     if form.is_valid():
         return received(form)
-    datasets = Dataset.visible().annotate(run_count=Count("runs")).order_by("-pk")
+    datasets = (
+        Dataset.visible()
+        .annotate(run_count=Count("runs", filter=Q(runs__deleted=False)))
+        .order_by("-pk")
+    )
     uploads = Upload.objects.filter(result=None).exclude(file=None)
     context = {"form": form, "page": page_of(request, datasets, 50), "uploads": uploads}
     return render(request, "datasets/list.html", context, status=400 if form.errors else 200)
@@ -28,12 +33,14 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
 def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     form = RunForm(request.POST or None, dataset=dataset)
+    earlier = start_from(request, form, Run.visible().filter(dataset=dataset))
     if form.is_valid():
         schemes = form.cleaned_data["schemes"]
         return redirect(start_run(dataset, settings=form.settings(), schemes=schemes))
     context = {
         "dataset": dataset,
         "form": form,
+        "earlier": earlier,
         "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
         "runs": Run.visible().filter(dataset=dataset).select_related("last_import__file"),
         "imports": list(dataset.imports.order_by("-pk")[:2]),
@@ -52,6 +59,7 @@ def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "dataset": dataset,
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "run_count": Run.visible().filter(dataset=dataset).count(),
         "link_count": OwnerLink.objects.filter(venue__dataset=dataset).count(),
         "vote_count": Vote.objects.filter(annotator__study__run__dataset=dataset).count(),
     }

@@ -13,12 +13,12 @@ from annotation.models import Dataset, Evaluation
 from annotation.services.errors import ConflictError
 from annotation.services.evaluations import cancel_evaluation, start_evaluation
 from annotation.services.retries import retry_evaluation
+from annotation.views.earlier_work import offer_again, side_file, start_from
 from annotation.views.forms import RunForm
 from annotation.views.runs import progress_of
 from annotation.views.upload_forms import SideFilesForm
 from modeling.errors import InputError
 from modeling.evaluation.trials import CHANCE
-from modeling.files.files import read_limited
 from modeling.settings import MixSettings
 
 _MIX_NUMBERS = ["datasets", "pseudo_venues", "planted_reviews", "own_reviews"]
@@ -60,22 +60,26 @@ class EvaluationForm(SideFilesForm, RunForm):
 def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     form = EvaluationForm(request.POST or None, request.FILES or None, dataset=dataset)
+    evaluations = Evaluation.visible().filter(dataset=dataset)
+    earlier = start_from(request, form, evaluations)
+    kept = earlier.grades_file if earlier else None
+    offer_again(form, "grades", kept)
     if form.is_valid():
-        given, file = form.cleaned_data, form.cleaned_data["grades"]
+        given = form.cleaned_data
         try:
+            grades, options = side_file(form, "grades", kept)
             evaluation = start_evaluation(
                 dataset,
                 settings=form.settings(),
                 mix=MixSettings(**{name: given[name] for name in Evaluation.MIX_SETTINGS}),
                 schemes=given["schemes"],
-                grades=(file.name, read_limited(file)) if file else None,
-                options=form.read_options("grades"),
+                grades=grades,
+                options=options,
             )
             return redirect(evaluation)
         except InputError as error:
             form.add_error(None, str(error))
-    evaluations = Evaluation.visible().filter(dataset=dataset)
-    context = {"dataset": dataset, "form": form, "evaluations": evaluations}
+    context = {"dataset": dataset, "form": form, "evaluations": evaluations, "earlier": earlier}
     return render(request, "evaluations/list.html", context, status=400 if form.errors else 200)
 
 

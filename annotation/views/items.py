@@ -9,9 +9,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Dataset, ItemRun, Job, Menu, Venue
-from annotation.services.item_runs import check_truth, start_item_run
+from annotation.models import Dataset, ItemRun, Job, Menu, StoredFile, Venue
+from annotation.services.item_runs import check_truth, repeat_item_run, start_item_run
 from annotation.services.menus import import_menus, set_menu
+from annotation.views.earlier_work import offer_again, side_file, start_from
 from annotation.views.evaluations import report_context
 from annotation.views.forms import SettingsForm
 from annotation.views.item_chart import item_chart
@@ -71,15 +72,20 @@ class MenuForm(forms.Form):
 def item_home(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     form = ItemRunForm(request.POST or None, request.FILES or None)
+    item_runs = ItemRun.visible().filter(dataset=dataset)
+    earlier = start_from(request, form, item_runs)
+    kept = earlier.truth_file if earlier else None
+    offer_again(form, "truth", kept)
     if form.is_valid():
         try:
-            return redirect(_start(request, dataset, form))
+            return redirect(_start(request, dataset, form, kept))
         except InputError as error:
             form.add_error(None, str(error))
     context = {
         "dataset": dataset,
         "form": form,
-        "item_runs": dataset.item_runs.select_related("job"),
+        "item_runs": item_runs,
+        "earlier": earlier,
         "menus": Menu.objects.filter(venue__dataset=dataset).aggregate(
             count=Count("pk"), proposed=Count("pk", Q(proposed=True))
         ),
@@ -87,9 +93,11 @@ def item_home(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "items/home.html", context, status=400 if form.errors else 200)
 
 
-def _start(request: HttpRequest, dataset: Dataset, form: ItemRunForm) -> ItemRun:
-    given, truth_options = form.cleaned_data, form.read_options("truth")
-    truth = (file.name, read_limited(file)) if (file := given["truth"]) else None
+def _start(
+    request: HttpRequest, dataset: Dataset, form: ItemRunForm, kept: StoredFile | None
+) -> ItemRun:
+    given = form.cleaned_data
+    truth, truth_options = side_file(form, "truth", kept)
     if truth:
         check_truth(dataset, truth[1], truth_options)  # before any menu is replaced
     if given["menu"]:
@@ -144,8 +152,7 @@ def venue_items(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
             form.add_error("lines", str(error))
         else:
             if "again" in request.POST:
-                again = start_item_run(run.dataset, settings=run.settings, schemes=run.schemes)
-                return redirect(again)
+                return redirect(repeat_item_run(run))
             messages.success(request, "Saved. The next item run will use these names.")
             return redirect(request.get_full_path())
     context = _scheme_context(request, run)

@@ -25,7 +25,7 @@ def outside_scores(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         name, file = form.cleaned_data["name"], form.cleaned_data["file"]
         try:
-            add_outside_scores(
+            scores = add_outside_scores(
                 dataset,
                 name=name,
                 file_name=file.name,
@@ -35,7 +35,10 @@ def outside_scores(request: HttpRequest, pk: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"Added {name}. Start a run or an evaluation to use it.")
+            if scores.warning:
+                messages.warning(request, f"Added {name}. {scores.warning}")
+            else:
+                messages.success(request, f"Added {name}. Start a run or an evaluation to use it.")
             return redirect("outside-scores", pk)
     context = {"dataset": dataset, "form": form}
     return render(request, "datasets/scores.html", context, status=400 if form.errors else 200)

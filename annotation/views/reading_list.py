@@ -90,6 +90,8 @@ def reading_list(
     by_date = bool(request.GET.get("since") or request.GET.get("until"))
     # With no review in range there is nothing to call usual.
     shortlisted = ranking.explained and not asked and (not by_date or rows.exists())
+    if not (asked or ranking.explained):
+        rows = rows.exclude(score=None)  # in no order, so never "most unexpected"
     page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
 
     dataset = ranking.run.dataset
@@ -101,6 +103,7 @@ def reading_list(
     own = ranking.rows.filter(venue=venue) if venue else ranking.rows.all()
     unread_count = own.filter(unread=True).count() if ranking.explained else 0
     return {
+        "none_scored": not (asked or by_date or ranking.explained or page),
         "unread_count": unread_count,
         "all_unread": unread_count and not own.filter(notable__isnull=False).exists(),
         "predates_reader": ranking.explained and own.values_list("unread").first() == (None,),

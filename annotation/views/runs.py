@@ -13,8 +13,10 @@ from annotation.models import ItemRun, Job, Run, Topic
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import cancel_job, retry_job
 from annotation.services.runs import name_topic, start_run
+from annotation.services.schemes import schemes_of
 from annotation.views.charts import line_chart
 from annotation.views.forms import NameForm
+from modeling.schemes import label_of
 
 
 def finished_run(pk: int) -> Run:
@@ -43,6 +45,10 @@ def run_cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def run_again(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.visible(), pk=pk)
+    known = schemes_of(run.dataset)
+    if gone := [label_of(name) for name in run.schemes if name not in known]:
+        messages.warning(request, f"Deleted since: {', '.join(gone)}. Check the other settings.")
+        return redirect(f"{run.dataset.get_absolute_url()}?like={run.pk}#settings")
     return redirect(start_run(run.dataset, settings=run.settings, schemes=run.schemes))
 
 

@@ -49,8 +49,8 @@ def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
     venues, search = seen_venues(request, run)
     page = page_of(request, venues, 30)
     firsts = context["ranking"].rows.filter(venue__in=[venue.pk for venue in page], rank=1)
-    top_text = dict(firsts.values_list("venue", "review__text"))
-    rows = [(venue, top_text[venue.pk]) for venue in page]
+    top_text = dict(firsts.exclude(score=None).values_list("venue", "review__text"))
+    rows = [(venue, top_text.get(venue.pk)) for venue in page]
     context |= {"page": page, "rows": rows, "search": search}
     return render(request, "runs/venues.html", context)
 

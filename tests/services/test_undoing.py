@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from annotation.models import Dataset, Import, Job, OwnerLink, Review, Run, Venue
-from annotation.services import datasets
+from annotation.services import bulk, datasets
 from annotation.services.additions.merging import likely_merges, merge_venues
 from annotation.services.additions.undoing import undo_import
 from annotation.services.additions.venue_matching import Answers
@@ -43,7 +43,7 @@ def ranked(dataset):
 
 @pytest.fixture
 def all_is_large(monkeypatch):
-    monkeypatch.setattr(datasets, "_FEW_ROWS", 0)
+    monkeypatch.setattr(bulk, "_FEW_ROWS", 0)
 
 
 @pytest.fixture

@@ -1,6 +1,14 @@
 from django.urls import path
 
-from annotation.views import dataset_venues, datasets, outside_scores, owners, reading, uploads
+from annotation.views import (
+    dataset_venues,
+    datasets,
+    deleting,
+    outside_scores,
+    owners,
+    reading,
+    uploads,
+)
 
 urlpatterns = [
     path("", datasets.dataset_list, name="datasets"),
@@ -14,6 +22,7 @@ urlpatterns = [
     path("uploads/<int:pk>/", uploads.upload_detail, name="upload"),
     path("uploads/<int:pk>/cancel/", uploads.upload_cancel, name="upload-cancel"),
     path("datasets/<int:pk>/scores/", outside_scores.outside_scores, name="outside-scores"),
+    path("outside-scores/<int:pk>/delete/", deleting.scores_delete, name="scores-delete"),
     path("datasets/<int:pk>/read/", reading.read_first, name="read-first"),
     path("venues/<int:pk>/", reading.read_venue, name="read-venue"),
     path("venues/<int:pk>/links/", reading.owner_link_create, name="owner-link-create"),

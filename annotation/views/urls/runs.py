@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import evaluations, items, runs, venues
+from annotation.views import deleting, evaluations, items, runs, venues
 
 urlpatterns = [
     path("datasets/<int:pk>/evaluations/", evaluations.evaluation_list, name="evaluations"),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("item-runs/<int:pk>/", items.item_run_detail, name="item-run"),
     path("item-runs/<int:pk>/cancel/", items.item_run_cancel, name="item-run-cancel"),
     path("item-runs/<int:pk>/venues/<int:venue_pk>/", items.venue_items, name="venue-items"),
+    path("evaluations/<int:pk>/delete/", deleting.evaluation_delete, name="evaluation-delete"),
+    path("item-runs/<int:pk>/delete/", deleting.item_run_delete, name="item-run-delete"),
+    path("runs/<int:pk>/delete/", deleting.run_delete, name="run-delete"),
     path("jobs/<int:pk>/", runs.job_progress, name="job"),
     path("jobs/<int:pk>/retry/", runs.job_retry, name="job-retry"),
     path("runs/<int:pk>/", runs.run_detail, name="run"),
