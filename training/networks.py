@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from modeling.encoders.files import keep_hub_quiet
 from modeling.reader.answers import INCIDENT, INSIDE, SENTENCE_WIDTH, WEIGHT, WIDTH
 
 HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
@@ -26,6 +27,7 @@ class Base(NamedTuple):
         return load_file(self._file("model.safetensors"))
 
     def _file(self, name: str) -> Path:
+        keep_hub_quiet()
         return Path(hf_hub_download(self.repository, name, revision=self.revision))
 
 

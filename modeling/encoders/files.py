@@ -10,6 +10,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 import huggingface_hub
+from huggingface_hub import constants
 from huggingface_hub.utils.tqdm import tqdm
 
 from modeling.errors import SchemeUnavailableError
@@ -61,6 +62,17 @@ def _in_hub_cache(name: str) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
+def keep_hub_quiet() -> None:
+    """Makes the client send plain, anonymous requests for files, and nothing else.
+
+    It would add the user's token, name their tools, fetch a list of such tools, and hand the
+    download to a second client. Its variables count only before its import, which may be past.
+    """
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    constants.HF_HUB_DISABLE_IMPLICIT_TOKEN = True
+    constants.HF_HUB_DISABLE_XET = True
+
+
 def _download(name: str, label: str, on_progress: Progress) -> Path:
     message = f"Downloading the {label}"
     share = 0.0
@@ -76,6 +88,7 @@ def _download(name: str, label: str, on_progress: Progress) -> Path:
             share = max(share, min(self.n / self.total, 1.0)) if self.total else share
 
     on_progress(message, 0.0)
+    keep_hub_quiet()
     # The download retries for a long time, so first ask whether anything answers.
     url = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
     answer = _in_background(lambda: huggingface_hub.get_hf_file_metadata(url))
@@ -114,5 +127,5 @@ def _result(future: Future[Result], timeout: float) -> Result:
             f"its language model is not on this computer, and the download failed "
             f"({type(error).__name__}). Connect to the internet and try again, or put "
             f"{_WHERE_FROM} in a folder and set SAMR_MODEL_DIR to it. "
-            "The paper's schemes need no download."
+            "No other scheme needs a download."
         ) from error

@@ -4,7 +4,9 @@ import os
 import re
 import shutil
 import signal
+import socket
 import sqlite3
+import ssl
 import subprocess
 from contextlib import ExitStack, closing
 
@@ -141,6 +143,12 @@ def test_behind_nginx_with_tls_the_checks_pass_and_no_log_holds_a_secret(deploye
 
     assert checked.returncode == 0, checked.stderr
     assert (home.status_code, home.url) == (200, f"{url}/")
+    with socket.create_connection(("127.0.0.1", int(url.rsplit(":", 1)[1])), 20) as raw:
+        trusting = ssl.create_default_context(cafile=certificate)
+        with trusting.wrap_socket(raw, server_hostname="localhost") as stranger:
+            head = "POST /api/v1/datasets/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 500000000"
+            stranger.sendall(f"{head}\r\n\r\nonly this much".encode())
+            assert b" 401 " in stranger.recv(100)
     assert "max-age" in home.headers["Strict-Transport-Security"]
     assert all(cookie.secure for cookie in browser.cookies)
     assert requests.get(f"{deployed.url}/login/", **plain).headers["Location"] == f"{url}/login/"

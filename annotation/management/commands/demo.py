@@ -9,7 +9,7 @@ class Command(ServingCommand):
     help = "Serve an invented sample with a finished run and two studies, in its own workspace."
 
     def links(self, supervisor: Supervisor, address: Address) -> list[str]:
-        self.note("Preparing the demo. A first start compiles the solver and downloads a model.")
+        self.note("Preparing the demo. A first start compiles the solver.")
         study = seed_demo(wait_until=supervisor.wait_until)
         owner = seed_owner_link(study.run.dataset, wait_until=supervisor.wait_until)
         return [
