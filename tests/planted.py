@@ -70,7 +70,7 @@ def new_study(run, schemes=SCHEMES[:2], **options):
 
 
 def _voter(invitation, number, answers):
-    hand_off = HandOff(*(f"{PRIVATE}-{part}-{number}" for part in "abc"))
+    hand_off = HandOff(*(f"{PRIVATE}-{part}-{number}" for part in "abc" if invitation.crowd))
     voter = join_by_invitation(invitation, hand_off, name=PRIVATE + MARKUP, consented=True)
     for answer in answers:
         if ballot := next_screen(voter).ballot:
@@ -117,7 +117,9 @@ def plant():
     change_study(study, question=f"{MARKUP}?")
     shared, (personal,) = study.invitations.get(), invite(study, [PRIVATE + MARKUP], personal=True)
     answers = [["first", "second"] * 6, ["first"] * 12, ["first", "undecided"] * 3, ["second"] * 4]
-    voters = [_voter(shared, number, given) for number, given in enumerate(answers)]
+    (crowd,) = invite(study, [MARKUP], personal=False, crowd=True)
+    came_by = [crowd, crowd, shared, crowd]
+    voters = [_voter(came_by[number], number, given) for number, given in enumerate(answers)]
     set_excluded(voters[-1], True, note=PRIVATE + MARKUP, by="admin")
     learned = start_learning()
     work()
@@ -156,7 +158,7 @@ def plant():
         "tokens": ApiToken.objects.all(),
     }
     arguments = {"venue_pk": venue.pk, "number": 1, "extension": "csv", "secret": link}
-    links = [shared, personal, draft.invitations.get(), owner_link, *voters]
+    links = [shared, crowd, personal, draft.invitations.get(), owner_link, *voters]
     return Planted(
         keys={kind: [one.pk for one in objects] for kind, objects in behind.items()},
         arguments=arguments | {"token": shared.token, "personal_token": voters[2].token},

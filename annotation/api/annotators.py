@@ -20,11 +20,13 @@ class AnnotatorSerializer(serializers.ModelSerializer[Annotator]):
     study = reference(Study.visible())
     personal_link = serializers.URLField(read_only=True, allow_null=True)
     simulated = serializers.BooleanField(source="study.simulated", read_only=True)
+    finished_at = serializers.DateTimeField(read_only=True, allow_null=True)
 
     class Meta:
         model = Annotator
         read_only_fields = [
-            *("number", "vote_count", "created_at", "finished_at", "participant_id", "excluded")
+            *("number", "vote_count", "created_at", "finished_at", "participant_id", "excluded"),
+            *("outcome", "ending"),
         ]
         fields = ["id", "study", "name", "personal_link", "simulated", *read_only_fields]
         validators: list[Any] = []
@@ -41,6 +43,8 @@ class BallotSerializer(serializers.Serializer[Any]):
     category = serializers.CharField()
     first = serializers.CharField()
     second = serializers.CharField()
+    reason = serializers.CharField(help_text="Of a vote on it that was undone.")
+    comment = serializers.CharField(help_text="Of a vote on it that was undone.")
 
 
 class FeedbackSerializer(serializers.Serializer[Any]):
@@ -59,6 +63,7 @@ class ProgressSerializer(serializers.Serializer[Any]):
     question = serializers.CharField(source="seat.question")
     ballot = BallotSerializer(allow_null=True, help_text="Null unless the state is `ballot`.")
     feedback = FeedbackSerializer(allow_null=True, help_text="On the practice just answered.")
+    outcome = serializers.CharField(source="seat.outcome", help_text="Empty until they have ended.")
 
 
 class PositionSerializer(serializers.Serializer[Any]):
@@ -86,11 +91,9 @@ def _progress(screen: Screen) -> Response:
 class AnnotatorViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Annotator]):
     """The people in a study. One can be added while it is open."""
 
-    queryset = Annotator.objects.filter(study__run__dataset__published=True).select_related(
-        "study", "invitation"
-    )
+    queryset = Annotator.objects.filter(study__run__dataset__published=True).select_related("study")
     serializer_class = AnnotatorSerializer
-    filterset_fields = ["study", "excluded"]
+    filterset_fields = ["study", "excluded", "outcome"]
 
     @extend_schema(responses=ProgressSerializer)
     @action(detail=True)

@@ -18,7 +18,7 @@ from modeling.writing import Row
 class PersonSerializer(Discreet):
     identifying = (
         *("annotator_name", "participant_id", "platform_study_id", "session_id", "invitation"),
-        *("joined_at", "finished_at"),
+        *("joined_at", "finished_at", "ended_at", "last_active_at"),
     )
 
     annotator = serializers.IntegerField(source="number")
@@ -29,7 +29,7 @@ class PersonSerializer(Discreet):
     invitation = serializers.CharField()
     consented = serializers.BooleanField()
     joined_at = serializers.DateTimeField(source="created_at")
-    finished = serializers.BooleanField(help_text="They reached the last page.")
+    finished = serializers.BooleanField(help_text="Their outcome is `completed`.")
     finished_at = serializers.DateTimeField(allow_null=True)
     votes = serializers.IntegerField(source="vote_count")
     mean_seconds = serializers.FloatField(source="conduct.mean_seconds", allow_null=True)
@@ -41,11 +41,22 @@ class PersonSerializer(Discreet):
     )
     excluded = serializers.BooleanField()
     simulated = serializers.BooleanField(source="study.simulated")
+    outcome = serializers.ChoiceField(Annotator.Outcome.values, allow_blank=True)
+    ending = serializers.ChoiceField(Annotator.Ending.values, allow_blank=True)
+    ended_at = serializers.DateTimeField(allow_null=True)
+    last_active_at = serializers.DateTimeField(allow_null=True)
+    votes_asked = serializers.IntegerField(source="study.votes_asked", allow_null=True)
 
 
 class PersonFilter(filters.FilterSet):
-    finished = filters.BooleanFilter("finished_at", "isnull", exclude=True)
+    finished = filters.BooleanFilter(method="completed")
     excluded = filters.BooleanFilter()
+    outcome = filters.ChoiceFilter(choices=Annotator.Outcome.choices)
+
+    def completed(
+        self, people: QuerySet[Annotator], name: str, wanted: bool
+    ) -> QuerySet[Annotator]:
+        return (people.filter if wanted else people.exclude)(outcome=Annotator.Outcome.COMPLETED)
 
 
 class _People(generics.GenericAPIView[Annotator]):
@@ -68,7 +79,7 @@ class PersonList(_People, generics.ListAPIView[Annotator]):
 
 @PSEUDONYMOUS
 class PersonExport(_People, Export):
-    """Everyone who started. `finished=true` gives those to pay."""
+    """Everyone who started. `finished=true` gives those who completed the study."""
 
     file_name = "study-{id}-people"
 

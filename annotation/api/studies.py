@@ -22,7 +22,7 @@ _CHANGEABLE = (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
 
 
 class StudySerializer(Discreet, StrictSerializer):
-    admin_only = ("annotator_link", "completion_code", "completion_url")
+    admin_only = ("annotator_link", *Study.HAND_OFF)
 
     run = reference(Run.visible())
     schemes = serializers.ListField(child=serializers.CharField(), min_length=2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
-from django.db.models import Case, QuerySet, Value, When
+from django.db.models import Case, Q, QuerySet, Value, When
 from rest_framework import generics, serializers
 
 from annotation.api.pseudonyms import PSEUDONYMOUS, Discreet
@@ -81,7 +81,9 @@ class VoteSerializer(Discreet):
     voted_at = serializers.DateTimeField(source="created_at")
     simulated = serializers.BooleanField(source="study.simulated")
     invented = serializers.BooleanField(source="pair.venue.dataset.invented")
-    excluded = serializers.BooleanField(source="annotator.excluded")
+    excluded = serializers.BooleanField(
+        source="left_out", help_text="Its annotator is, or it is surplus."
+    )
     left_length = serializers.IntegerField(help_text="In characters.")
     right_length = serializers.IntegerField()
     seconds = serializers.FloatField(allow_null=True)
@@ -94,13 +96,16 @@ class VoteSerializer(Discreet):
     planned_votes = serializers.IntegerField(source="study.planned_votes")
     study_pairs = serializers.IntegerField(source="study.pair_count")
     serial = serializers.IntegerField(source="pk", help_text="A later vote has a higher one.")
+    surplus = serializers.BooleanField(
+        source="past_limit", help_text="Past its pair's limit, after someone was reinstated."
+    )
 
 
 class VoteFilter(filters.FilterSet):
     annotator = filters.NumberFilter("annotator__number")
     pair = filters.NumberFilter("pair__number")
     choice = filters.CharFilter()
-    excluded = filters.BooleanFilter("annotator__excluded")
+    excluded = filters.BooleanFilter("left_out")
     venue_id = filters.CharFilter("pair__venue__key")
 
 
@@ -111,7 +116,10 @@ class _Votes(generics.GenericAPIView[Vote]):
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        surplus = Q(pk__in=Vote.surplus([study]))
         votes = Vote.unblinded(study).annotate(
+            past_limit=Case(When(surplus, then=True), default=False),
+            left_out=Case(When(surplus, then=True), default="annotator__excluded"),
             left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
             right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
             complete_at=Value(study.complete_at),

@@ -20,7 +20,7 @@ class InvitationSerializer(StrictSerializer):
     class Meta:
         model = Invitation
         read_only_fields = ["joined_count", "revoked", "created_at"]
-        fields = ["id", "study", "name", "personal", "cap", "link", *read_only_fields]
+        fields = ["id", "study", "name", "personal", "cap", "link", *read_only_fields, "crowd"]
 
     def create(self, validated_data: dict[str, Any]) -> Invitation:
         given: dict[str, Any] = {"name": "", "personal": False} | validated_data
@@ -36,7 +36,7 @@ class CapSerializer(StrictSerializer):
 class InvitationViewSet(
     mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Invitation]
 ):
-    """Open and personal links. Deleting one revokes it."""
+    """Open, crowd and personal links. Deleting one revokes it."""
 
     queryset = Invitation.objects.filter(
         study__run__dataset__published=True, study__simulated=False

@@ -1,5 +1,7 @@
 """The people in a study, and the links that let them in."""
 
+from datetime import UTC, datetime
+
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -8,9 +10,13 @@ from django.urls import reverse
 from annotation.models.fields import new_seed, new_token
 from modeling.conduct import Conduct
 
+_PLACEHOLDERS = "?" + "&".join(
+    name + "={{%" + name + "%}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+)
+
 
 class Invitation(models.Model):
-    """A link for one person, or an open one for many."""
+    """A link for one person, an open one for many, or one for a crowd platform."""
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="invitations")
     token = models.CharField(max_length=32, unique=True, default=new_token)
@@ -18,12 +24,15 @@ class Invitation(models.Model):
     personal = models.BooleanField(
         default=False, help_text="Whoever opens it, in any browser, is the same annotator."
     )
+    crowd = models.BooleanField(
+        default=False, help_text="It lets in only people who come with a participant id."
+    )
     cap = models.IntegerField(
         "most people",
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(1_000_000)],
-        help_text="Who may join by an open link. Leave it empty for no limit.",
+        help_text="Who may take part by it. Leave it empty for no limit.",
     )
     joined_count = models.PositiveIntegerField(default=0)
     revoked = models.BooleanField(default=False)
@@ -33,7 +42,8 @@ class Invitation(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.name or ("Personal link" if self.personal else "Open link")
+        kind = "Personal" if self.personal else "Crowd" if self.crowd else "Open"
+        return self.name or f"{kind} link"
 
     @property
     def path(self) -> str:
@@ -41,20 +51,29 @@ class Invitation(models.Model):
 
     @property
     def link(self) -> str:
-        return str(settings.SAMR_ADDRESS.link(self.path))
-
-    @property
-    def prolific_link(self) -> str:
-        names = "PROLIFIC_PID", "STUDY_ID", "SESSION_ID"
-        return f"{self.link}?" + "&".join(name + "={{%" + name + "%}}" for name in names)
-
-    @property
-    def full(self) -> bool:
-        cap = 1 if self.personal else self.cap
-        return cap is not None and self.joined_count >= cap
+        """A crowd link has the placeholders that Prolific fills in."""
+        return str(settings.SAMR_ADDRESS.link(self.path)) + (_PLACEHOLDERS if self.crowd else "")
 
 
 class Annotator(models.Model):
+    class Ending(models.TextChoices):
+        """Why their voting ended."""
+
+        DONE = "done", "answered every pair"
+        NO_PAIRS = "no_pairs", "no pairs were left"
+        CLOSED = "closed", "voting closed"
+        REMOVED = "removed", "excluded or revoked"
+        LEFT = "left", "chose to stop"
+        TIMED_OUT = "timed_out", "timed out"
+
+    class Outcome(models.TextChoices):
+        """What their work came to, which decides their code."""
+
+        COMPLETED = "completed", "Completed"
+        FAILED_CHECKS = "failed_checks", "Failed checks"
+        CUT_SHORT = "cut_short", "Cut short"
+        NO_VOTES = "no_votes", "No votes"
+
     study = models.ForeignKey("Study", models.CASCADE, related_name="annotators", db_index=False)
     invitation = models.ForeignKey(Invitation, models.CASCADE, related_name="annotators")
     number = models.PositiveIntegerField()  # from 1, in order of joining
@@ -62,6 +81,7 @@ class Annotator(models.Model):
     token = models.CharField(max_length=32, unique=True, default=new_token)
     seed = models.IntegerField(default=new_seed)  # of their order of pairs and checks
     created_at = models.DateTimeField(auto_now_add=True)
+    joined_by_link = models.BooleanField(default=False)  # not added by an admin, so under its cap
 
     # What a crowd platform sent as PROLIFIC_PID, STUDY_ID and SESSION_ID.
     participant_id = models.CharField(max_length=100, blank=True)
@@ -72,8 +92,12 @@ class Annotator(models.Model):
     vote_count = models.PositiveIntegerField(default=0)
     answer_count = models.PositiveIntegerField(default=0)  # votes, practice and checks
     next_turn = models.PositiveIntegerField(default=0)  # no earlier pair has room for them
-    active_at = models.FloatField(null=True)  # Unix time of their last answer
-    finished_at = models.DateTimeField(null=True)  # when they first reached the last page
+    active_at = models.FloatField(null=True)  # Unix time of their last answer, or wait for a pair
+    # By ticket, the reason and comment of a pair that has no vote to keep them.
+    remarks = models.JSONField(default=dict)
+    ending = models.CharField(max_length=10, choices=Ending, blank=True)
+    outcome = models.CharField(max_length=15, choices=Outcome, blank=True)
+    ended_at = models.DateTimeField(null=True)
     excluded = models.BooleanField(default=False)
 
     conduct: Conduct  # set by services.people.with_conduct
@@ -94,11 +118,21 @@ class Annotator(models.Model):
 
     @property
     def finished(self) -> bool:
-        return self.finished_at is not None
+        return self.outcome == self.Outcome.COMPLETED
+
+    @property
+    def finished_at(self) -> datetime | None:
+        return self.ended_at if self.finished else None
+
+    @property
+    def last_active_at(self) -> datetime | None:
+        return datetime.fromtimestamp(self.active_at, UTC) if self.active_at else None
+
+    @property
+    def path(self) -> str:
+        """Their own address. It gives away no link that lets anyone else in."""
+        return reverse("vote", args=[self.token])
 
     @property
     def personal_link(self) -> str | None:
-        if self.study.simulated:
-            return None
-        path = reverse("resume", args=[self.invitation.token, self.token])
-        return str(settings.SAMR_ADDRESS.link(path))
+        return None if self.study.simulated else str(settings.SAMR_ADDRESS.link(self.path))

@@ -41,7 +41,8 @@ class Study(models.Model):
     DESIGN = ("votes_per_pair", "votes_per_person", "stop_early", "panel_size")
     # Each change after opening is logged.
     WORDING = ("question", "instructions", "consent", "reasons", "ask_comment")
-    RUNNING = ("name", "lease_minutes", "completion_code", "completion_url")
+    HAND_OFF = ("completion_code", "completion_url", "failed_checks_code", "cut_short_code")
+    RUNNING = ("name", "lease_minutes", *HAND_OFF)
 
     run = models.ForeignKey("Run", models.CASCADE, related_name="studies")
     job = models.OneToOneField("Job", models.CASCADE, related_name="study")
@@ -97,11 +98,11 @@ class Study(models.Model):
         "verdict takes a clearer lead.",
     )
     lease_minutes = models.IntegerField(
-        "minutes to hold a pair",
+        "minutes to hold a place",
         default=5,
         validators=_between(1, 1440),
-        help_text="With a limit for each pair: after this, a pair left on a screen may go to "
-        "someone else.",
+        help_text="After this long without an answer, a person’s pair, or their place on a full "
+        "link, may go to someone else.",
     )
 
     question = models.CharField(max_length=200, default=DEFAULT_QUESTION)
@@ -122,14 +123,26 @@ class Study(models.Model):
     )
     ask_comment = models.BooleanField("offer a comment box with each vote", default=False)
     completion_code = models.CharField(
-        max_length=100, blank=True, help_text="Shown at the end to everyone who started."
+        max_length=100, blank=True, help_text="Shown only to people who complete the study."
     )
     completion_url = models.CharField(
         "completion address",
         max_length=500,
         blank=True,
         validators=[URLValidator(["http", "https"])],
-        help_text="Where to send people at the end, such as Prolific’s completion URL.",
+        help_text="Where to send people who complete it, such as Prolific’s completion URL.",
+    )
+    failed_checks_code = models.CharField(
+        "code for failed checks",
+        max_length=100,
+        default="FAILEDCHECKS",
+        help_text="For two failed attention checks, or one in a study of under 5 minutes.",
+    )
+    cut_short_code = models.CharField(
+        "code for work cut short",
+        max_length=100,
+        default="CUTSHORT",
+        help_text="For people who voted, but stopped or were stopped before the end.",
     )
 
     pair_count = models.PositiveIntegerField(default=0)
@@ -165,6 +178,13 @@ class Study(models.Model):
     def complete_at(self) -> int:
         """The votes that complete a pair."""
         return self.votes_per_pair or self.panel_size
+
+    @property
+    def votes_asked(self) -> int | None:
+        """Of each person. None if they go on while there are pairs to share out."""
+        if self.votes_per_pair and not self.votes_per_person:
+            return None
+        return min(self.votes_per_person or self.pair_count, self.pair_count)
 
     @property
     def planned_votes(self) -> int:
@@ -215,8 +235,8 @@ class Pair(models.Model):
     # True for a random half of the pairs. Every second annotator sees the opposite.
     a_first = models.BooleanField()
     turn = models.PositiveIntegerField(default=0)  # in the study's random order, from 0
-    # All that ever changes. With a limit for each pair: its votes and holds, and whether they
-    # have reached the limit.
+    # All that ever changes. With a limit for each pair: its holds and the votes of people who are
+    # not excluded, and whether they have reached the limit.
     taken = models.PositiveIntegerField(default=0)
     filled = models.BooleanField(default=False)
 

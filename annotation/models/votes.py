@@ -1,7 +1,11 @@
-from django.db import models
-from django.db.models import Case, F, Q, Value, When
+from collections.abc import Iterable
+from typing import Any
 
-from annotation.models.studies import Study
+from django.db import models
+from django.db.models import Case, F, Q, Value, When, Window
+from django.db.models.functions import RowNumber
+
+from annotation.models.studies import Pair, Study, StudyEvent
 from modeling.stats.votes import UNDECIDED
 
 
@@ -34,6 +38,25 @@ class Vote(models.Model):
 
     def __str__(self) -> str:
         return self.answer
+
+    @classmethod
+    def surplus(cls, studies: "Iterable[Study]") -> "models.QuerySet[Vote, Any]":
+        """The ids of votes that are kept but not counted, as earlier ones fill their pair.
+
+        That happens only when someone is reinstated after others have voted in their place.
+        """
+        reinstated = Study.objects.filter(
+            pk__in=[study.pk for study in studies if study.votes_per_pair],
+            events__action=StudyEvent.Action.REINSTATED,
+        )
+        overfull = Pair.objects.filter(
+            study__in=set(reinstated.values_list("pk", flat=True)),
+            taken__gt=F("study__votes_per_pair"),
+        )
+        votes = cls.objects.filter(pair__in=overfull, annotator__excluded=False).order_by()
+        place = Window(RowNumber(), partition_by="pair", order_by="pk")
+        past = votes.annotate(beyond=place - F("study__votes_per_pair")).filter(beyond__gt=0)
+        return past.values_list("pk", flat=True)
 
     @classmethod
     def unblinded(cls, study: Study) -> "models.QuerySet[Vote]":

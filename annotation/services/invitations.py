@@ -2,21 +2,30 @@
 
 from collections.abc import Sequence
 
-from annotation.models import Hold, Invitation, Study
+from annotation.models import Invitation, Study
 from annotation.services.errors import ConflictError
+from annotation.services.voting.endings import Ending, end_people
 from annotation.services.voting.sql import study_locked
 from modeling.errors import InputError
 
 
 def invite(
-    study: Study, names: Sequence[str], *, personal: bool, cap: int | None = None
+    study: Study,
+    names: Sequence[str],
+    *,
+    personal: bool,
+    crowd: bool = False,
+    cap: int | None = None,
 ) -> list[Invitation]:
     """A link for each name."""
     if study.simulated:
         raise ConflictError("The study’s votes are simulated, so people cannot be invited.")
     if personal and cap is not None:
         raise InputError("A personal link is for one person, so it takes no cap.")
-    links = [Invitation(study=study, name=name, personal=personal, cap=cap) for name in names]
+    if personal and crowd:
+        raise InputError("A link is personal or for a crowd, not both.")
+    kind = {"personal": personal, "crowd": crowd, "cap": cap}
+    links = [Invitation(study=study, name=name, **kind) for name in names]
     return Invitation.objects.bulk_create(links)
 
 
@@ -33,4 +42,4 @@ def revoke_invitation(invitation: Invitation) -> None:
         invitation.revoked = True
         invitation.save(update_fields=["revoked"])
         if invitation.personal:
-            Hold.objects.filter(annotator__invitation=invitation).update(until=0)
+            end_people(invitation.annotators.all(), Ending.REMOVED, invitation.study)

@@ -29,7 +29,8 @@ def usable_votes(*, simulated: bool, invented: bool) -> QuerySet[Vote]:
     """The decided votes of one kind. Kinds never mix."""
     studies = Study.visible().filter(simulated=simulated, run__dataset__invented=invented)
     decided = Vote.objects.filter(study__in=studies).exclude(answer=Vote.Answer.UNDECIDED)
-    return decided.exclude(annotator__in=Annotator.objects.filter(excluded=True))
+    counted = decided.exclude(annotator__in=Annotator.objects.filter(excluded=True))
+    return counted.exclude(pk__in=Vote.surplus(studies))
 
 
 def vote_supply() -> list[dict[str, Any]]:

@@ -7,7 +7,10 @@ from typing import Any
 from django.db.models import Avg, Count, Q
 from django.db.models.functions import Least
 
-from annotation.models import Annotator, Check, CheckAnswer, Hold, StudyEvent, Vote
+from annotation.models import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
+from annotation.services.voting import places, pool
+from annotation.services.voting.endings import Ending, ended
+from annotation.services.voting.seats import Seat, seat_of
 from annotation.services.voting.sql import study_locked
 from modeling.batches import batched
 from modeling.conduct import LONGEST_COUNTED_SECONDS, Conduct
@@ -42,13 +45,27 @@ def _counts(annotators: list[Annotator]) -> Iterator[Any]:
 
 
 def set_excluded(annotator: Annotator, excluded: bool, *, note: str = "", by: str = "") -> None:
-    """Their votes stay, but leave the statistics. While excluded they get no more pairs."""
+    """Their votes stay, but leave the statistics and give up their places to other people."""
     with study_locked(annotator.study_id, revising=True):
-        annotator.excluded = excluded
         if Annotator.objects.filter(pk=annotator.pk, excluded=not excluded).update(
             excluded=excluded
         ):
             action = StudyEvent.Action.EXCLUDED if excluded else StudyEvent.Action.REINSTATED
             annotator.events.create(study_id=annotator.study_id, action=action, note=note, by=by)
-            if excluded:
-                Hold.objects.filter(annotator=annotator).update(until=0)
+            (_step_aside if excluded else _step_back_in)(seat_of(annotator))
+        annotator.refresh_from_db()
+
+
+def _step_aside(seat: Seat) -> None:
+    ended(seat, Ending.REMOVED)
+    if seat.votes_per_pair:
+        pool.free_places(seat, seat.votes_per_pair)
+
+
+def _step_back_in(seat: Seat) -> None:
+    if seat.votes_per_pair:
+        pool.retake_places(seat, seat.votes_per_pair)
+    running = seat.status in (Study.Status.OPEN, Study.Status.PAUSED)
+    removed = seat.ending == Ending.REMOVED and not seat.dismissed
+    if running and removed and places.may_return(seat, displacing=False):
+        places.returned(seat)

@@ -11,6 +11,8 @@ from annotation.models import Job, LearnedScheme, Run, Study, StudyEvent
 from annotation.services.bulk import delete_rows
 from annotation.services.errors import ConflictError
 from annotation.services.jobs import queue_job
+from annotation.services.voting.endings import check_codes
+from annotation.services.voting.places import end_everyone
 from annotation.services.voting.sql import study_locked
 from modeling.errors import InputError
 from modeling.schemes import label_of
@@ -74,6 +76,7 @@ def _check_schemes(run: Run, schemes: Sequence[str]) -> None:
 
 
 def _check_design(study: Study) -> None:
+    check_codes(study)
     if study.stop_early and study.votes_per_person and not study.votes_per_pair:
         raise InputError(
             "To stop early with a limit for each person, set the votes for each pair too. "
@@ -116,6 +119,8 @@ def set_study_status(study: Study, status: Status, *, by: str = "") -> None:
         if study.status not in _MAY_FOLLOW[status]:
             verb = "opened" if status == Status.OPEN else status
             raise ConflictError(f"The study is {study.status}, so it cannot be {verb}.")
+        if status == Status.CLOSED:
+            end_everyone(study)
         study.status = status
         study.save(update_fields=["status"])
         study.events.create(action=status, by=by)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from django.db import connection
 
-from annotation.models import Study
+from annotation.models import Study, Vote
 from modeling.arrays import Ints
 from modeling.stats.votes import NONE, Votes, longer_of, renumbered
 
@@ -100,7 +100,7 @@ def votes_by_venue_id(study: Study) -> Votes:
 
 
 def _vote_rows(study: Study) -> Ints:
-    """Reads only the votes that are new, unless an earlier one has been undone."""
+    """Without surplus votes. Reads only those that are new, unless one has been undone."""
     remembered = _remembered(study.pk, study.created_at)
     known = remembered.votes
     latest = int(known[0].max(initial=0))
@@ -110,7 +110,8 @@ def _vote_rows(study: Study) -> Ints:
     # If this transaction were rolled back, SQLite would give its ids to other votes.
     if not connection.in_atomic_block:
         remembered.votes = rows
-    return rows
+    surplus = list(Vote.surplus([study]))
+    return rows[:, ~np.isin(rows[0], surplus)] if surplus else rows
 
 
 def _pair_rows(study: Study, wanted: Ints) -> Ints:

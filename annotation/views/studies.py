@@ -65,7 +65,7 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     # Numbers have no gaps, so a late page of many pairs is as quick as the first.
     page = page_of(request, range(1, study.pair_count + 1), 30)
     shown = list(pairs.filter(number__in=list(page)))
-    counted = Vote.objects.filter(pair__in=shown).order_by()
+    counted = Vote.objects.filter(pair__in=shown).exclude(pk__in=Vote.surplus([study])).order_by()
     people = study.annotators.filter(excluded=False, pk__in=counted.values("annotator"))
     named = {person.pk: person for person in people.only("study", "number", "name")}
     # A crowd gives a page tens of thousands of votes, too many to make an object of each.
@@ -102,12 +102,15 @@ def _pair_row(study: Study, pair: Pair, voters: Voters) -> dict[str, Any]:
 
 @require_POST
 def study_status(request: HttpRequest, pk: int, status: Study.Status) -> HttpResponse:
-    study = get_object_or_404(Study.visible(), pk=pk)
+    return change_status(request, get_object_or_404(Study.visible(), pk=pk), status)
+
+
+def change_status(request: HttpRequest, study: Study, status: Study.Status) -> HttpResponse:
     try:
         set_study_status(study, status, by=request.user.get_username())
     except ConflictError as error:
         messages.error(request, str(error))
-    return redirect("invite", pk) if study.status == Study.Status.OPEN else redirect(study)
+    return redirect("invite", study.pk) if study.status == Study.Status.OPEN else redirect(study)
 
 
 @require_POST

@@ -11,6 +11,7 @@ from annotation.views.forms import SettingsForm
 from modeling.settings import PairSettings
 
 _MOST_INVITED_AT_ONCE = 500
+_CODES_WITH_DEFAULTS = ("failed_checks_code", "cut_short_code")
 
 
 class StudyForm(SettingsForm):
@@ -57,6 +58,9 @@ class StudySettingsForm(forms.ModelForm):
         super().__init__(data, initial={name: getattr(study, name) for name in self.Meta.fields})
         for name in fixed_fields(study):
             self.fields[name].disabled = True
+        for name in _CODES_WITH_DEFAULTS:
+            field: Any = self.fields[name]
+            field.required, field.empty_value = False, field.initial
 
     def changes(self) -> dict[str, Any]:
         """With the line ends that browsers add taken out again."""

@@ -10,8 +10,15 @@ from annotation.services.checks import add_check, remove_check
 from annotation.services.errors import ConflictError
 from annotation.services.results import published_pairs
 from annotation.services.studies import change_study
+from annotation.views.studies import change_status
 from annotation.views.study_forms import CheckForm, StudySettingsForm
 from modeling.errors import InputError
+
+_STATUS_AFTER = {
+    "open": Study.Status.OPEN,
+    "pause": Study.Status.PAUSED,
+    "close": Study.Status.CLOSED,
+}
 
 
 def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
@@ -25,8 +32,11 @@ def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             messages.success(request, "Saved.")
+            # On this page the buttons that open, pause and close save it first.
+            if status := _STATUS_AFTER.get(request.POST.get("then", "")):
+                return change_status(request, study, status)
             return redirect("study-settings", pk)
-    context = {"study": study, "form": form}
+    context = {"study": study, "form": form, "saves_first": True}
     return render(request, "studies/settings.html", context, status=400 if form.errors else 200)
 
 
@@ -35,7 +45,8 @@ def check_list(request: HttpRequest, pk: int) -> HttpResponse:
     # Under one of the study's own venues, a check looks like any other pair.
     venue = published_pairs(study).values_list("venue__name", "venue__category").first() or ()
     initial = dict(zip(["venue_name", "category"], venue, strict=False))
-    form = CheckForm(request.POST or None, initial=initial | {"kind": Check.Kind.PRACTICE})
+    initial["kind"] = study.checks.values_list("kind", flat=True).last() or Check.Kind.PRACTICE
+    form = CheckForm(request.POST or None, initial=initial)
     if form.is_valid():
         try:
             add_check(study, **form.cleaned_data)

@@ -16,15 +16,22 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Invitation, Study
+from annotation.models import Annotator, Invitation
 from annotation.services.errors import ConflictError
 from annotation.services.throttles import Joins, TooManyAttemptsError, network_of
-from annotation.services.voting import cast_vote, join_by_invitation, next_screen, undo_vote
-from annotation.services.voting.joining import HandOff, has_room, returning_annotator
+from annotation.services.voting import (
+    cast_vote,
+    join_by_invitation,
+    leave_study,
+    next_screen,
+    undo_vote,
+)
+from annotation.services.voting.endings import receipt_of
+from annotation.services.voting.joining import HandOff, Refusal, refusal_of, returning_annotator
 from annotation.services.voting.screens import Screen
 from annotation.services.voting.seats import Seat, find_seat, lines_of, most_shown
 from annotation.views.signing_in import too_many_attempts
-from annotation.views.voting_forms import UNDO, HandOffForm, JoinForm, read_answer
+from annotation.views.voting_forms import LEAVE, UNDO, HandOffForm, JoinForm, read_answer
 from modeling.conduct import minutes_for
 
 _COOKIE = "annotator"
@@ -32,17 +39,23 @@ _COOKIE_LIFETIME = timedelta(days=365)
 
 
 def _seat(request: HttpRequest, token: str) -> Seat | None:
-    seat = find_seat(request.COOKIES.get(_COOKIE, ""))
-    return seat if seat and seat.invitation_token == token and not seat.simulated else None
+    """`token` is an annotator's own, or that of the link by which this browser joined."""
+    # A participant id outranks the cookie, as two participants may share a computer.
+    seat = None if "PROLIFIC_PID" in request.GET else find_seat(request.COOKIES.get(_COOKIE, ""))
+    if not seat or seat.invitation_token != token:
+        seat = find_seat(token)
+    return seat if seat and not seat.simulated else None
 
 
-def _screen_context(screen: Screen, notice: str) -> dict[str, Any]:
+def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
     seat = screen.seat
     return {
         "state": screen.state.value,
         "ballot": screen.ballot,
         "feedback": screen.feedback,
         "seat": seat,
+        "token": token,  # the one that they came with, so that a page gives away no other link
+        "receipt": receipt_of(seat),
         "notice": notice,
         "reasons": lines_of(seat.reasons),
         "done": f"{seat.answer_count:,}",
@@ -51,20 +64,20 @@ def _screen_context(screen: Screen, notice: str) -> dict[str, Any]:
     }
 
 
-def _booth(request: HttpRequest, screen: Screen, notice: str = "") -> HttpResponse:
+def _booth(request: HttpRequest, screen: Screen, token: str, notice: str = "") -> HttpResponse:
     seat = screen.seat
-    resume_path = reverse("resume", args=[seat.invitation_token, seat.token])
-    context = _screen_context(screen, notice) | {
+    context = _screen_context(screen, token, notice) | {
         "question": seat.question,
         "instructions": lines_of(seat.instructions),
-        "personal_link": settings.SAMR_ADDRESS.link(resume_path),
+        "personal_link": settings.SAMR_ADDRESS.link(reverse("vote", args=[seat.token])),
     }
     return render(request, "voting/vote.html", context)
 
 
 def _remembered(annotator: Annotator) -> HttpResponse:
     path = annotator.invitation.path
-    response = redirect(path)
+    # A participant's address goes on naming them, in whichever browser it is opened.
+    response = redirect(annotator.path if annotator.participant_id else path)
     response.set_cookie(
         _COOKIE,
         annotator.token,
@@ -89,12 +102,11 @@ def _invitation(token: str) -> Invitation:
 @login_not_required
 @never_cache
 def vote(request: HttpRequest, token: str) -> HttpResponse:
-    # A participant id outranks the cookie, as two participants may share a computer.
-    seat = None if request.GET.get("PROLIFIC_PID") else _seat(request, token)
+    seat = _seat(request, token)
     if seat and request.method == "POST":
         return redirect("vote", token)  # a second press of Start
     if seat:
-        return _booth(request, next_screen(seat))
+        return _booth(request, next_screen(seat), token)
     invitation, ids = _invitation(token), HandOffForm(request.GET)
     if not ids.is_valid():
         return render(request, "voting/broken_link.html", status=400)
@@ -104,13 +116,15 @@ def vote(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> HttpResponse:
-    study = invitation.study
+    study, refusal = invitation.study, refusal_of(invitation, hand_off)
+    if refusal == Refusal.NO_ID:
+        return render(request, "voting/broken_link.html", status=400)
     form = JoinForm(
         request.POST if request.method == "POST" else None,
         ask_name=not (invitation.personal or any(asdict(hand_off).values())),
         ask_consent=bool(study.consent),
     )
-    if form.is_valid():
+    if not refusal and form.is_valid():
         try:
             Joins(network_of(request.META["REMOTE_ADDR"]), invitation.pk).count()
             return _remembered(join_by_invitation(invitation, hand_off, **form.cleaned_data))
@@ -121,9 +135,8 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
     total = most_shown(study)
     context = {
         "form": form,
-        "status": study.status,
-        "revoked": invitation.revoked,
-        "full": invitation.full or (study.status == Study.Status.OPEN and not has_room(study)),
+        "refusal": refusal,
+        "from_platform": bool(hand_off.participant_id),
         "question": study.question,
         "instructions": lines_of(study.instructions),
         "consent": study.consent,
@@ -140,10 +153,8 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
 @never_cache
 @require_safe
 def resume(request: HttpRequest, token: str, personal_token: str) -> HttpResponse:
-    annotator = _invitation(token).annotators.filter(token=personal_token).first()
-    if annotator is None:
-        raise Http404
-    return _remembered(annotator)
+    """The personal links that 0.1.0 and 0.2.0 gave out."""
+    return redirect(get_object_or_404(_invitation(token).annotators, token=personal_token).path)
 
 
 @login_not_required
@@ -160,7 +171,10 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
     notice, stamp = "", given.pop("stamp")
     try:
         if given["answer"] == UNDO:  # of the answer before this pair
-            screen = undo_vote(seat, position=given["position"] - 1, stamp=stamp)
+            remarks = {name: given[name] for name in ("reason", "comment")}
+            screen = undo_vote(seat, position=given["position"] - 1, stamp=stamp, **remarks)
+        elif given["answer"] == LEAVE:
+            screen = leave_study(seat)
         else:
             screen = cast_vote(seat, **given)
     except ConflictError as error:
@@ -169,7 +183,7 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
         screen, notice = next_screen(seat), str(error)
 
     if request.headers.get("X-Partial"):
-        return render(None, "voting/_screen.html", _screen_context(screen, notice))
+        return render(None, "voting/_screen.html", _screen_context(screen, token, notice))
     if notice or screen.feedback:
-        return _booth(request, screen, notice)
+        return _booth(request, screen, token, notice)
     return redirect("vote", token)

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from annotation.models import Vote
 from annotation.services.voting.joining import HandOff
 
-UNDO = "undo"
+UNDO, LEAVE = "undo", "leave"
 
 
 class JoinForm(forms.Form):
@@ -35,7 +35,8 @@ class JoinForm(forms.Form):
 
 def _platform_id() -> forms.RegexField:
     # A placeholder that the platform did not fill in would make everyone the same person.
-    return forms.RegexField(r"\A[\w.@+-]+\Z", max_length=100, required=False, strip=True)
+    # ASCII alone, as the databases differ on the case of other letters.
+    return forms.RegexField(r"(?a)\A[\w.@+-]+\Z", max_length=100, required=False, strip=True)
 
 
 class HandOffForm(forms.Form):
@@ -43,13 +44,17 @@ class HandOffForm(forms.Form):
     STUDY_ID = _platform_id()
     SESSION_ID = _platform_id()
 
+    def clean(self) -> None:
+        if self.fields.keys() & self.data.keys() and not self.cleaned_data.get("PROLIFIC_PID"):
+            raise ValidationError("The platform sent no participant id.")
+
     def hand_off(self) -> HandOff:
         return HandOff(*(self.cleaned_data[name] for name in self.fields))
 
 
 _ANSWER_FIELDS: Mapping[str, forms.Field] = {
     "position": forms.IntegerField(min_value=1, max_value=2**31 - 1),
-    "answer": forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo")]),
+    "answer": forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo"), (LEAVE, "Leave")]),
     "ticket": forms.CharField(max_length=32, required=False),
     "stamp": forms.CharField(max_length=50, required=False),
     "seconds": forms.FloatField(min_value=0, required=False),

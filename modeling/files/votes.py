@@ -20,7 +20,7 @@ _REQUIRED = ("annotator", "pair", "choice")
 _OPTIONAL = (
     *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
     *("simulated", "sampling", "stop_early", "complete_at", "schemes"),
-    *("planned_votes", "study_pairs", "serial"),
+    *("planned_votes", "study_pairs", "serial", "surplus"),
 )
 SAMPLINGS = ("extreme", "random")
 _LARGEST = 10**9
@@ -54,7 +54,10 @@ def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
     table = _table(content, options)
     compared = (_only("schemes", table.labels("schemes")) or "").split()
     rows: dict[tuple[str, str, bool], _Row] = {}
-    for line, row in zip(table.lines, _rows(table, compared), strict=True):
+    given = zip(table.lines, _rows(table, compared), _flags(table, "surplus"), strict=True)
+    for line, row, surplus in given:
+        if surplus:
+            continue
         if not row.excluded:
             _check_vote(row, line)
         earlier = rows.setdefault((row.annotator, row.pair, row.excluded), row)

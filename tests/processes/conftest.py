@@ -44,3 +44,11 @@ def browser():
         launched = playwright.chromium.launch(executable_path=program)
         yield launched
         launched.close()
+
+
+@pytest.fixture(scope="module")
+def database_beside_the_browser(django_db_setup):
+    """Playwright keeps an event loop in this thread, which Django takes for asynchronous code."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield

@@ -86,6 +86,7 @@ def test_from_upload_to_export_with_a_real_worker(browser, product):
     press(admin, "Choose the pairs")
     expect(admin.get_by_text("2 pairs from 2 venues")).to_be_visible(timeout=30_000)
     favoured = {pair["text_a"] for pair in download(admin, "Pairs as CSV")}
+    admin.on("dialog", lambda dialog: dialog.accept())
     press(admin, "Open for voting")
 
     for device in ({}, PHONE):
@@ -97,7 +98,6 @@ def test_from_upload_to_export_with_a_real_worker(browser, product):
             voter.keyboard.press("1" if voter.inner_text("#first p") in favoured else "2")
         expect(voter.get_by_role("heading", name="All done")).to_be_focused()
 
-    admin.on("dialog", lambda dialog: dialog.accept())
     press(admin, "Close")
     expect(admin.locator(".figures")).to_contain_text("100.0%")
     expect(admin.get_by_role("img", name="They agree on 2 of 2 pairs")).to_be_visible()

@@ -16,20 +16,12 @@ from annotation.services.voting import cast_vote, join_study, next_screen
 from tests.planted import MARKUP, PRIVATE, every_path, new_study, plant
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, PHONE
 
-pytestmark = pytest.mark.once
+pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]
 
 
 @pytest.fixture
 def planted(transactional_db, encoder):
     return plant()
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _database_beside_the_browser(django_db_setup):
-    """Playwright keeps an event loop in this thread, which Django takes for asynchronous code."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield
 
 
 def watched_page(browser, problems, **device):
@@ -126,9 +118,10 @@ def test_axe_finds_no_serious_fault_for_annotators_or_owners(browser, live_serve
     set_study_status(study, Study.Status.PAUSED)
     check("Voting is paused", link)
     set_study_status(study, Study.Status.CLOSED)
-    check("completion code", link)
+    check("organiser has a record", link)
     check(
-        "All done", live_server.url + urlsplit(planted.study.annotators.first().personal_link).path
+        "Your votes are saved",
+        live_server.url + urlsplit(planted.study.annotators.first().personal_link).path,
     )
     page.context.clear_cookies()
     check("Voting has closed", link)

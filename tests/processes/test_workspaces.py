@@ -66,6 +66,8 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
         assert rows
         if path.endswith("/results/") and "verdict" in rows[0]:
             rows = list(map(without_verdict, rows))
+        if path == "annotators/":  # their links have a new form; the old ones are followed below
+            rows = [{key: row[key] for key in row.keys() - {"personal_link"}} for row in rows]
         assert as_far_as(rows, api.rows(path)) == rows, path
     assert api.request("GET", "runs/1/model/").content.startswith(b"PK")
 

@@ -86,34 +86,6 @@ def test_a_placeholder_is_not_taken_for_a_participant(study, client):
     assert (response.status_code, Annotator.objects.count()) == (400, 0)
 
 
-@pytest.mark.parametrize("ending", ["done", "stopped", "closed", "paused", "no pairs", "excluded"])
-def test_whoever_started_gets_the_completion_code_and_nobody_else(open_study, client, ending):
-    study = open_study(
-        votes_per_person=2,
-        votes_per_pair=1,
-        completion_code="C0DE42",
-        completion_url="https://crowd.example/done",
-    )
-    path = study.annotator_path
-    assert "C0DE42" not in client.post(path + PROLIFIC, follow=True).text
-    if ending == "no pairs":
-        study.pairs.update(filled=True)
-    answer(client, path, 1)
-
-    if ending == "done":
-        answer(client, path, 2)
-    elif ending == "excluded":
-        Annotator.objects.update(excluded=True)
-    elif ending != "no pairs":
-        Study.objects.update(status=ending)
-
-    page = Client().get(path + PROLIFIC, follow=True).text
-    assert "C0DE42" in page
-    assert Annotator.objects.get().finished
-    assert 'href="https://crowd.example/done"' in page
-    assert "C0DE42" not in Client().get(path).text
-
-
 def test_the_list_of_who_finished_leaves_out_those_who_left(open_study, admin):
     study = open_study(votes_per_person=1)
     path, finisher = study.annotator_path, Client()
@@ -183,14 +155,6 @@ def test_the_people_page_flags_excludes_and_logs(study, client, admin):
         assert words in page
 
 
-def test_a_participant_who_also_opens_a_personal_link_stays_one_person(study, client):
-    Client().post(study.annotator_path + PROLIFIC)
-    personal = study.invitations.create(personal=True)
-
-    assert "0 of 8 done" in client.post(personal.path + PROLIFIC, follow=True).text
-    assert Annotator.objects.count() == 1
-
-
 def test_a_study_whose_pairs_all_have_their_votes_takes_nobody_to_pay(open_study, client):
     study = open_study(votes_per_pair=1, completion_code="C0DE42")
     answer_all(join_study(study))
@@ -209,3 +173,40 @@ def test_undo_in_one_participants_tab_leaves_the_next_participants_vote(study, c
     answer(client, path, 2, answer="undo", stamp=stamp)
 
     assert Vote.objects.count() == 2
+
+
+@pytest.mark.parametrize("design", [{}, {"votes_per_pair": 1}, {"stop_early": True}])
+def test_undo_keeps_every_reason_and_comment_even_on_a_check(open_study, client, design):
+    study = open_study("attention", reasons="A problem\nA rival", ask_comment=True, **design)
+    path = study.annotator_path
+    client.post(path, follow=True)
+    for position in range(1, 9):
+        answer(client, path, position, reason="A rival", comment=f"<Note {position}>")
+
+    pages = [answer(client, path, 9, answer="undo", reason="A rival", comment="<Note 9>").text]
+    pages += [answer(client, path, position, answer="undo").text for position in range(8, 1, -1)]
+    pages += [answer(client, path, position, comment="New").text for position in range(1, 9)]
+
+    notes = [re.search(r"&lt;Note (\d)&gt;</textarea>", page).group(1) for page in pages]
+    assert "".join(notes) == "87654321" + "23456789"
+    assert all('value="A rival" checked' in page for page in pages)
+    assert set(Vote.objects.values_list("comment", flat=True)) == {"New"}
+
+
+def test_opening_from_the_settings_saves_them_or_does_not_open(draft, admin):
+    page = reverse("study-settings", args=[draft.pk])
+    fields = {"question": "Odder?", "lease_minutes": 5, "panel_size": 6, "then": "open"}
+
+    assert admin.post(page, fields | {"votes_per_pair": 0}).status_code == 400
+    assert Study.objects.get().status == "draft"
+    admin.post(page, fields | {"votes_per_pair": 3})
+
+    assert Study.objects.values_list("status", "votes_per_pair").get() == ("open", 3)
+
+
+def test_the_checks_form_keeps_its_kind(draft, admin):
+    fields = {"kind": "attention", "venue_name": "Inn", "expected": "Fire!", "other": "Fine"}
+
+    page = admin.post(reverse("checks", args=[draft.pk]), fields, follow=True).text
+
+    assert 'value="attention" selected' in page

@@ -4,7 +4,7 @@ A vote is the one request that must be as quick as the disk allows, and building
 ORM costs more than running it. So the statements of a vote are written in SQL.
 """
 
-from annotation.services.voting.answers import cast_vote, undo_vote
+from annotation.services.voting.answers import cast_vote, leave_study, undo_vote
 from annotation.services.voting.joining import join_by_invitation, join_study
 from annotation.services.voting.screens import next_ballot, next_screen
 
@@ -12,6 +12,7 @@ __all__ = [
     "cast_vote",
     "join_by_invitation",
     "join_study",
+    "leave_study",
     "next_ballot",
     "next_screen",
     "undo_vote",

@@ -1,14 +1,16 @@
 """Storing an answer, and taking it back. A repeat changes nothing, so a client may retry."""
 
+import json
 import time
 
 from django.db import connection
 from django.utils import timezone
 
-from annotation.models import CheckAnswer, Study, StudyEvent, Vote
+from annotation.models import Annotator, CheckAnswer, Study, StudyEvent, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.results import may_stop
-from annotation.services.voting import pool
+from annotation.services.voting import places, pool
+from annotation.services.voting.endings import Ending, ended
 from annotation.services.voting.screens import (
     Feedback,
     Question,
@@ -45,7 +47,7 @@ def cast_vote(
     with study_locked(voter.study_id, revising=True):
         seat = seat_of(voter)
         if position == seat.position <= seat.total:
-            _require_open(seat)
+            seat = _admitted(seat)
             question = question_at(seat, position, taking=False)
             if question is None or ticket not in ("", question.ballot.ticket):
                 raise ConflictError(
@@ -53,9 +55,12 @@ def cast_vote(
                 )
             if question.check:
                 _store_check(seat, question, answer)
+                # Lost on an undo, they would give the check away.
+                seat = _keep_remarks(seat, question, reason, comment)
                 seat = _moved(seat, answers=1, votes=0)
             else:
                 _store_vote(seat, question, answer, _time_taken(seat, seconds), reason, comment)
+                seat = _keep_remarks(seat, question, "", "")
                 seat = _stop_if_decided(_moved(seat, answers=1, votes=1), question)
         else:
             _require_repeat(seat, position, answer)
@@ -64,29 +69,59 @@ def cast_vote(
         return screen_of(seat)
 
 
-def undo_vote(voter: Voter, *, position: int, stamp: str = "") -> Screen:
+def undo_vote(
+    voter: Voter, *, position: int, stamp: str = "", reason: str = "", comment: str = ""
+) -> Screen:
     """Take back the answer at this position, which must be their latest.
 
     With the seat's `stamp` as the page had it, a stale page cannot take back a newer answer.
+    `reason` and `comment` are those of the pair on screen, and are kept for when it comes again.
     """
     with study_locked(voter.study_id, revising=True):
         seat = seat_of(voter)
         if position == seat.position:  # already undone
             return screen_of(seat)
-        _require_open(seat)
+        seat = _admitted(seat)
         if not seat.practice_count < position == seat.answer_count or stamp not in ("", seat.stamp):
             raise ConflictError("Only your latest vote can be undone.")
+        if (reason or comment) and seat.position <= seat.total:
+            seat = _keep_remarks(
+                seat, question_at(seat, seat.position, taking=False), reason, comment
+            )
         CheckAnswer.objects.filter(annotator=seat.pk, position=position).delete()
         if vote := Vote.objects.filter(annotator=seat.pk, position=position).first():
             vote.delete()
             if seat.votes_per_pair:
                 pool.hold(seat, vote.pair_id)
+            undone = question_at(seat, position, taking=False)
+            seat = _keep_remarks(seat, undone, vote.reason, vote.comment)
         return screen_of(_moved(seat, answers=-1, votes=-1 if vote else 0))
 
 
-def _require_open(seat: Seat) -> None:
-    if seat.status != Study.Status.OPEN or seat.dismissed:
+def leave_study(voter: Voter) -> Screen:
+    """Stop for good, which frees their place at once."""
+    with study_locked(voter.study_id, revising=False):
+        return screen_of(ended(seat_of(voter), Ending.LEFT))
+
+
+def _admitted(seat: Seat) -> Seat:
+    if seat.ended_for_good:
+        raise ConflictError("Your part in this study has ended, so your votes cannot change.")
+    if not seat.may_answer:
         raise ConflictError("Voting is not open, so that was not saved.")
+    if seat.ending and not places.may_return(seat):
+        raise ConflictError("Your place went to someone else, so that was not saved.")
+    return places.returned(seat)
+
+
+def _keep_remarks(seat: Seat, question: Question | None, reason: str, comment: str) -> Seat:
+    remarks = seat.remarks
+    if question is None or not (reason or comment or question.ballot.ticket in remarks):
+        return seat
+    remarks[question.ballot.ticket] = [reason, comment]
+    remarks = {ticket: given for ticket, given in remarks.items() if any(given)}
+    Annotator.objects.filter(pk=seat.pk).update(remarks=remarks)
+    return seat._replace(remarks_json=json.dumps(remarks))
 
 
 def _require_repeat(seat: Seat, position: int, answer: str) -> None:
@@ -157,10 +192,13 @@ def _stop_if_decided(seat: Seat, question: Question) -> Seat:
     study = Study.objects.get(pk=seat.study_id)
     if not may_stop(study) or _was_resumed(study):
         return seat
+    if seat.answer_count >= seat.total:
+        ended(seat, Ending.DONE)
+    places.end_everyone(study)
     study.status = Study.Status.STOPPED
     study.save(update_fields=["status"])
     study.events.create(action=StudyEvent.Action.STOPPED)
-    return seat._replace(status=study.status)
+    return seat_of(seat)
 
 
 def _was_resumed(study: Study) -> bool:

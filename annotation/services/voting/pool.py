@@ -1,15 +1,15 @@
 """Shares out pairs when each may have only so many votes. Call these with the study locked.
 
-Taking a pair uses up one of its places, as a hold and then as a vote. A place is never given
-back: a lapsed hold passes straight to whoever finds the pool empty. So the limit is exact, and a
-late vote counts unless someone had to be given its place.
+Taking a pair uses up one of its places, as a hold and then as a vote. Only an exclusion gives
+places back: a lapsed hold passes straight to whoever finds the pool empty. So the limit is exact,
+and a late vote counts unless someone had to be given its place.
 """
 
 import time
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 
-from annotation.models import Hold, Vote
+from annotation.models import Annotator, Hold, Pair, Vote
 from annotation.services.voting.seats import Seat
 from annotation.services.voting.sql import execute, first_row
 
@@ -47,9 +47,11 @@ def take_pair(seat: Seat) -> int | None:
 
 def _take_fresh(seat: Seat) -> int | None:
     row = first_row(
-        "SELECT id, turn FROM annotation_pair WHERE study_id = %s AND filled = FALSE "
-        "AND turn >= %s ORDER BY turn LIMIT 1",
-        *(seat.study_id, seat.next_turn),
+        # As a count, because PostgreSQL may plan NOT EXISTS as a pass over all their votes.
+        "SELECT id, turn FROM annotation_pair p WHERE study_id = %s AND filled = FALSE "
+        "AND turn >= %s AND (SELECT COUNT(*) FROM annotation_vote "
+        "WHERE annotator_id = %s AND pair_id = p.id) = 0 ORDER BY turn LIMIT 1",
+        *(seat.study_id, seat.next_turn, seat.pk),
     )
     if row is None:
         return None
@@ -74,3 +76,26 @@ def others_holds(seat: Seat) -> QuerySet[Hold]:
     """Those that could still pass to this annotator, who has none."""
     voted = Vote.objects.filter(annotator=seat.pk).values("pair")
     return Hold.objects.filter(annotator__study=seat.study_id).exclude(pair__in=voted)
+
+
+def _count_places(pairs: QuerySet[Pair], change: int, limit: int) -> None:
+    pairs.update(taken=F("taken") + change, filled=Q(taken__gte=limit - change))
+
+
+def _voted_pairs(seat: Seat) -> QuerySet[Pair]:
+    return Pair.objects.filter(pk__in=Vote.objects.filter(annotator=seat.pk).values("pair"))
+
+
+def free_places(seat: Seat, limit: int) -> None:
+    """Of an excluded person's votes. Everyone then looks through the pairs again."""
+    _count_places(_voted_pairs(seat), -1, limit)
+    Annotator.objects.filter(study=seat.study_id).update(next_turn=0)
+
+
+def retake_places(seat: Seat, limit: int) -> None:
+    """For a reinstated person's votes. Where others have voted instead, see Vote.surplus."""
+    _count_places(_voted_pairs(seat), 1, limit)
+    needless = Hold.objects.filter(pair__in=_voted_pairs(seat).filter(taken__gt=limit))
+    for pair, newest in dict(needless.order_by("pk").values_list("pair", "pk")).items():
+        Hold.objects.filter(pk=newest).delete()
+        _count_places(Pair.objects.filter(pk=pair), -1, limit)

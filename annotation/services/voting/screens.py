@@ -1,14 +1,14 @@
 """What to show an annotator next."""
 
 import hashlib
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from django.utils import timezone
-
 from annotation.models import Annotator, Check, Study
-from annotation.services.voting import order, pool
+from annotation.services.voting import order, places, pool
+from annotation.services.voting.endings import Ending, ended
 from annotation.services.voting.seats import Seat, Voter, seat_of
 from annotation.services.voting.sql import first_row, study_locked
 
@@ -33,6 +33,9 @@ class Ballot:
     category: str
     first: str
     second: str
+    # What they had given with it before an undo.
+    reason: str = ""
+    comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,25 +104,33 @@ def question_at(seat: Seat, position: int, *, taking: bool) -> Question | None:
 
 def screen_of(seat: Seat) -> Screen:
     """Call with the study locked."""
-    if seat.dismissed or seat.answer_count >= seat.total:
-        return _ending(seat, State.FINISHED)
+    if seat.answer_count >= seat.total:
+        return Screen(State.FINISHED, ended(seat, Ending.DONE))
+    if seat.dismissed:
+        return Screen(State.FINISHED, ended(seat, Ending.REMOVED))
+    if seat.ended_for_good:
+        return Screen(State.FINISHED, seat)
     if seat.status == Study.Status.PAUSED:
-        # Someone who cannot wait may leave with the code, and must be on the list to pay.
-        gives_code = seat.completion_code or seat.completion_url
-        return _ending(seat, State.PAUSED) if gives_code else Screen(State.PAUSED, seat)
+        return Screen(State.PAUSED, seat)
     if seat.status != Study.Status.OPEN:
-        return _ending(seat, State.CLOSED)
+        return Screen(State.CLOSED, ended(seat, Ending.CLOSED))
+    if seat.ending and not places.may_return(seat):
+        return Screen(State.FINISHED, seat)
     if question := question_at(seat, seat.position, taking=True):
-        return Screen(State.BALLOT, seat, question.ballot)
-    if pool.others_holds(seat).exists():
-        return Screen(State.WAITING, seat)
-    return _ending(seat, State.FINISHED)
+        ballot = question.ballot
+        if kept := seat.remarks.get(ballot.ticket):
+            ballot = replace(ballot, reason=kept[0], comment=kept[1])
+        return Screen(State.BALLOT, _present(seat) if seat.ending else seat, ballot)
+    if not seat.ending and pool.others_holds(seat).exists():
+        return Screen(State.WAITING, _present(seat))
+    return Screen(State.FINISHED, ended(seat, Ending.NO_PAIRS))
 
 
-def _ending(seat: Seat, state: State) -> Screen:
-    if not seat.has_finished:
-        Annotator.objects.filter(pk=seat.pk).update(finished_at=timezone.now())
-    return Screen(state, seat)
+def _present(seat: Seat) -> Seat:
+    """Someone who has come back, or is kept waiting, has not gone quiet."""
+    seat = places.returned(seat)._replace(active_at=time.time())
+    Annotator.objects.filter(pk=seat.pk).update(active_at=seat.active_at)
+    return seat
 
 
 def next_screen(voter: Voter) -> Screen:

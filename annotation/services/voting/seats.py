@@ -1,5 +1,6 @@
 """An annotator's place in a study, read in one statement."""
 
+import json
 from typing import NamedTuple
 
 from annotation.models import Annotator, Study
@@ -8,7 +9,7 @@ from annotation.services.voting.sql import first_row
 
 
 class Seat(NamedTuple):
-    """It names no scheme, so pages may show any of it."""
+    """It names no scheme. Pages must still keep its codes and the link's token to themselves."""
 
     pk: int
     study_id: int
@@ -19,7 +20,10 @@ class Seat(NamedTuple):
     answer_count: int
     next_turn: int
     active_at: float | None
-    has_finished: bool
+    remarks_json: str
+    ending: str
+    outcome: str
+    participant_id: str
     dismissed: bool  # excluded, or their personal link was revoked
     invitation_token: str
     invented: bool
@@ -30,6 +34,7 @@ class Seat(NamedTuple):
     pair_count: int
     practice_count: int
     attention_count: int
+    mean_length: float
     votes_per_pair: int | None
     votes_per_person: int | None
     stop_early: bool
@@ -41,6 +46,8 @@ class Seat(NamedTuple):
     ask_comment: bool
     completion_code: str
     completion_url: str
+    failed_checks_code: str
+    cut_short_code: str
 
     @property
     def total(self) -> int:
@@ -49,6 +56,24 @@ class Seat(NamedTuple):
     @property
     def position(self) -> int:
         return self.answer_count + 1
+
+    @property
+    def remarks(self) -> dict[str, list[str]]:
+        return dict(json.loads(self.remarks_json))
+
+    @property
+    def paid(self) -> bool:
+        return is_paid(self)
+
+    @property
+    def ended_for_good(self) -> bool:
+        """They have left, or hold the code for all their work, which must then stay as it is."""
+        judged = self.outcome in (Annotator.Outcome.COMPLETED, Annotator.Outcome.FAILED_CHECKS)
+        return self.ending == Annotator.Ending.LEFT or (judged and self.paid)
+
+    @property
+    def may_answer(self) -> bool:
+        return self.status == Study.Status.OPEN and not (self.dismissed or self.ended_for_good)
 
     @property
     def stamp(self) -> str:
@@ -62,6 +87,11 @@ def most_shown(design: Study | Seat) -> int:
     return design.practice_count + design.attention_count + pairs
 
 
+def is_paid(design: Study | Seat) -> bool:
+    """Whether people take a code or an address back to a crowd platform."""
+    return bool(design.completion_code or design.completion_url)
+
+
 def lines_of(text: str) -> list[str]:
     """What an admin wrote one to a line: steps, reasons or names."""
     return [line.strip() for line in text.splitlines() if line.strip()]
@@ -72,7 +102,8 @@ Voter = Annotator | Seat
 _STUDY_FIELDS = Seat._fields[Seat._fields.index("revision") :]
 _SELECT = f"""
     SELECT a.id, a.study_id, a.token, a.number, a.seed, a.vote_count, a.answer_count, a.next_turn,
-        a.active_at, a.finished_at IS NOT NULL, a.excluded OR (i.personal AND i.revoked), i.token,
+        a.active_at, a.remarks, a.ending, a.outcome, a.participant_id,
+        a.excluded OR (i.personal AND i.revoked), i.token,
         d.invented, s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
     FROM annotation_annotator a
     JOIN annotation_invitation i ON i.id = a.invitation_id

@@ -30,6 +30,20 @@ each("form[data-confirm]", (form) => {
   });
 });
 
+each("button[data-confirm]", (button) => {
+  button.addEventListener("click", (event) => {
+    if (!confirm(button.dataset.confirm)) event.preventDefault();
+  });
+});
+
+// The browser asks before leaving what was typed, or was sent and refused.
+each("form[data-unsaved]", (form) => {
+  let unsaved = Boolean(form.querySelector(".errorlist, .notice.error"));
+  form.addEventListener("input", () => (unsaved = true));
+  form.addEventListener("submit", () => (unsaved = false));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+});
+
 each("form[data-ask]", (form) => {
   form.addEventListener("submit", (event) => {
     const note = prompt(form.dataset.ask, form.elements.note.value);

@@ -120,14 +120,13 @@ function startBooth(form) {
     // Enter on a reason would press the form's first button, which is Undo.
     if (event.key === "Enter" && event.target.matches("[type=radio]")) event.preventDefault();
     const modified = event.altKey || event.ctrlKey || event.metaKey;
-    const choosing = event.target.matches("[type=radio]") && event.key.startsWith("Arrow");
     const typing = event.target.matches("textarea, input:not([type=checkbox], [type=radio])");
-    if (event.repeat || modified || choosing || typing || !shortcuts.checked) return;
+    if (modified || typing || !shortcuts.checked) return;
     const buttons = [...ballot.querySelectorAll("button[data-keys]:enabled")];
     const button = buttons.find((one) => one.dataset.keys.split(" ").includes(event.key));
     if (!button) return;
-    event.preventDefault();
-    button.click();
+    event.preventDefault(); // on a reason, only the up and down arrows move to another
+    if (!event.repeat) button.click();
   });
 
   const unsent = outbox.read();

@@ -10,6 +10,7 @@ urlpatterns = [
     *dashboard.urlpatterns,
     path("studies/<int:pk>/pairs/", studies.pair_list, name="pairs"),
     path("studies/<int:pk>/invite/", invitations.invitation_list, name="invite"),
+    path("studies/<int:pk>/invite/links.csv", invitations.personal_links, name="personal-links"),
     path("invitations/<int:pk>/cap/", invitations.invitation_cap, name="invitation-cap"),
     path("invitations/<int:pk>/revoke/", invitations.invitation_revoke, name="invitation-revoke"),
     path("studies/<int:pk>/people/", people.people, name="people"),
