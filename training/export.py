@@ -15,12 +15,13 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from training.fitting import Batch
-from training.networks import ATTENTION_HEADS, EPSILON, Encoder, Skimmer
+from training.networks import ATTENTION_HEADS, EPSILON, HIDDEN, Encoder, Skimmer
 
 _RUNTIME = "com.microsoft"
 # Seven bits: with eight, sums overflow on processors that have AVX2 but not VNNI.
 _LARGEST_WEIGHT = 63
 _HEADROOM = 1.1
+_SMOOTHING = 0.85
 
 
 class _Graph:
@@ -46,34 +47,36 @@ class _Graph:
             "Mul", self.add("Cast", rows, to=TensorProto.FLOAT), self.add("Gather", scale, "tokens")
         )
 
-    def quantised(
-        self, source: str, layer: nn.Linear, seen: Tensor
-    ) -> tuple[str, Tensor, Tensor, np.uint8]:
-        """Its input and weights as integers, the outputs' scales, and the input's zero.
-
-        Wide channels pass half their range to the weights (Xiao and others, SmoothQuant, 2023).
-        """
-        smooth = (seen.abs().amax(0) / layer.weight.abs().amax(0)).clamp(min=1e-3).sqrt()
-        low, high = ((seen / smooth).min() * _HEADROOM, (seen / smooth).max() * _HEADROOM)
+    def linear(self, source: str, layer: nn.Linear, seen: Tensor) -> str:
+        """Wide channels pass most of their range to the weights (Xiao and others, SmoothQuant)."""
+        smooth = seen.abs().amax(0) ** _SMOOTHING / layer.weight.abs().amax(0) ** (1 - _SMOOTHING)
+        smooth = smooth.clamp(min=smooth.median() / 20)
+        low, high = (seen / smooth).min() * _HEADROOM, (seen / smooth).max() * _HEADROOM
         step = (high - low) / 255
-        zero = np.uint8((-low / step).round())
-        scaled = self.add("Mul", source, 1 / (smooth * step))
+        zero, one = np.uint8((-low / step).round()), np.float32(1)
+        whole = self.add("QuantizeLinear", self.add("Mul", source, 1 / (smooth * step)), one, zero)
         weight = layer.weight * smooth * step
         scale = weight.abs().amax(1) / _LARGEST_WEIGHT
-        whole = (weight.T / scale).round().to(torch.int8).contiguous()
-        return self.add("QuantizeLinear", scaled, np.float32(1), zero), whole, scale, zero
-
-    def linear(self, source: str, layer: nn.Linear, seen: Tensor) -> str:
-        whole, weight, scale, zero = self.quantised(source, layer, seen)
-        inputs = whole, weight, np.float32(1), scale, zero, "", layer.bias
+        rounded = (weight.T / scale).round().to(torch.int8).contiguous()
+        inputs = whole, rounded, one, scale, zero, "", layer.bias
         return self.add("MatMulIntegerToFloat", *inputs, domain=_RUNTIME)
 
     def exact_linear(self, source: str, layer: nn.Linear) -> str:
         return self.add("Add", self.add("MatMul", source, layer.weight.T), layer.bias)
 
     def normalised(self, source: str, skipped: str, norm: nn.LayerNorm) -> str:
-        inputs = source, skipped, norm.weight, norm.bias
-        return self.add("SkipLayerNormalization", *inputs, domain=_RUNTIME, epsilon=EPSILON)
+        total = self.add("Add", source, skipped)
+        return self.add("LayerNormalization", total, norm.weight, norm.bias, epsilon=EPSILON)
+
+    def attended(self, joined: str) -> str:
+        """From each token's query, key and value. ONNX Runtime's fused operators are slower."""
+        heads = self.add("Reshape", joined, [0, 0, 3, ATTENTION_HEADS, -1])
+        heads = self.add("Transpose", heads, perm=[2, 0, 3, 1, 4])
+        query, key, value = (self.add("Gather", heads, np.int64(part)) for part in range(3))
+        scale = (HIDDEN // ATTENTION_HEADS) ** -0.5
+        odds = self.add("FusedMatMul", query, key, domain=_RUNTIME, alpha=scale, transB=1)
+        seen = self.add("MatMul", self.add("Softmax", odds), value)
+        return self.add("Reshape", self.add("Transpose", seen, perm=[0, 2, 1, 3]), [0, 0, -1])
 
     def save(self, output: str, path: Path) -> None:
         tokens = helper.make_tensor_value_info("tokens", TensorProto.INT64, ["passages", "places"])
@@ -108,14 +111,9 @@ def export_encoder(encoder: Encoder, sample: Iterable[Batch], path: Path) -> Non
     places = graph.add(
         "Cast", graph.add("Slice", encoder.places.half(), [0], length), to=TensorProto.FLOAT
     )
-    states = graph.add("Add", graph.look_up(encoder.words), places)
-    states = graph.add(
-        "LayerNormalization", states, encoder.norm.weight, encoder.norm.bias, epsilon=EPSILON
-    )
+    states = graph.normalised(graph.look_up(encoder.words), places, encoder.norm)
     for layer in encoder.layers:
-        whole, weight, scale, zero = graph.quantised(states, layer.attend, seen[layer.attend])
-        inputs = whole, weight, layer.attend.bias, np.float32(1), scale, "", zero
-        attended = graph.add("QAttention", *inputs, domain=_RUNTIME, num_heads=ATTENTION_HEADS)
+        attended = graph.attended(graph.linear(states, layer.attend, seen[layer.attend]))
         mixed = graph.linear(attended, layer.mix, seen[layer.mix])
         states = graph.normalised(mixed, states, layer.mixed_norm)
         wide = graph.add(

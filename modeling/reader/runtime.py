@@ -12,7 +12,10 @@ def open_session(network: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    # That fused operator takes ten times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(
+        network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def usable_cores() -> int:

@@ -44,7 +44,7 @@ def sign_in_and_upload(browser, product, problems):
     return admin
 
 
-def test_from_upload_to_an_owners_page_with_no_settings(encoder, browser, product):
+def test_from_upload_to_an_owners_page_with_no_settings(browser, product):
     problems = []
     admin = sign_in_and_upload(browser, product, problems)
 

@@ -66,9 +66,7 @@ def test_short_jobs_pass_long_ones_and_workers_yield_to_the_web_server(product):
     assert workers == [min(web + 5, 19)] * 2
 
 
-@pytest.mark.once
-def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
-    assert "Run `samr migrate` first" in deployed.run("web").stderr
+def two_workers(deployed):
     assert deployed.run("migrate").returncode == 0
     deployed.launch("web")
     workers = []
@@ -80,6 +78,13 @@ def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
         workers.append(deployed.launch("worker", "--threads=1", **own))
     eventually(lambda: all(one.log.read_text().count("Ready") == 2 for one in workers))
     eventually(lambda: is_listening(deployed.port))
+    return workers
+
+
+@pytest.mark.once
+def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
+    assert "Run `samr migrate` first" in deployed.run("web").stderr
+    workers = two_workers(deployed)
     api = deployed.client()
 
     design = {"dataset": upload(api), "schemes": ["chi2"], "datasets": 8}
@@ -93,6 +98,22 @@ def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
     run = start_run(api, schemes=["chi2"])
     assert outcome(api, run) == "finished"
     assert not [path for path in deployed.folder.iterdir() if path.is_dir()]
+
+
+@pytest.mark.once
+def test_a_large_run_is_read_by_two_workers_that_share_no_disk(deployed):
+    workers = two_workers(deployed)
+    api = deployed.client()
+    rows = [(n % 50, f"Great coffee and a lovely patio, on visit {n}.") for n in range(15_000)]
+    content = csv_bytes([*rows, (0, "There was a cockroach in my soup.")], ["venue_id", "text"])
+
+    run = start_run(api, content, schemes=["surprise"])
+
+    assert outcome(api, run) == "finished"
+    shares = [re.findall(r"read a share of (\d+)", one.log.read_text()) for one in workers]
+    assert all(shares)
+    assert sum(map(int, shares[0] + shares[1])) <= 15_001
+    assert api("GET", f"{run}rankings/?incident=any")["count"] == 1
 
 
 @pytest.fixture

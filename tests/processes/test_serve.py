@@ -152,13 +152,14 @@ def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
 
 
 @pytest.mark.once
-def test_with_no_network_the_demo_runs_and_the_default_scheme_says_what_to_do(product, tmp_path):
+def test_with_no_network_only_outlier_is_missing_and_says_what_to_do(product, tmp_path):
     nowhere = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty"), "SAMR_MODEL_DIR": ""}
     product.environment |= nowhere
 
     links = product.start("demo")
-    refusal = product.run("rank", DEMO_FILE)
+    refusal = product.run("rank", DEMO_FILE, "--scheme", "outlier")
 
-    assert links.keys() == {"Admin", "Annotator"}
+    assert links.keys() == {"Admin", "Annotator", "Owner"}
+    assert ",True,safety," in product.run("rank", DEMO_FILE).stdout
     assert (refusal.returncode, refusal.stdout) == (1, "")
     assert "SAMR_MODEL_DIR" in refusal.stderr

@@ -60,7 +60,7 @@ def scores(run):
 
 
 @pytest.fixture
-def taught(dataset, encoder):
+def taught(dataset):
     study = opened(ranked(dataset, ["surprise", "random"]))
     vote_for(study, for_the_shorter(study))
     return study
