@@ -146,6 +146,8 @@ def _at_any_moment(votes: Votes, leader: int, tail: float, design: Design) -> Le
     these = now.widened(as_cast)
     found = rates(won, votes)
     looks = max(found.spread.pairs[0] / _EARLY_PAIRS, 1)
+    if design.stop_early:  # this bound is made for one look, so it cannot have all of the risk
+        looks /= EARLY_PART
     return Leads(these, these.widened(among_people(found, tail / looks)))
 
 
