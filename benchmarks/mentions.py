@@ -18,8 +18,8 @@ from typing import NamedTuple
 from scipy.stats import binomtest
 
 from modeling.files.reviews import Review
-from modeling.items.aliases import name_words
 from modeling.items.linking import link_items
+from modeling.items.names import name_words
 from modeling.items.proposals import propose_menus
 from modeling.text.words import ENGLISH_STOP_WORDS
 

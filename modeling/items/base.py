@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -12,6 +13,7 @@ from modeling.progress import Progress, ignore_progress
 from modeling.reader.reading import Reader
 from modeling.schemes.base import Named
 from modeling.settings import ItemSettings
+from modeling.text.language import ENGLISH, language_shares
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Mentions:
     item: Ints  # places in VenueItems.items
     start: Ints  # review.text[start:end] is the wording
     end: Ints
+    leaning: Floats  # from -1, surely against, to 1. NaN if it was not read, or passes no verdict
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class VenueItems:
     items: list[str]  # sorted, as the menu or the `item` column writes them
     subject: Ints  # for each review, the item that it is of, or -1
     mentions: Mentions
+
+    @cached_property
+    def language(self) -> str:
+        """The commonest."""
+        return next(iter(language_shares([review.text for review in self.reviews])), ENGLISH)
 
     @property
     def mention_counts(self) -> Ints:

@@ -1,35 +1,51 @@
 """Each venue's items, and where its reviews mention them."""
 
+import re
+from array import array
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import nan
 from zlib import crc32
 
 import numpy as np
 
+from modeling.batches import text_batches
 from modeling.files.reviews import Review
-from modeling.items.aliases import Aliases, name_words
 from modeling.items.base import Mentions, VenueItems
-from modeling.items.mentions import find_mentions
-from modeling.items.names import Words, display_name, keys_of
+from modeling.items.matching import Match
+from modeling.items.mentions import Linker, Mention, Read, leaning_of
+from modeling.items.names import Words, display_name, keys_of, name_words
 from modeling.progress import Progress, ignore_progress
+from modeling.reader.reading import Reader
+from modeling.text.language import UNREADABLE, language_of
+from modeling.text.sentences import Span, passages, sentence_spans
+
+_CHARACTERS_AT_ONCE = 300_000
+# The second paper counts this as a mention of the item that a review is of.
+_THIS_PLACE = re.compile(r"[Tt]his (?:place|spot|site|attraction|dish)\b")
 
 
 def link_items(
     reviews: Sequence[Review],
     menus: Mapping[str, Sequence[str]],
+    reader: Reader,
     on_progress: Progress = ignore_progress,
 ) -> list[VenueItems]:
     """The venues that have both reviews and items, in id order."""
     venues = []
     done = 0
+
+    def report(_: str, read: float) -> None:
+        on_progress("Finding mentions", (done + read * len(own)) / len(reviews))
+
     for venue_id, own in reviews_by_venue(reviews).items():
-        on_progress("Finding mentions", done / len(reviews))
-        done += len(own)
         items, item_of = _items(menus.get(venue_id, ()), {review.item for review in own})
         if items:
             subject = [item_of.get(review.item, -1) for review in own]
-            mentions = _mentions(own, items, subject)
+            mentions = _mentions(own, Linker(items, venue_words(own)), subject, reader, report)
             venues.append(VenueItems(venue_id, own, items, np.array(subject, np.int64), mentions))
+        done += len(own)
     return venues
 
 
@@ -77,12 +93,61 @@ def _items(menu: Iterable[str], reviewed: Iterable[str]) -> tuple[list[str], dic
     return items, {value: place[item] for value, item in chosen.items()}
 
 
-def _mentions(reviews: list[Review], items: list[str], subject: list[int]) -> Mentions:
-    aliases = Aliases(items, venue_words(reviews))
-    found = find_mentions([review.text for review in reviews], subject, aliases)
-    unnamed = np.array(subject) >= 0
-    unnamed[found[found[:, 1] == np.take(subject, found[:, 0]), 0]] = False
-    empty = [(review, subject[review], 0, 0) for review in np.flatnonzero(unnamed).tolist()]
-    review, item, start, end = np.vstack([found, np.array(empty, np.int64).reshape(-1, 4)]).T
-    order = np.lexsort((end, start, review))
-    return Mentions(review[order], item[order], start[order], end[order])
+def _mentions(
+    reviews: list[Review], linker: Linker, subjects: list[int], reader: Reader, report: Progress
+) -> Mentions:
+    texts, reviewed = [review.text for review in reviews], frozenset(subjects)
+    places, leanings = array("q"), array("d")
+    for batch in text_batches(texts, _CHARACTERS_AT_ONCE):
+        report("", batch.start / len(texts))
+        matches = {review: linker.matches(texts[review]) for review in batch}
+        # An item with reviews of its own is judged by those, not by asides in others' reviews.
+        wanted = {
+            review: _passages_of(
+                texts[review], [m for m in own if subjects[review] < 0 or not m.items <= reviewed]
+            )
+            for review, own in matches.items()
+        }
+        spans = [(review, span) for review, own in wanted.items() for span in set(own.values())]
+        found = reader.opinions([texts[review][slice(*span)] for review, span in spans])
+        read = {
+            (review, span): Read(opinions, span[0])
+            for (review, span), opinions in zip(spans, found, strict=True)
+            if opinions
+        }
+        for review, own in matches.items():
+            text, subject, passage = texts[review], subjects[review], wanted[review]
+            pairs = [(m, read[key] if (key := (review, passage.get(m))) in read else None) for m in own]
+            mentions = list(linker.mentions(text, pairs, subject))
+            for start, end, item, opinion in _with_subject(text, mentions, subject):
+                places.extend((review, item, start, end))
+                leanings.append(leaning_of(opinion) if opinion else nan)
+    review, item, start, end = np.array(places, np.int64).reshape(-1, 4).T
+    return Mentions(review, item, start, end, np.array(leanings))
+
+
+def _passages_of(text: str, matches: list[Match]) -> dict[Match, Span]:
+    """The reader's own passages, so that what another command has read is not read again."""
+    runs = passages(sentence_spans(text)) if matches else []
+    if not runs or language_of(text) == UNREADABLE:
+        return {}
+    spans = [(run[0][0], run[-1][1]) for run in runs]
+    starts = [start for start, _ in spans]
+    return {match: spans[max(bisect_right(starts, match.start) - 1, 0)] for match in matches}
+
+
+def _with_subject(text: str, mentions: list[Mention], subject: int) -> list[Mention]:
+    if subject < 0:
+        return mentions
+    mentions += (Mention(*found.span(), subject, None) for found in _THIS_PLACE.finditer(text))
+    kept = list(_apart(sorted(mentions, key=lambda mention: mention.start)))
+    named = any(mention.item == subject for mention in kept)
+    return kept if named else [Mention(0, 0, subject, None), *kept]
+
+
+def _apart(mentions: list[Mention]) -> Iterator[Mention]:
+    reach = 0
+    for mention in mentions:
+        if mention.start >= reach:
+            reach = mention.end
+            yield mention

@@ -4,6 +4,7 @@ import unicodedata
 from functools import lru_cache
 
 import regex
+from Stemmer import Stemmer
 
 from modeling.text.words import WORD
 
@@ -48,34 +49,30 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 # Only accents: in Indic scripts and in kana, a mark makes another word.
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _SILENT_E = ("che", "she", "xe", "sse", "ie", "oe")
-_SPELLINGS = {
+_ELIDED = regex.compile(r"^(?:[ld]|[dn]?[ae]ll)'")  # "l'entrecôte"
+_CYRILLIC = regex.compile(r"\p{Cyrillic}")
+# A name is the same with or without these: "and", "with", "of" and articles, in each language.
+_JOINERS = """
+and n with w in on over of the a  y con de del el la los las en al  et avec au aux du des le les l d
+und mit vom von der dem im  e di da della alla alle allo ai il  com do dos ao  met van het op
+и с со в из по на  的 の と
+"""
+# How a dish is served: "falafel" is short for "falafel platter".
+_SERVINGS = """
+appetizer starter entree dish side order extra plate platter bowl basket slice piece filet fillet
+breast lunch dinner special homemade house classic assiette plato piatto portion teller
+"""
+# Whoever has had one of these versions says so.
+_VERSIONS = "kid child children half mini gluten free vegan vegetarian enfant infantil kinder"
+_SHORT_FORMS = {
+    **dict.fromkeys(("veg", "veggie", "veggies"), "vegetable"),
+    **dict.fromkeys(("combo", "sampler"), "combination"),
+    **dict.fromkeys(("barbecue", "barbeque"), "bbq"),
+    "parm": "parmesan",
+    "macaroni": "mac",
     "leaves": "leaf",
-    "fry": "fries",
-    "loaves": "loaf",
-    "barbecue": "bbq",
-    "barbeque": "bbq",
-    "veggie": "vegetable",
-    "veggies": "vegetable",
-    "veg": "vegetable",
     "saint": "st",
     "mount": "mt",
-    "kabob": "kebab",
-    "kabobs": "kebab",
-    "kebob": "kebab",
-    "kebobs": "kebab",
-    "kebap": "kebab",
-    "kabab": "kebab",
-    "omelette": "omelet",
-    "omelettes": "omelet",
-    "doughnut": "donut",
-    "doughnuts": "donut",
-    "bleu": "blue",
-    "chilli": "chili",
-    "chillies": "chili",
-    "combination": "combo",
-    "fillet": "filet",
-    "fillets": "filet",
-    "macaroni": "mac",
 }
 
 
@@ -96,17 +93,26 @@ def page_name(line: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def word_key(word: str) -> str:
-    """What a word has in common with its plural, its possessive and its unaccented spelling."""
+    """What a word has in common with its plural, its other cases and its unaccented spelling."""
     key = word.casefold()
     if not key.isascii():
         key = _ACCENTS.sub("", unicodedata.normalize("NFKD", key)).casefold().replace("’", "'")
         key = key.translate(_PLAIN_LETTERS)
-    key = key.removesuffix("'s").replace("'", "")
-    return _singular(_SPELLINGS.get(key, key))
+    key = _ELIDED.sub("", key.removesuffix("'s")).replace("'", "")
+    if _CYRILLIC.match(key):
+        return str(Stemmer("russian").stemWord(key))
+    return _singular(_SHORT_FORMS.get(key, key))
 
 
 def keys_of(text: str) -> list[str]:
     return [word_key(word) for word in WORD.findall(text)]
+
+
+def name_words(line: str) -> Words:
+    """Lines with the same words are the same item."""
+    name = display_name(line)
+    keys = keys_of(name)
+    return tuple(key for key in keys if key not in JOINERS) or tuple(keys) or (name,)
 
 
 def _singular(word: str) -> str:
@@ -120,3 +126,6 @@ def _singular(word: str) -> str:
     if len(word) > 3 and word.endswith(_SILENT_E):
         return word[:-1]
     return word[:-1] + "i" if word.endswith("y") and len(word) > 3 else word
+
+
+JOINERS, SERVINGS, VERSIONS = (frozenset(keys_of(w)) for w in (_JOINERS, _SERVINGS, _VERSIONS))

@@ -14,7 +14,8 @@ from modeling.arrays import Floats, Ints
 from modeling.errors import SchemeUnavailableError
 from modeling.items.base import ItemContext, VenueItems
 from modeling.phrasing import counted
-from modeling.text.words import ENGLISH_STOP_WORDS, rough_pieces, words_in
+from modeling.text.language import ENGLISH, stop_words_for
+from modeling.text.words import rough_pieces, words_in
 
 _REVIEWS_BETWEEN_REPORTS = 2000
 
@@ -29,6 +30,7 @@ class Network:
     first: Ints  # each edge once, with first < second
     second: Ints
     weight: Ints
+    language: str = ENGLISH  # of the stems
 
     @property
     def degrees(self) -> Floats:
@@ -48,7 +50,7 @@ class Network:
 
     def vertices_of(self, words: frozenset[str]) -> Ints:
         """The vertices that share a stem with any of these words."""
-        wanted = _stems_of(words)
+        wanted = _stems_of(words, self.language)
         return self.item_count + np.flatnonzero([stem in wanted for stem in self.stems])
 
 
@@ -108,7 +110,7 @@ def build_network(
     edges, weight = np.unique(np.concatenate(pairs), return_counts=True)
     first, second = np.divmod(edges, size)
     counts = np.bincount(tokens, minlength=size)
-    return Network(len(venue.items), stems, counts, first, second, weight)
+    return Network(len(venue.items), stems, counts, first, second, weight, venue.language)
 
 
 def vertex_tokens(
@@ -129,13 +131,14 @@ def _tokenise(
     venue: VenueItems, on_reviews: Callable[[int], None]
 ) -> tuple[dict[str, int], Ints, Ints]:
     """Each stem's number, which follow the items', then the tokens and each token's review."""
-    stemmer = Stemmer("english")
+    stems_of = _stemmer(venue.language)
+    stop_words = stop_words_for([review.text for review in venue.reviews])
     numbers: defaultdict[str, int] = defaultdict(count(len(venue.items)).__next__)
 
     @cache
     def numbers_in(piece: bytes) -> list[int]:
-        words = [word for word in words_in(piece.decode()) if word not in ENGLISH_STOP_WORDS]
-        return [numbers[stem] for stem in stemmer.stemWords(words)]
+        words = [word for word in words_in(piece.decode()) if word not in stop_words]
+        return [numbers[stem] for stem in stems_of(words)]
 
     def tokens_in(text: str) -> Iterator[int]:
         return chain.from_iterable(map(numbers_in, rough_pieces([text])))
@@ -156,6 +159,14 @@ def _tokenise(
     return numbers, np.array(tokens, np.int64), np.repeat(np.arange(len(lengths)), lengths)
 
 
-@lru_cache(maxsize=4)
-def _stems_of(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(Stemmer("english").stemWords(words_in(" ".join(words))))
+def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
+    """Snowball's. It has none for Chinese or Japanese, whose characters are the words here."""
+    try:
+        return Stemmer(language).stemWords  # type: ignore[no-any-return]
+    except KeyError:
+        return list
+
+
+@lru_cache(maxsize=16)
+def _stems_of(words: frozenset[str], language: str) -> frozenset[str]:
+    return frozenset(_stemmer(language)(words_in(" ".join(words))))

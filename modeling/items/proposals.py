@@ -1,137 +1,81 @@
 """Likely item names from a venue's own reviews, for an admin to edit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from string import capwords
 
+from modeling.batches import text_batches
 from modeling.files.reviews import Review
-from modeling.items import lexicon
 from modeling.items.linking import reviews_by_venue, venue_words
-from modeling.items.names import Words
-from modeling.items.phrases import Phrase, phrases_in
+from modeling.items.names import Words, name_words
 from modeling.items.spelling import Speller
 from modeling.progress import Progress, ignore_progress
+from modeling.reader.opinions import Opinions
+from modeling.reader.reading import Reader
 
 MOST_PROPOSALS = 30
-_MOST_REVIEWS = 2000  # the order is by checksum, so the first ones are a fair sample
-_LEAST_SHARE_OF_BEST = 0.02
-_DISHES = lexicon.DISHES | lexicon.FORMS
-_NOT_FOOD = lexicon.PREMISES | lexicon.PLACES | lexicon.CONDIMENTS
-_SIGHTS = lexicon.PLACES - lexicon.PREMISES
-_VAGUE = lexicon.DESCRIPTIONS | lexicon.SERVINGS | lexicon.CUISINES | lexicon.PLACES
-
-
-@dataclass
-class _Evidence:
-    reviews: set[int] = field(default_factory=set)
-    chosen_in: set[int] = field(default_factory=set)  # as in "we ordered the ..."
-    capitalised_in: set[int] = field(default_factory=set)
-    wordings: Counter[str] = field(default_factory=Counter)
-
-    def add(self, phrase: Phrase, wording: str) -> None:
-        self.reviews.add(phrase.text)
-        if phrase.chosen:
-            self.chosen_in.add(phrase.text)
-        if phrase.capitalised:
-            self.capitalised_in.add(phrase.text)
-        self.wordings[" ".join(wording.lower().split())] += 1
+# Of each venue. Its reviews are in order of checksum, so the first ones are a fair sample.
+_CHARACTERS_READ = 150_000
+_NAMED = 0.5  # the reader's chance that a target is a particular dish, drink or product
+_ENOUGH_WEIGHT = 0.8  # such chances, summed over reviews
+_LEAST_SHARE_OF_BEST = 0.05
+_LONGEST_NAME = 50
 
 
 def propose_menus(
-    reviews: Sequence[Review], on_progress: Progress = ignore_progress
+    reviews: Sequence[Review], reader: Reader, on_progress: Progress = ignore_progress
 ) -> dict[str, list[str]]:
-    """For each venue, the likeliest names first. The list is empty if no phrase is likely."""
-    venues = reviews_by_venue(reviews)
-    menus = {}
-    for done, (venue_id, own) in enumerate(venues.items()):
-        on_progress("Proposing names", done / len(venues))
-        menus[venue_id] = _propose(own[:_MOST_REVIEWS])
-    return menus
-
-
-def _propose(reviews: list[Review]) -> list[str]:
-    texts = [review.text for review in reviews]
-    found: dict[Words, _Evidence] = defaultdict(_Evidence)
-    for phrase in phrases_in(texts):
-        found[phrase.words].add(phrase, texts[phrase.text][phrase.start : phrase.end])
-    own_name = venue_words(reviews)
-    score_of = _score_as_sight if _is_about_sights(found) else _score_as_dish
-    scores = {words: score_of(words, evidence, own_name) for words, evidence in found.items()}
-    floor = _LEAST_SHARE_OF_BEST * max(scores.values(), default=0)
-    ranked = sorted(
-        (words for words, score in scores.items() if score > floor),
-        key=lambda words: (-scores[words], words),
+    """For each venue, the likeliest names first. The list is empty if nothing is named."""
+    samples = {}
+    for venue_id, own in reviews_by_venue(reviews).items():
+        samples[venue_id] = own[: len(next(text_batches([r.text for r in own], _CHARACTERS_READ)))]
+    read = reader.opinions(
+        [review.text for own in samples.values() for review in own],
+        lambda _, share: on_progress("Proposing names", share),
     )
-    candidates = _without_misspellings(ranked[: 2 * MOST_PROPOSALS])
-    chosen = list(_without_repeats(candidates, found))[:MOST_PROPOSALS]
-    return [capwords(found[words].wordings.most_common(1)[0][0]) for words in chosen]
+    return {venue_id: _propose(own, islice(read, len(own))) for venue_id, own in samples.items()}
 
 
-def _is_about_sights(found: dict[Words, _Evidence]) -> bool:
-    def uses(nouns: frozenset[str]) -> int:
-        return sum(len(evidence.reviews) for words, evidence in found.items() if words[-1] in nouns)
+def _propose(reviews: list[Review], read: Iterable[Opinions | None]) -> list[str]:
+    weights: defaultdict[Words, float] = defaultdict(float)
+    wordings: defaultdict[Words, Counter[str]] = defaultdict(Counter)
+    for review, opinions in zip(reviews, read, strict=True):
+        chances: dict[Words, float] = {}
+        for target in opinions or ():
+            if target.named >= _NAMED and target.end - target.start <= _LONGEST_NAME:
+                wording = " ".join(review.text[target.start : target.end].lower().split())
+                words = name_words(wording)
+                chances[words] = max(chances.get(words, 0), target.named * target.sure)
+                wordings[words][wording] += 1
+        for words, chance in chances.items():
+            weights[words] += chance
 
-    return uses(_SIGHTS) > 2 * uses(lexicon.FOODS)
-
-
-def _score_as_sight(words: Words, evidence: _Evidence, own_name: frozenset[str]) -> float:
-    """Reviews that write the phrase as a proper name."""
-    proper = len(evidence.capitalised_in)
-    if proper < max(2, 0.4 * len(evidence.reviews)) or own_name.issuperset(words):
-        return 0
-    if len(words) == 1:
-        return 0 if words[0] in lexicon.KNOWN else 0.3 * proper + len(evidence.chosen_in)
-    return (1 if words[-1] in _SIGHTS else 0.5) * proper + len(evidence.chosen_in)
-
-
-def _score_as_dish(words: Words, evidence: _Evidence, own_name: frozenset[str]) -> float:
-    """Reviews that use the phrase, weighted by how much it looks like the name of a dish."""
-    count, chosen = len(evidence.reviews), len(evidence.chosen_in)
-    telling = [word for word in words if word not in _VAGUE]
-    if lexicon.FOODS.isdisjoint(words):
-        # Nothing but the way that people use it says that this is an item.
-        if own_name.issuperset(telling) or count < 2:
-            return 0
-        is_proper = len(evidence.capitalised_in) >= 0.7 * count
-        return 2 * chosen if chosen >= 2 and (chosen >= 0.15 * count or is_proper) else 0
-    if words[-1] in _NOT_FOOD:
-        return 0
-    if len(words) > 1 and own_name.issuperset(words[:-1]) and words[-1] in lexicon.STAPLES:
-        return 0.05 * count  # "Gino's pizza" is all of their pizzas
-    if len(words) == 1:
-        if count < 2 and not chosen and words[0] not in lexicon.DISHES:
-            return 0
-        if words[0] in lexicon.STAPLES:
-            return 0.05 * count
-        return (0.5 if words[0] in _DISHES else 0.15) * count + chosen
-    if count < 2:
-        # One review can be all that a small venue has, but it must be a plain case.
-        known = all(word in lexicon.KNOWN for word in words)
-        return 0.4 * (words[-1] in lexicon.FOODS and (known or chosen > 0))
-    return (1 if words[-1] in _DISHES else 0.7) * count + chosen
+    own_name = venue_words(reviews)
+    floor = max(_ENOUGH_WEIGHT, _LEAST_SHARE_OF_BEST * max(weights.values(), default=0))
+    ranked = sorted(weights, key=lambda words: (-weights[words], words))
+    likely = [w for w in ranked if weights[w] >= floor and not (len(w) > 1 and own_name >= set(w))]
+    chosen = _without_kinds(list(_without_respellings(likely[: 4 * MOST_PROPOSALS])), weights)
+    return [
+        capwords(wordings[words].most_common(1)[0][0]) for words in islice(chosen, MOST_PROPOSALS)
+    ]
 
 
-def _without_misspellings(ranked: list[Words]) -> list[Words]:
-    """Drops a phrase that the matcher would read as a likelier one."""
-    spellers: list[tuple[Words, Speller]] = []
+def _without_respellings(ranked: list[Words]) -> Iterator[Words]:
+    """Drops a name that the matcher would read as a likelier one."""
+    speller, seen = Speller(), set[object]()
     for words in ranked:
-        if not any(
-            tuple(word for key in words for word in speller.menu_words(key) or ("",)) == name
-            for name, speller in spellers
-        ):
-            spellers.append((words, Speller([words])))
-    return [name for name, _ in spellers]
+        spelt = [speller.known.get(key) or (*speller.words_like(key), key)[0] for key in words]
+        if seen.isdisjoint(forms := {frozenset(spelt), "".join(spelt)}):
+            seen |= forms
+            for key in spelt:
+                speller.learn(key)
+            yield words
 
 
-def _without_repeats(ranked: list[Words], found: dict[Words, _Evidence]) -> Iterator[Words]:
-    """Drops a phrase that is short for another, or is a kind of which others are examples."""
-    seen: set[frozenset[str]] = set()
+def _without_kinds(ranked: list[Words], weights: dict[Words, float]) -> Iterator[Words]:
+    """Drops a name that is short for another, or is a kind of which others are examples."""
     for words in ranked:
-        part = frozenset(words)
-        longer = [other for other in ranked if part < set(other)]
-        examples = sum(len(found[other].reviews) for other in longer)
-        needed = 0.25 if len(words) == 1 else 0.6
-        if part not in seen and examples < needed * len(found[words].reviews):
-            seen.add(part)
+        examples = sum(weights[other] for other in ranked if set(words) < set(other))
+        if examples < (0.5 if len(words) == 1 else 1) * weights[words]:
             yield words

@@ -1,65 +1,58 @@
-"""Which words of a menu a reviewer's word stands for, though misspelt, joined or translated."""
+"""Which known word a reviewer's word stands for, though misspelt or inflected."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import groupby, pairwise
 
-from modeling.items import lexicon
+from rapidfuzz.distance import OSA
+
 from modeling.items.names import Words
+from modeling.text.words import ENGLISH_STOP_WORDS
 
-_SHORTEST_MISSPELT = 5
-_SHORTEST_HALF = 3
-_LONGEST_WORD = 30
+_SHORTEST = 4
+_LETTERS_AN_EDIT = 5
+_LONGEST_ENDING = 3
+_DOUBLES, _VOWELS = re.compile(r"(.)\1+"), re.compile("[aeiouy]+")
 
 
 class Speller:
-    def __init__(self, names: Sequence[Words]) -> None:
-        self.words = frozenset(word for name in names for word in name)
-        self._other_forms: dict[str, Words] = {
-            a + b: (a, b) for name in names for a, b in pairwise(name)
-        }
-        for group in lexicon.SYNONYMS:
-            if len(on_menu := tuple(group & self.words)) == 1:
-                self._other_forms |= dict.fromkeys(group, on_menu)
-        self._near: dict[str, set[str]] = defaultdict(set)
-        self.halves: dict[str, dict[str, str]] = defaultdict(dict)  # "rib": {"eye": "ribeye"}
-        for word in self.words:
-            if not _SHORTEST_MISSPELT <= len(word) <= _LONGEST_WORD or not word.isalpha():
-                continue
-            for variant in _variants(word):
-                self._near[variant].add(word)
-            for cut in range(_SHORTEST_HALF, len(word) - _SHORTEST_HALF + 1):
-                if word[:cut] not in lexicon.FUNCTION_WORDS:
-                    self.halves[word[:cut]][word[cut:]] = word
-        self.second_halves = {half for endings in self.halves.values() for half in endings}
-        self._openings = {variant[:2] for variant in self._near}
+    def __init__(self) -> None:
+        self._by_opening: defaultdict[str, list[str]] = defaultdict(list)
+        self.known: dict[str, str] = {}
 
-    def is_misspelt(self, key: str) -> bool:
-        """For a key that has menu words."""
-        return key not in self.words and key not in self._other_forms
+    def learn(self, word: str) -> str:
+        """Returns the spelling that stands for it: a menu may have both "kebab" and "kabab"."""
+        if word not in self.known:
+            twins = [twin for twin in self.words_like(word) if _are_twins(word, twin)]
+            self.known[word] = twins[0] if twins else word
+            if not twins and len(word) >= _SHORTEST and word.isalpha():
+                self._by_opening[_skeleton(word)[:3]].append(word)
+        return self.known[word]
 
-    def menu_words(self, key: str) -> Words:
-        if key in self.words:
-            return (key,)
-        if key in lexicon.FUNCTION_WORDS:
+    def words_like(self, key: str) -> Words:
+        """The nearest, or nothing."""
+        if len(key) < _SHORTEST or key in ENGLISH_STOP_WORDS:
             return ()
-        if key in self._other_forms:
-            return self._other_forms[key]
-        if (
-            not _SHORTEST_MISSPELT <= len(key) <= _LONGEST_WORD
-            or key[:2] not in self._openings
-            or key in lexicon.KNOWN
-        ):
-            return ()
-        near = {word for variant in _variants(key) for word in self._near.get(variant, ())}
-        return tuple(near) if len(near) == 1 else ()
+        near = [word for word in self._by_opening.get(_skeleton(key)[:3], ()) if _alike(key, word)]
+        return (min(near, key=lambda word: (OSA.distance(key, word), word)),) if near else ()
 
 
-def without_doubles(word: str) -> str:
-    return "".join(letter for letter, _ in groupby(word))
+def _skeleton(word: str) -> str:
+    """Transliterations differ in their vowels and doubled letters: "kebab", "kabbob"."""
+    return _VOWELS.sub("a", _DOUBLES.sub(r"\1", word))
 
 
-def _variants(word: str) -> list[str]:
-    """Two words share a variant if they differ by doubled letters and about one other."""
-    single = without_doubles(word)
-    return [single, *(single[:cut] + single[cut + 1 :] for cut in range(1, len(single)))]
+def _are_twins(first: str, second: str) -> bool:
+    sound_alike = _skeleton(first).rstrip("a") == _skeleton(second).rstrip("a")
+    return sound_alike and OSA.distance(first, second) == 1
+
+
+def _alike(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    if len(long) < _LETTERS_AN_EDIT:
+        return False
+    inflected = long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING
+    return (
+        (inflected and len(short) >= _LETTERS_AN_EDIT)
+        or OSA.distance(first, second) <= len(long) // _LETTERS_AN_EDIT
+        or _skeleton(first) == _skeleton(second)
+    )

@@ -19,6 +19,7 @@ from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from modeling.phrasing import counted
+from modeling.reader.reading import Reader
 from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 from modeling.writing import WRITERS
@@ -70,7 +71,7 @@ class Command(ReadingCommand):
             menus, notes = read_with(partial(read_menus, venues=venues), path, options, "menu")
         if path := options["truth"]:
             truth = read_with(partial(read_truth, venues=venues), path, options, "truth")
-        context, _, more_notes = prepare_items(reviews, menus, settings, self.show_progress)
+        context, _, more_notes = prepare_items(reviews, menus, settings, Reader(), self.show_progress)
         for note in notes + more_notes:
             self.note(note)
 

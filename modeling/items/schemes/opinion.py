@@ -1,14 +1,20 @@
 """How well people speak of each item."""
 
 from modeling.items.base import ItemContext, ItemScheme, ItemScores
+from modeling.items.scoring import score_venue
 
 
-def _score(context: ItemContext) -> list[ItemScores]:
-    # Imported late: SciPy is slow to load, and web processes never rank.
-    from modeling.items.opinion.model import load_model
-    from modeling.items.opinion.scoring import score_items
+def score(context: ItemContext) -> list[ItemScores]:
+    total = sum(len(venue.reviews) for venue in context.venues)
+    scores, done = [], 0
 
-    return score_items(context, load_model())
+    def report(_: str, share: float) -> None:
+        context.on_progress("Reading opinions", (done + share * len(venue.reviews)) / total)
+
+    for venue in context.venues:
+        scores.append(score_venue(venue, context.reader, report))
+        done += len(venue.reviews)
+    return scores
 
 
 SCHEME = ItemScheme(
@@ -16,5 +22,5 @@ SCHEME = ItemScheme(
     "Opinion",
     "How well people speak of the item, from 1 (badly) to 5 (warmly). Each person counts once, "
     "and an item with few opinions stays near the venue's mean.",
-    _score,
+    score,
 )

@@ -1,7 +1,6 @@
 """Many people's opinions to one score for each item, with an interval."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from modeling.arrays import Floats, Ints
 
@@ -23,6 +22,8 @@ def one_each(item: Ints, person: Ints, value: Floats) -> tuple[Ints, Floats]:
 
 def shrunk_means(item: Ints, value: Floats, item_count: int) -> tuple[Floats, Floats, Floats]:
     """Each item's posterior mean and 95% interval, under a normal model of unknown variance."""
+    from scipy.special import stdtrit  # late: it is slow to load, and web processes never rank
+
     venue_mean = value.mean() if len(value) else NEUTRAL
     weight = np.bincount(item, minlength=item_count) + PRIOR_OPINIONS
     offset = value - venue_mean

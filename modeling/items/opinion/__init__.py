@@ -1,1 +1,0 @@
-"""How well people speak of an item."""

@@ -1,0 +1,124 @@
+"""Gathers the opinions of a venue's items, then pools and quotes them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from modeling.arrays import Floats, Ints
+from modeling.items import quotes
+from modeling.items.base import ItemScores, Quote, VenueItems
+from modeling.items.pooling import BEST, NEUTRAL, one_each, shrunk_means, without_lone_winners
+from modeling.items.quotes import Candidate
+from modeling.progress import Progress
+from modeling.reader import answers as column
+from modeling.reader.reading import Depth, Reader, Readings
+from modeling.text.sentences import sentence_spans
+
+# An item's reviews share this many characters, and none gets fewer than its opening.
+_CHARACTERS_AN_ITEM, _OPENING = 20_000, 100
+_MOST_REVIEWS = 1000  # of one item. They are in order of checksum, so the first are a fair sample
+_TRIED_EACH_WAY = 5  # candidates for an item's quotes
+_STARS_FOR, _STARS_AGAINST = 4.0, 3.5
+
+
+def score_venue(venue: VenueItems, reader: Reader, on_progress: Progress) -> ItemScores:
+    person = _people(venue)
+    reviews, texts = _openings(venue)
+    readings = reader.read(texts, Depth.SKIM, lambda step, share: on_progress(step, share / 2))
+    sizes = np.diff(readings.offsets)
+    text_of = np.arange(len(texts)).repeat(sizes)
+    stars = np.bincount(text_of, readings.answers[:, column.STARS], len(texts)) / sizes.clip(min=1)
+    stars += column.USUAL_STARS
+    judged = reviews[sizes > 0]
+
+    mentions = venue.mentions
+    said = ~np.isnan(mentions.leaning) & (mentions.item != venue.subject[mentions.review])
+    item, value = one_each(
+        np.concatenate((venue.subject[judged], mentions.item[said])),
+        person[np.concatenate((judged, mentions.review[said]))],
+        np.concatenate((stars[sizes > 0], NEUTRAL + (BEST - NEUTRAL) * mentions.leaning[said])),
+    )
+    score, low, high = shrunk_means(item, value, len(venue.items))
+    score = without_lone_winners(score, np.bincount(item, minlength=len(score)))
+
+    on_progress("", 0.5)
+    tried = [
+        *_around_mentions(venue, np.flatnonzero(said), person),
+        *_telling_sentences(venue, readings, reviews[text_of], stars[text_of], person),
+    ]
+    of_item: list[list[tuple[float, Candidate]]] = [[] for _ in venue.items]
+    for clear, candidate in zip(quotes.clearness(tried, reader), tried, strict=True):
+        of_item[candidate.item].append((clear, candidate))
+    return ItemScores(score, np.minimum(low, score), high, list(map(quotes.choose_quotes, of_item)))
+
+
+def _people(venue: VenueItems) -> Ints:
+    """A number for each review's author. A review with no user id has an author of its own."""
+    first_by: dict[str | int, int] = {}
+    authors = [first_by.setdefault(r.user_id or n, n) for n, r in enumerate(venue.reviews)]
+    return np.array(authors, np.int64)
+
+
+def _openings(venue: VenueItems) -> tuple[Ints, list[str]]:
+    """The reviews of items that are skimmed, and the whole sentences that each begins with."""
+    of_item = defaultdict(list)
+    for review in np.flatnonzero(venue.subject >= 0).tolist():
+        of_item[venue.subject[review]].append(review)
+    reviews, texts = [], []
+    for own in of_item.values():
+        share = max(_CHARACTERS_AN_ITEM // len(own), _OPENING)
+        for review in own[:_MOST_REVIEWS]:
+            text = venue.reviews[review].text
+            if len(text) > share:
+                ends = [end for _, end in sentence_spans(text[:share])[:-1]]
+                text = text[: ends[-1] if ends else share]
+            reviews.append(review)
+            texts.append(text)
+    return np.array(reviews, np.int64), texts
+
+
+def _around_mentions(venue: VenueItems, said: Ints, person: Ints) -> Iterator[Candidate]:
+    """From the clearest mentions of each item, one a person."""
+    found = venue.mentions
+    clear = said[np.abs(found.leaning[said]) >= quotes.CLEAR_LEANING]
+    people: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
+    sentences: dict[int, list[tuple[int, int]]] = {}
+    for place in clear[np.argsort(-np.abs(found.leaning[clear]), kind="stable")].tolist():
+        review, item = int(found.review[place]), int(found.item[place])
+        favourable, text = bool(found.leaning[place] > 0), venue.reviews[review].text
+        heard = people[item, favourable]
+        if len(heard) < _TRIED_EACH_WAY and person[review] not in heard:
+            if review not in sentences:
+                sentences[review] = sentence_spans(text)
+            name = int(found.start[place]), int(found.end[place])
+            for start, end in quotes.spans_around(text, sentences[review], name):
+                heard.add(person[review])
+                quote, within = Quote(review, start, end, favourable), (name[0] - start, name[1] - start)
+                yield Candidate(item, quote, person[review], text[start:end], within)
+
+
+def _telling_sentences(
+    venue: VenueItems, readings: Readings, review: Ints, stars: Floats, person: Ints
+) -> Iterator[Candidate]:
+    """Of reviews of an item, the skimmed sentences that lean most as their review does."""
+    mentions, subject = venue.mentions, venue.subject[review]
+    names_another = mentions.review[mentions.item != venue.subject[mentions.review]]
+    alone = ~np.isin(review, names_another)
+    tone = readings.answers[:, column.PRAISE] - readings.answers[:, column.BLAME]
+    for favourable, leans in ((True, stars > _STARS_FOR), (False, stars < _STARS_AGAINST)):
+        places = np.flatnonzero(leans & ((tone > 0) == favourable))
+        places = places[np.lexsort((-np.abs(tone[places]), ~alone[places], subject[places]))]
+        for own in np.split(places, np.flatnonzero(np.diff(subject[places])) + 1):
+            found = (
+                Quote(int(review[at]), int(readings.start[at]), int(readings.end[at]), favourable)
+                for at in own
+                if alone[at]
+            )
+            candidates = (
+                Candidate(int(venue.subject[quote.review]), quote, person[quote.review], text, None)
+                for quote in found
+                if quotes.is_quotable(text := venue.reviews[quote.review].text[quote.start : quote.end])
+            )
+            yield from islice(candidates, _TRIED_EACH_WAY)
