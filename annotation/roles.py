@@ -14,9 +14,9 @@ _VIEWER_PAGES = (
 # Not annotators, invitations, owner links or checks: each grants something or gives answers away.
 _VIEWER_RESOURCES = (
     *("dataset", "upload", "import", "outsidescores", "menu", "run", "topic", "evaluation"),
-    *("itemrun", "job", "study", "studyevent", "learned-scheme"),
+    *("itemrun", "opinionrun", "job", "study", "studyevent", "learned-scheme"),
 )
-_VIEWER_ROWS = ("rankings", "items", "pairs", "votes", "people")
+_VIEWER_ROWS = ("rankings", "items", "opinions", "pairs", "votes", "people")
 _VIEWER_API = (
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),

@@ -26,6 +26,7 @@ _WORK = {
     Job.Task.CHOOSE_PAIRS: "pairing.choose_study_pairs",
     Job.Task.RUN_TRIAL: "evaluations.run_trial",
     Job.Task.RANK_ITEMS: "item_runs.rank_dataset_items",
+    Job.Task.READ_OPINIONS: "opinion_runs.read_dataset_opinions",
     Job.Task.CLEAN_UP: "datasets.clean_up",
     Job.Task.LEARN: "learning.learn_scheme",
 }

@@ -21,6 +21,7 @@ from modeling.items.base import VenueItems
 from modeling.items.line import embed, sample_count
 from modeling.items.linking import link_items
 from modeling.items.network import build_network, vertex_tokens
+from modeling.reader.reading import Reader
 from modeling.settings import ItemSettings
 
 SETTINGS = ItemSettings()
@@ -84,7 +85,7 @@ def compare_command(path: str, sentences: Sentences) -> None:
 
 
 def main(path: str, cities: str = "5") -> None:
-    venues = link_items(read_reviews(Path(path).read_bytes()).reviews, {})
+    venues = link_items(read_reviews(Path(path).read_bytes()).reviews, {}, Reader())
     venues.sort(key=lambda venue: -len(venue.reviews))
     sentences = [sentences_of(venue) for venue in venues]
     largest = venues[: int(cities)]

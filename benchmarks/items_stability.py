@@ -17,6 +17,7 @@ from modeling.items.line import sample_count
 from modeling.items.linking import link_items
 from modeling.items.network import networks_of
 from modeling.items.schemes import embedding
+from modeling.reader.reading import Reader
 from modeling.settings import ItemSettings
 
 
@@ -31,7 +32,9 @@ def main() -> None:
     reviews = read_reviews(options.reviews.read_bytes()).reviews
     known = {review.venue_id for review in reviews}
     menus = read_menus(options.menu.read_bytes(), known)[0] if options.menu else {}
-    venues = link_items([r for r in reviews if r.venue_id in (options.venue or known)], menus)
+    venues = link_items(
+        [r for r in reviews if r.venue_id in (options.venue or known)], menus, Reader()
+    )
     contexts = [ItemContext(venues, ItemSettings(seed=seed)) for seed in range(options.seeds)]
     runs = [embedding.score(context) for context in contexts]
 

@@ -1,16 +1,15 @@
 """Precision and recall of mention finding on model-labelled sentences, and of name proposals.
 
-    python -m benchmarks.mentions DATA_FOLDER [--print-sample N | --errors]
+    python -m benchmarks.mentions DATA_FOLDER [--print-sample | --errors] [--proposals]
 
 The folder holds restaurant_reviews.csv.gz and restaurant_menus.csv. `--print-sample` prints
-the Nth 300 sentences and their menus for labelling, without running the matcher.
+the held-out sentences and their menus for labelling, without running the matcher.
 """
 
 import argparse
 import csv
 import gzip
 import hashlib
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -21,12 +20,16 @@ from modeling.files.reviews import Review
 from modeling.items.linking import link_items
 from modeling.items.names import name_words
 from modeling.items.proposals import propose_menus
-from modeling.text.words import ENGLISH_STOP_WORDS
+from modeling.reader.reading import Reader
+from modeling.text.sentences import sentence_spans
+from modeling.text.words import ENGLISH_STOP_WORDS, words_in
+from training.data import LABELS as TRAINING_LABELS
+from training.data import rows_of
 
 LABELS = Path(__file__).with_name("mention_labels.csv")
 SEED = 1
 # Most sentences name no dish, so more are drawn from those that share a word with the menu.
-WITH_MENU_WORD, WITHOUT = 250, 50
+WITH_MENU_WORD, WITHOUT = 350, 70
 
 
 class Sentence(NamedTuple):
@@ -49,45 +52,45 @@ def load(folder: Path) -> tuple[list[Review], list[tuple[str, str]]]:
 
 
 def held_out_menus(lines: list[tuple[str, str]]) -> dict[str, list[str]]:
-    """Half of the restaurants. The rules were first written on the other half."""
+    """Half of the restaurants. The matcher was designed on the other half."""
     venues = sorted({venue for venue, _ in lines}, key=_digest)
     return {
         venue: [line for owner, line in lines if owner == venue]
-        for venue in venues[len(venues) // 2 :]
+        for venue in venues[: len(venues) // 2]
     }
 
 
-def draw(reviews: list[Review], menus: dict[str, list[str]], number: int) -> list[Sentence]:
-    """Samples are numbered from 1, and share no sentence."""
+def draw(reviews: list[Review], menus: dict[str, list[str]]) -> list[Sentence]:
+    """From reviews whose targets the reader was not fitted on."""
+    fitted = {
+        row["review_id"]
+        for row in rows_of(TRAINING_LABELS / "passages.csv")
+        if row["corpus"] == "restaurant_reviews" and row["targets"]
+    }
     menu_stems = {venue: _stems(" ".join(menu)) for venue, menu in menus.items()}
     strata = defaultdict(list)
     for row, review in enumerate(reviews):
-        if review.venue_id in menus:
-            for found in re.finditer(r"\w[^.!?\n]*", review.text):
-                shares = not menu_stems[review.venue_id].isdisjoint(_stems(found[0]))
-                strata[shares].append(Sentence(row, *found.span()))
+        if review.venue_id in menus and review.review_id not in fitted:
+            for start, end in sentence_spans(review.text):
+                shares = not menu_stems[review.venue_id].isdisjoint(_stems(review.text[start:end]))
+                strata[shares].append(Sentence(row, start, end))
     for sentences in strata.values():
         sentences.sort(key=lambda sentence: _digest(f"{SEED} {sentence.row} {sentence.start}"))
-    print(f"{len(strata[True]):,} sentences share a word with the menu, {len(strata[False]):,} not")
-    return sorted(
-        sentence
-        for shares, size in ((True, WITH_MENU_WORD), (False, WITHOUT))
-        for sentence in strata[shares][(number - 1) * size : number * size]
-    )
+    return sorted(strata[True][:WITH_MENU_WORD] + strata[False][:WITHOUT])
 
 
 def _stems(text: str) -> set[str]:
-    words = re.findall(r"[a-z]{3,}", text.lower())
-    return {word.removesuffix("s")[:5] for word in words if word not in ENGLISH_STOP_WORDS}
+    words = set(words_in(text)) - ENGLISH_STOP_WORDS
+    return {word.removesuffix("s")[:5] for word in words if len(word) > 2}
 
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def print_sample(reviews: list[Review], lines: list[tuple[str, str]], number: int) -> None:
+def print_sample(reviews: list[Review], lines: list[tuple[str, str]]) -> None:
     menus = held_out_menus(lines)
-    sample = draw(reviews, menus, number)
+    sample = draw(reviews, menus)
     for venue in menus:
         print(f"\n# {venue}")
         print(" | ".join(f"{n} {line}" for n, (owner, line) in enumerate(lines) if owner == venue))
@@ -98,33 +101,35 @@ def print_sample(reviews: list[Review], lines: list[tuple[str, str]], number: in
 
 def score(reviews: list[Review], lines: list[tuple[str, str]], *, show_errors: bool) -> None:
     """Counts pairs of a sentence and an item that it mentions."""
-    found = defaultdict(list)
-    for venue in link_items(reviews, held_out_menus(lines)):
+    labels, menus, found = list(rows_of(LABELS)), defaultdict(list), defaultdict(list)
+    for owner, line in lines:
+        menus[owner].append(line)
+    labelled = [reviews[row] for row in {int(label["row"]) for label in labels}]
+    for venue in link_items(labelled, menus, Reader()):
         mentions = venue.mentions
         for review, item, start in zip(mentions.review, mentions.item, mentions.start, strict=True):
             found[int(venue.reviews[review].review_id)].append((start, venue.items[item]))
 
     samples: dict[str, Counter[str]] = defaultdict(Counter)
-    with LABELS.open(encoding="utf-8", newline="") as file:
-        for label in csv.DictReader(file):
-            row, start, end = (int(label[field]) for field in Sentence._fields)
-            given = {name_words(item) for place, item in found[row] if start <= place < end}
-            wanted = set()
-            for dish in label["menu_rows"].split():
-                # "3|9" is one dish that the menu lists twice, so either row is right.
-                either = {name_words(lines[int(n)][1]) for n in dish.split("|")}
-                wanted.add(min(either & given or either))
-            samples[label["sample"]].update(
-                right=len(wanted & given), precision=len(given), recall=len(wanted)
-            )
-            if show_errors and wanted != given:
-                print(f"{reviews[row].text[start:end]}\n  +{given - wanted} -{wanted - given}")
+    for label in labels:
+        row, start, end = (int(label[field]) for field in Sentence._fields)
+        given = {name_words(item) for place, item in found[row] if start <= place < end}
+        wanted = set()
+        for dish in label["menu_rows"].split():
+            # "3|9" is one dish that the menu lists twice, so either row is right.
+            either = {name_words(lines[int(n)][1]) for n in dish.split("|")}
+            wanted.add(min(either & given or either))
+        samples[label["sample"]].update(
+            right=len(wanted & given), precision=len(given), recall=len(wanted)
+        )
+        if show_errors and wanted != given:
+            print(f"{reviews[row].text[start:end]}\n  +{given - wanted} -{wanted - given}")
     for sample, counts in samples.items():
         for measure in ("precision", "recall"):
             test = binomtest(counts["right"], counts[measure])
             low, high = test.proportion_ci(method="wilson")
             print(
-                f"Sample {sample}: {measure} {test.statistic:.3f} "
+                f"{sample}: {measure} {test.statistic:.3f} "
                 f"({test.k}/{test.n}; 95% interval {low:.2f} to {high:.2f})"
             )
 
@@ -135,11 +140,13 @@ def score_proposals(reviews: list[Review], lines: list[tuple[str, str]]) -> None
     reviews = [review for review in reviews if review.venue_id in menus]
     proposed = [
         Review(f"We had the {name}.", venue_id=venue)
-        for venue, names in propose_menus(reviews).items()
+        for venue, names in propose_menus(reviews, Reader()).items()
         for name in names
     ]
     on_menu = covered = top = 0
-    for real, trial in zip(link_items(reviews, menus), link_items(proposed, menus), strict=True):
+    for real, trial in zip(
+        link_items(reviews, menus, Reader()), link_items(proposed, menus, Reader()), strict=True
+    ):
         on_menu += len(set(trial.mentions.review))
         most_mentioned = (-real.mention_counts).argsort(kind="stable")[:10]
         covered += int((trial.mention_counts[most_mentioned] > 0).sum())
@@ -151,14 +158,16 @@ def score_proposals(reviews: list[Review], lines: list[tuple[str, str]]) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--print-sample", type=int, metavar="N")
+    parser.add_argument("--print-sample", action="store_true")
     parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--proposals", action="store_true")
     arguments = parser.parse_args()
     reviews, lines = load(arguments.folder)
     if arguments.print_sample:
-        print_sample(reviews, lines, arguments.print_sample)
+        print_sample(reviews, lines)
     else:
         score(reviews, lines, show_errors=arguments.errors)
+    if arguments.proposals:
         score_proposals(reviews, lines)
 
 

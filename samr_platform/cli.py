@@ -31,11 +31,12 @@ Files, with no server or database
   pairs       List the review pairs on which two schemes disagree most
   evaluate    Measure the schemes on pseudo-venues, or against grades
   items       Rank each venue's dishes, or each city's attractions
+  opinions    List what each review praises or blames, and its menu line
   agreement   Report vote shares and Bangdiwala's B for a file of votes
 
 `samr COMMAND --help` lists a command's options. Django's own commands work too.
 """
-_FILE_COMMANDS = {"rank", "pairs", "evaluate", "items", "agreement"}
+_FILE_COMMANDS = {"rank", "pairs", "evaluate", "items", "opinions", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
 _DEMO_COMMANDS = {*_ACCESS_COMMANDS, "backup", "restore"}
 _WORKER_NICENESS = 5

@@ -17,6 +17,7 @@ from annotation.services.item_runs import start_item_run
 from annotation.services.jobs import cancel_job
 from annotation.services.learning import start_learning
 from annotation.services.menus import set_menu
+from annotation.services.opinion_runs import start_opinion_run
 from annotation.services.owners import create_owner_link
 from annotation.services.people import set_excluded
 from annotation.services.runs import name_topic, start_run
@@ -106,6 +107,7 @@ def plant():
         )
 
     run, item_run, evaluation = start_each()
+    opinion_run = start_opinion_run(dataset)
     work()
     run.refresh_from_db()
     for topic in run.topic_set.all():
@@ -144,6 +146,7 @@ def plant():
         "menus": Menu.objects.filter(venue=venue),
         "runs": [run, failed[0], waiting[0]],
         "item-runs": [item_run, failed[1], waiting[1]],
+        "opinion-runs": [opinion_run],
         "evaluations": [evaluation, failed[2], waiting[2]],
         "jobs": [run.job, failed[0].job],
         "topics": run.topic_set.all()[:1],

@@ -7,12 +7,11 @@ from django.db.models import QuerySet
 from rest_framework import generics, mixins, serializers, viewsets
 
 from annotation.api.deleting import Deleting
-from annotation.api.jobs import Cancellable, JobSerializer
+from annotation.api.jobs import Cancellable, JobSerializer, finished
 from annotation.api.reading import ReadOptionsSerializer, take_options
 from annotation.api.streaming import Export
 from annotation.api.strict import reference, take
 from annotation.models import Dataset, ItemRun, RankedItem
-from annotation.services.errors import ConflictError
 from annotation.services.item_runs import start_item_run
 from modeling.files.files import read_limited
 from modeling.items.schemes import ITEM_SCHEMES
@@ -90,9 +89,7 @@ class _RankedItems(generics.GenericAPIView[RankedItem]):
     filterset_class = RankedItemFilter
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        run = generics.get_object_or_404(ItemRun.visible(), pk=self.kwargs["id"])
-        if not run.job.finished:
-            raise ConflictError(f"{run} has no rankings: its status is {run.job.status}.")
+        run = finished(ItemRun.visible(), self.kwargs["id"], "rankings")
         return super().filter_queryset(queryset.filter(item_run=run))
 
 

@@ -2,15 +2,25 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from rest_framework import generics, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.strict import StrictSerializer
 from annotation.models import Job
+from annotation.services.errors import ConflictError
 from annotation.services.jobs import cancel_job, retry_job
+
+
+def finished(subjects: QuerySet[Any], pk: str, rows: str) -> Any:
+    """The one whose rows are asked for, which exist only once its job has finished."""
+    subject = generics.get_object_or_404(subjects, pk=pk)
+    if not subject.job.finished:
+        raise ConflictError(f"{subject} has no {rows}: its status is {subject.job.status}.")
+    return subject
 
 
 class JobSerializer(StrictSerializer):

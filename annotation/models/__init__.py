@@ -15,6 +15,7 @@ from annotation.models.items import ItemRun, Menu, RankedItem
 from annotation.models.jobs import Job
 from annotation.models.learning import LearnedScheme
 from annotation.models.operations import Pulse, Submission
+from annotation.models.opinions import Opinion, OpinionRun
 from annotation.models.owners import OwnerLink
 from annotation.models.people import Annotator, Invitation
 from annotation.models.readings import Reading
@@ -38,6 +39,8 @@ __all__ = [
     "Job",
     "LearnedScheme",
     "Menu",
+    "Opinion",
+    "OpinionRun",
     "OutsideScores",
     "OwnerLink",
     "Pair",

@@ -9,6 +9,7 @@ class Job(models.Model):
         CHOOSE_PAIRS = "samr.choose_pairs"
         RUN_TRIAL = "samr.run_trial"
         RANK_ITEMS = "samr.rank_items"
+        READ_OPINIONS = "samr.read_opinions"
         IMPORT = "samr.import"
         LEARN = "samr.learn"
         CLEAN_UP = "samr.clean_up"

@@ -16,6 +16,7 @@ from annotation.models import (
     Import,
     Invitation,
     Job,
+    Opinion,
     Pair,
     RankedItem,
     RankedReview,
@@ -50,6 +51,7 @@ _LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
     (Pair, "study__run"),
     (RankedReview, "ranking__run"),
     (RankedItem, "item_run"),
+    (Opinion, "opinion_run"),
 )
 
 
@@ -84,7 +86,7 @@ def import_dataset(
 
 
 def _jobs_of(dataset: Dataset) -> QuerySet[Job]:
-    owners = "run", "study__run", "trial__evaluation", "item_run", "upload"
+    owners = "run", "study__run", "trial__evaluation", "item_run", "opinion_run", "upload"
     return Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
 
 

@@ -1,7 +1,7 @@
 """Deleting runs, evaluations and schemes. What a study rests on stays."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, get_args
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,9 +11,9 @@ from annotation.models import (
     ItemRun,
     Job,
     LearnedScheme,
+    OpinionRun,
     OutsideScores,
     OwnerLink,
-    RankedItem,
     RankedReview,
     Ranking,
     Run,
@@ -25,7 +25,8 @@ from annotation.services.errors import ConflictError
 from annotation.services.files import delete_files
 from annotation.services.jobs import queue_job
 
-Deletable = Run | ItemRun | Evaluation | OutsideScores | LearnedScheme
+AnyRun = Run | ItemRun | OpinionRun
+Deletable = AnyRun | Evaluation | OutsideScores | LearnedScheme
 
 
 def obstacle_to_deleting(subject: Deletable) -> str:
@@ -81,7 +82,7 @@ def delete(subject: Deletable) -> None:
         if obstacle := obstacle_to_deleting(subject):
             raise ConflictError(obstacle)
         match subject:
-            case Run() | ItemRun():
+            case Run() | ItemRun() | OpinionRun():
                 _hide(subject)
             case Evaluation():
                 Job.objects.filter(trial__evaluation=subject).delete()
@@ -90,13 +91,13 @@ def delete(subject: Deletable) -> None:
                 subject.job.delete()
             case OutsideScores():
                 row.delete()
-    if isinstance(subject, Run | ItemRun) and not are_few([_rows_of(subject)]):
+    if isinstance(subject, AnyRun) and not are_few([_rows_of(subject)]):
         queue_job(Job.Task.CLEAN_UP)
     else:
         _remove_remains(subject, transaction.atomic)
 
 
-def _hide(run: Run | ItemRun) -> None:
+def _hide(run: AnyRun) -> None:
     type(run).objects.filter(pk=run.pk).update(deleted=True)
     Job.objects.filter(pk=run.job_id).update(status=Job.Status.CANCELLED, message="Deleted")
     if isinstance(run, Run):
@@ -104,21 +105,21 @@ def _hide(run: Run | ItemRun) -> None:
     run.refresh_from_db()  # its worker may have stored files since it was read
 
 
-def _rows_of(run: Run | ItemRun) -> QuerySet[RankedReview] | QuerySet[RankedItem]:
+def _rows_of(run: AnyRun) -> QuerySet[Any]:
     return RankedReview.objects.filter(ranking__run=run) if isinstance(run, Run) else run.rows.all()
 
 
 def _remove_remains(subject: Deletable, batch: Batch) -> None:
     fields = (field for field in subject._meta.fields if field.related_model is StoredFile)
     files = [getattr(subject, field.attname) for field in fields]
-    if isinstance(subject, Run | ItemRun):
+    if isinstance(subject, AnyRun):
         delete_rows(_rows_of(subject), batch=batch)
         Job.objects.filter(pk=subject.job_id).delete()
     delete_files(StoredFile.objects.filter(pk__in=files))
 
 
-def deleted_runs() -> list[Run | ItemRun]:
-    return [*Run.objects.filter(deleted=True), *ItemRun.objects.filter(deleted=True)]
+def deleted_runs() -> list[AnyRun]:
+    return [run for kind in get_args(AnyRun) for run in kind.objects.filter(deleted=True)]
 
 
 def remove_deleted_runs(batch: Batch) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Count, Q, QuerySet
@@ -11,6 +12,7 @@ from annotation.models import (
     Dataset,
     Import,
     Job,
+    Opinion,
     RankedItem,
     RankedReview,
     Review,
@@ -125,20 +127,22 @@ def recount(changes: Mapping[int, int]) -> None:
 
 
 def jobs_on(source: Import) -> QuerySet[Job]:
-    """Those of the runs, item runs and evaluations that saw it last."""
+    """Those of the runs of any kind and the evaluations that saw it last."""
     return Job.objects.filter(
         Q(run__last_import=source)
         | Q(item_run__last_import=source)
+        | Q(opinion_run__last_import=source)
         | Q(trial__evaluation__last_import=source)
     )
 
 
 def bulk_of(
     source: Import,
-) -> list[QuerySet[Review] | QuerySet[RankedReview] | QuerySet[RankedItem]]:
+) -> list[QuerySet[Any]]:
     return [
         RankedReview.objects.filter(ranking__run__last_import=source),
         RankedItem.objects.filter(item_run__last_import=source),
+        Opinion.objects.filter(opinion_run__last_import=source),
         Review.everything.filter(source=source),
     ]
 

@@ -13,6 +13,7 @@ from annotation.services.files import read_stored, store_file
 from annotation.services.jobs import queue_job
 from annotation.services.menus import menus_of, save_proposed_menus
 from annotation.services.ranking_work import load_reviews
+from annotation.services.readings import reader_of
 from modeling.errors import InputError
 from modeling.files.items import read_truth
 from modeling.files.options import AUTOMATIC, ReadOptions
@@ -25,7 +26,7 @@ from modeling.schemes import schemes_named
 from modeling.settings import ItemSettings
 
 # Where each stage starts on the progress bar.
-_RANKING, _SAVING = 0.3, 0.95
+_RANKING, _SAVING = 0.6, 0.95
 
 
 def check_truth(dataset: Dataset, content: bytes, options: ReadOptions) -> None:
@@ -77,7 +78,7 @@ def rank_dataset_items(claim: Claim) -> None:
     reviews, _ = load_reviews(run.dataset, run.last_import_id)
     menus = menus_of(run.dataset)
     context, proposed, run.notes = prepare_items(
-        reviews, menus, run.settings, claim.reporter(0, _RANKING)
+        reviews, menus, run.settings, reader_of(run.dataset_id), claim.reporter(0, _RANKING)
     )
     rows, run.unavailable = rank_items_by_each(
         context, schemes_named(run.schemes, ITEM_SCHEMES), claim.reporter(_RANKING, _SAVING)

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db.models import Count
 
-from annotation.models import ItemRun, Job, Run
+from annotation.models import ItemRun, Job, OpinionRun, Run
 from modeling.errors import InputError
 from modeling.schemes import SLOW_SCHEMES
 from modeling.settings import RankSettings
@@ -13,7 +13,6 @@ SHORT, LONG = LENGTHS = ("short", "long")
 # Each is a few seconds' work.
 _SHORT_RUN_REVIEWS = 5000  # with the default topics and rounds
 _SHORT_ENCODED_REVIEWS = 500  # where a scheme encodes them all
-_SHORT_ITEM_REVIEWS = 2000
 _SHORT_IMPORT_CHUNKS = 10  # of a megabyte
 
 
@@ -31,8 +30,14 @@ def length_of(job: Job) -> str:
         case Job.Task.TRAIN:
             short = any(map(_is_small_run, Run.objects.filter(job=job).select_related("dataset")))
         case Job.Task.RANK_ITEMS:
-            small = ItemRun.objects.filter(job=job, dataset__review_count__lte=_SHORT_ITEM_REVIEWS)
+            small = ItemRun.objects.filter(
+                job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS
+            )
             short = any("embedding" not in run.schemes for run in small)
+        case Job.Task.READ_OPINIONS:
+            short = OpinionRun.objects.filter(
+                job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS
+            ).exists()
         case _:
             short = False
     return SHORT if short else LONG

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Dataset, ItemRun, Job, Menu, StoredFile, Venue
+from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, StoredFile, Venue
 from annotation.services.item_runs import check_truth, repeat_item_run, start_item_run
 from annotation.services.menus import import_menus, set_menu
 from annotation.views.earlier_work import offer_again, side_file, start_from
@@ -24,6 +24,7 @@ from modeling.errors import InputError
 from modeling.files.files import read_limited
 from modeling.items.positive_words import POSITIVE_WORDS
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.items.standing import best_and_worst
 from modeling.phrasing import counted
 from modeling.settings import ItemSettings
 from modeling.text.words import word_list
@@ -126,11 +127,10 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     context = _scheme_context(request, run) | report_context(run.report)
     venues, context["search"] = seen_venues(request, run)
     context["page"] = page = page_of(request, venues, 30)
-    ranked: dict[int, list[str]] = {venue.pk: [] for venue in page}
-    rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)
-    for venue, item in rows.values_list("venue", "label"):
-        ranked[venue].append(item)
-    context["venues"] = [(venue, ranked[venue.pk]) for venue in page]
+    ranked: dict[int, list[RankedItem]] = {venue.pk: [] for venue in page}
+    for row in run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False):
+        ranked[row.venue_id].append(row)
+    context["venues"] = [(v, ranked[v.pk], *best_and_worst(ranked[v.pk])) for v in page]
     return render(request, "items/run.html", context)
 
 

@@ -174,7 +174,7 @@ def import_undo(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, f"Took back {name}.")
         return redirect("dataset-files", dataset.pk)
-    work = dataset.runs, dataset.item_runs, dataset.evaluations
+    work = dataset.runs, dataset.item_runs, dataset.opinion_runs, dataset.evaluations
     context = {
         "dataset": dataset,
         "source": source,

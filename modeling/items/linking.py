@@ -102,38 +102,35 @@ def _mentions(
         report("", batch.start / len(texts))
         matches = {review: linker.matches(texts[review]) for review in batch}
         # An item with reviews of its own is judged by those, not by asides in others' reviews.
-        wanted = {
-            review: _passages_of(
+        passage_of = {
+            (review, match): (review, span)
+            for review, own in matches.items()
+            for match, span in _passages_of(
                 texts[review], [m for m in own if subjects[review] < 0 or not m.items <= reviewed]
             )
-            for review, own in matches.items()
         }
-        spans = [(review, span) for review, own in wanted.items() for span in set(own.values())]
-        found = reader.opinions([texts[review][slice(*span)] for review, span in spans])
-        read = {
-            (review, span): Read(opinions, span[0])
-            for (review, span), opinions in zip(spans, found, strict=True)
-            if opinions
-        }
+        wanted = list(dict.fromkeys(passage_of.values()))
+        found = reader.opinions([texts[review][slice(*span)] for review, span in wanted])
+        read = {key: one and Read(one, key[1][0]) for key, one in zip(wanted, found, strict=True)}
+        read_at = {key: read[passage] for key, passage in passage_of.items()}
         for review, own in matches.items():
-            text, subject, passage = texts[review], subjects[review], wanted[review]
-            pairs = [(m, read[key] if (key := (review, passage.get(m))) in read else None) for m in own]
-            mentions = list(linker.mentions(text, pairs, subject))
-            for start, end, item, opinion in _with_subject(text, mentions, subject):
+            text, subject = texts[review], subjects[review]
+            mentions = linker.mentions(text, [(m, read_at.get((review, m))) for m in own], subject)
+            for start, end, item, opinion in _with_subject(text, list(mentions), subject):
                 places.extend((review, item, start, end))
                 leanings.append(leaning_of(opinion) if opinion else nan)
     review, item, start, end = np.array(places, np.int64).reshape(-1, 4).T
     return Mentions(review, item, start, end, np.array(leanings))
 
 
-def _passages_of(text: str, matches: list[Match]) -> dict[Match, Span]:
+def _passages_of(text: str, matches: list[Match]) -> list[tuple[Match, Span]]:
     """The reader's own passages, so that what another command has read is not read again."""
     runs = passages(sentence_spans(text)) if matches else []
     if not runs or language_of(text) == UNREADABLE:
-        return {}
+        return []
     spans = [(run[0][0], run[-1][1]) for run in runs]
     starts = [start for start, _ in spans]
-    return {match: spans[max(bisect_right(starts, match.start) - 1, 0)] for match in matches}
+    return [(match, spans[max(bisect_right(starts, match.start) - 1, 0)]) for match in matches]
 
 
 def _with_subject(text: str, mentions: list[Mention], subject: int) -> list[Mention]:

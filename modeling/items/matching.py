@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import regex
 
-from modeling.items.names import JOINERS, SERVINGS, Words, display_name, keys_of, name_words, word_key
+from modeling.items.names import (
+    JOINERS,
+    SERVINGS,
+    Words,
+    display_name,
+    keys_of,
+    name_words,
+    word_key,
+)
 from modeling.items.spelling import Speller
 from modeling.text.words import ENGLISH_STOP_WORDS, WORD
 
@@ -57,7 +65,13 @@ class Name(NamedTuple):
         noun = head[-1] if head and head[-1] in words else title[-1]
         joined = len(keys_of(name)) > len(words) or not set("&+,/(").isdisjoint(name)
         spelt = speller.learn
-        return cls(tuple(map(spelt, words)), frozenset(map(spelt, title)), frozenset(map(spelt, gloss)), spelt(noun), joined)
+        return cls(
+            tuple(map(spelt, words)),
+            frozenset(map(spelt, title)),
+            frozenset(map(spelt, gloss)),
+            spelt(noun),
+            joined,
+        )
 
 
 class Matcher:

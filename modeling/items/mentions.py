@@ -88,7 +88,9 @@ class Linker:
         name = self._names[item]
         ends_alike = match.words[-1] == name.words[-1]
         enough = (len(match.words) > 1 and ends_alike) or name.title <= set(match.words)
-        return item if enough or (item == subject and (ends_alike or len(match.words) > 1)) else None
+        return (
+            item if enough or (item == subject and (ends_alike or len(match.words) > 1)) else None
+        )
 
     def _item_read(
         self, text: str, match: Match, read: Read, opinion: Opinion, named: set[int]
@@ -113,10 +115,14 @@ class Linker:
             sure = len(words) > 1 or (bool(targets) and match.exact)
             return item if sure and (name.noun in words or words == name.gloss) else None
         telling = share >= 0.5 and len("".join(words)) >= _LONG_WORD
-        return item if name.noun in words or words == name.gloss or share > _MOST_OF_A_NAME or telling else None
+        return (
+            item
+            if name.noun in words or words == name.gloss or share > _MOST_OF_A_NAME or telling
+            else None
+        )
 
     def _is_a_kind(self, match: Match, item: int) -> bool:
-        """"The salad", where there are several."""
+        """ "The salad", where there are several."""
         if len(match.words) > 1:
             return False
         titles = {self._names[other].title for other in match.items}

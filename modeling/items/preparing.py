@@ -33,7 +33,12 @@ def prepare_items(
             "With no menu and no item column, the names were proposed from the reviews' own "
             "phrases. Check them."
         )
-    venues = link_items(reviews, menus or proposed, reader, lambda step, share: on_progress(step, half + (1 - half) * share))
+    venues = link_items(
+        reviews,
+        menus or proposed,
+        reader,
+        lambda step, share: on_progress(step, half + (1 - half) * share),
+    )
     if not venues:
         raise InputError("There are no items to rank. Give a menu.")
     items = (menu_items(menus[venue_id]).items() for venue_id in sorted(menus))

@@ -95,7 +95,10 @@ def _around_mentions(venue: VenueItems, said: Ints, person: Ints) -> Iterator[Ca
             name = int(found.start[place]), int(found.end[place])
             for start, end in quotes.spans_around(text, sentences[review], name):
                 heard.add(person[review])
-                quote, within = Quote(review, start, end, favourable), (name[0] - start, name[1] - start)
+                quote, within = (
+                    Quote(review, start, end, favourable),
+                    (name[0] - start, name[1] - start),
+                )
                 yield Candidate(item, quote, person[review], text[start:end], within)
 
 
@@ -119,6 +122,8 @@ def _telling_sentences(
             candidates = (
                 Candidate(int(venue.subject[quote.review]), quote, person[quote.review], text, None)
                 for quote in found
-                if quotes.is_quotable(text := venue.reviews[quote.review].text[quote.start : quote.end])
+                if quotes.is_quotable(
+                    text := venue.reviews[quote.review].text[quote.start : quote.end]
+                )
             )
             yield from islice(candidates, _TRIED_EACH_WAY)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -30,12 +31,14 @@ class Speller:
 
     def words_like(self, key: str) -> Words:
         """The nearest, or nothing."""
-        if len(key) < _SHORTEST or key in ENGLISH_STOP_WORDS:
+        known = self._by_opening.get(_skeleton(key)[:3])
+        if not known or len(key) < _SHORTEST or key in ENGLISH_STOP_WORDS:
             return ()
-        near = [word for word in self._by_opening.get(_skeleton(key)[:3], ()) if _alike(key, word)]
+        near = [word for word in known if _alike(key, word)]
         return (min(near, key=lambda word: (OSA.distance(key, word), word)),) if near else ()
 
 
+@lru_cache(maxsize=1 << 16)
 def _skeleton(word: str) -> str:
     """Transliterations differ in their vowels and doubled letters: "kebab", "kabbob"."""
     return _VOWELS.sub("a", _DOUBLES.sub(r"\1", word))

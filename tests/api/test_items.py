@@ -15,7 +15,7 @@ from tests.samples import DEMO_FILE, csv_bytes, csv_rows
 from tests.steps import streamed, work
 
 MENU_FILE = DEMO_FILE.with_name("invented_menus.csv")
-SAID = ["The naan was great but the curry was bland.", "Delicious naan, terrible curry."] * 4
+SAID = ["The naan was delicious. The curry was terrible."] * 8
 
 
 def upload(content):
@@ -66,12 +66,13 @@ def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admi
         (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
         (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
     ]:
-        chart = words_on(browser, path).split("1 Naan 8 mentions")[1]
-        best, worst = chart.split("2 Curry 9 mentions")
-        assert "1 place higher than by mentions" in best
-        assert "For" in best
-        assert "Against" in worst
+        chart = words_on(browser, path).split("Naan 8 mentions")[1]
+        best, worst = chart.split("Curry 9 mentions")
+        assert ("higher than by mentions" in best) == path.startswith("/item-runs/")
+        assert "For The naan was delicious." in best
+        assert "Against The curry was terrible." in worst
         assert "Not mentioned, so not ranked: &lt;b&gt;Lassi" in worst
+    assert "Best: Naan Worst: Curry" in words_on(admin, run.get_absolute_url())
 
 
 def test_with_no_menu_names_are_proposed_and_the_admins_edit_is_kept(admin, api, dataset):
@@ -130,16 +131,35 @@ def test_an_item_run_can_be_cancelled_and_goes_with_its_dataset(api, dataset):
     assert not any(model.objects.exists() for model in (Dataset, ItemRun, Menu, RankedItem))
 
 
-def test_a_long_chart_shows_both_ends_and_equal_mentions_are_no_change():
+def stored_rows(error):
     alike = {"item_run": ItemRun(), "mentions": 1, "frequency_rank": 1}
-    rows = [RankedItem(rank=n, score=-n, **alike) for n in range(1, 13)]
+    alike |= {"quotes_for": "Good.", "quotes_against": "Bad."}
+    scores = enumerate((4.7 - n / 10 for n in range(14)), start=1)
+    return [RankedItem(rank=n, score=x, low=x - error, high=x + error, **alike) for n, x in scores]
 
-    chart = item_chart(rows)
+
+def test_a_summary_shows_both_ends_each_with_the_quotes_that_support_it():
+    chart = item_chart(stored_rows(error=0.01))
 
     (_, best), (_, worst) = chart.groups
-    assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 4, 5, 8, 9, 10, 11, 12]
-    assert (best[0].at, worst[-1].at, chart.hidden_count) == (pytest.approx(1), 0, 2)
-    assert {bar.change for bar in best + worst} == {0}
+    assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 4, 5, 14, 13, 12, 11, 10]
+    assert chart.hidden_count == 4
+    assert (best[0].quotes_for, best[0].quotes_against) == (["Good."], [])
+    assert (worst[0].quotes_for, worst[0].quotes_against) == ([], ["Bad."])
+
+
+def test_with_little_evidence_nothing_is_called_best_or_worst():
+    chart = item_chart(stored_rows(error=2))
+
+    assert [title for title, _ in chart.groups] == ["Most mentioned"]
+    assert not chart.stands_out
+
+
+def test_equal_mentions_are_no_change_of_place():
+    ((_, bars),) = item_chart(stored_rows(error=0), whole=True).groups
+
+    assert {bar.change for bar in bars} == {0}
+    assert (bars[0].at, bars[-1].at) == (pytest.approx(1), 0)
 
 
 def test_a_refused_form_replaces_no_menu(admin, dataset):

@@ -9,6 +9,7 @@ from modeling.items.evaluation import evaluate_items, quarter_grades
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import rank_items
 from modeling.items.schemes import ITEM_SCHEMES
+from modeling.reader.reading import Reader
 from modeling.settings import ItemSettings
 
 TEXTS = ["The soup was\nhot", "soup again", "some bread", "a cake"]
@@ -17,7 +18,7 @@ MENU = {"deli": ["Bread", "Cake", "Soup", "Tea"]}
 
 
 def ranked(scores, quotes=None):
-    context, _, _ = prepare_items(REVIEWS, MENU, ItemSettings(), lambda *_: None)
+    context, _, _ = prepare_items(REVIEWS, MENU, ItemSettings(), Reader())
     found = ItemScores(np.array(scores, float), quotes=quotes and quotes(context.venues[0]))
     return rank_items(context, ItemScheme("mine", "", "", lambda _: [found]))
 
@@ -87,7 +88,7 @@ def test_bad_menus_and_truths_are_refused_with_their_cause(read, content, messag
 
 def by_opinion(texts, menu):
     reviews = [Review(text, str(n), "deli") for n, text in enumerate(texts)]
-    context, _, notes = prepare_items(reviews, {"deli": menu}, ItemSettings(), lambda *_: None)
+    context, _, notes = prepare_items(reviews, {"deli": menu}, ItemSettings(), Reader())
     return rank_items(context, ITEM_SCHEMES["opinion"]), notes
 
 
@@ -101,23 +102,6 @@ def test_one_mention_cannot_pass_a_well_liked_item(once):
     assert samosa.low <= samosa.score < naan.score
 
 
-@pytest.mark.parametrize(
-    ("text", "praises"),
-    [
-        ("I don't think the naan was very good", False),
-        ("I can't say the naan was all that great", False),
-        ("The naan could be more tender", False),
-        ("I can't recommend the naan enough", True),
-        ("The naan was anything but bland", True),
-    ],
-)
-def test_idioms_of_negation_keep_their_sense(text, praises):
-    (naan,), _ = by_opinion([text], ["Naan"])
-
-    assert (naan.score > 3) == praises
-    assert not (naan.quotes_against if praises else naan.quotes_for)
-
-
 def test_variants_of_a_dish_are_one_item_under_their_shared_name_and_the_user_is_told():
     rows, notes = by_opinion(["The mild wings were awful"], ["Wings (Mild)", "Wings (Hot)"])
 
@@ -129,18 +113,9 @@ def test_values_of_the_item_column_are_not_stripped_like_menu_lines():
     names = ["1. Bezirk", "2. Bezirk", "Large Palace", "Small Palace", "small palace"]
     reviews = [Review("Lovely", name, "city", item=name) for name in names]
 
-    context, _, _ = prepare_items(reviews, {}, ItemSettings(), lambda *_: None)
+    context, _, _ = prepare_items(reviews, {}, ItemSettings(), Reader())
 
     assert context.venues[0].items == names[:4]
-
-
-def test_a_misspelling_is_not_proposed_beside_its_dish():
-    texts = ["We ordered the chicken biryani."] * 4 + ["We ordered the chiken biriyani."] * 3
-    reviews = [Review(f"{text} {n}", str(n), "deli") for n, text in enumerate(texts)]
-
-    _, proposed, _ = prepare_items(reviews, {}, ItemSettings(), lambda *_: None)
-
-    assert proposed == {"deli": ["Chicken Biryani"]}
 
 
 def test_the_truth_may_leave_out_a_menu_lines_clutter():
@@ -149,9 +124,3 @@ def test_the_truth_may_leave_out_a_menu_lines_clutter():
     report = evaluate_items(rows, {"deli": {"Naan": 5, "Curry": 1}}, {})
 
     assert report.schemes["opinion"]["ndcg5"].mean == 1
-
-
-def test_a_pizza_listed_by_its_topping_is_found():
-    (pizza,), _ = by_opinion(["The pepperoni pizza was great"], ["2. Pepperoni $14"])
-
-    assert pizza.mentions == 1

@@ -7,8 +7,6 @@ from annotation.models import Job, RankedReview
 from annotation.services.jobs import retry_job
 from annotation.services.runs import start_run
 from modeling.encoders.files import model_files
-from modeling.errors import SchemeUnavailableError
-from modeling.items.opinion import model as opinion
 from modeling.progress import ignore_progress
 from modeling.settings import RankSettings
 from tests.processes.product import Product
@@ -70,14 +68,3 @@ def test_a_damaged_fitted_model_is_not_sent_and_the_rankings_still_are(api, run)
     assert refusal.status_code == 409
     assert "model file is damaged" in refusal.json()["detail"]
     assert api.get(f"/api/v1/runs/{run.pk}/rankings/").json()["count"] == 170 * 6
-
-
-@pytest.mark.parametrize(
-    ("file", "load"),
-    [(opinion.WEIGHTS_FILE, opinion.load_model)],
-)
-def test_damaged_weights_are_named(tmp_path, file, load):
-    (tmp_path / "weights.npz").write_bytes(with_a_bit_flipped(file.read_bytes()))
-
-    with pytest.raises(SchemeUnavailableError, match="weights file is damaged"):
-        load(tmp_path / "weights.npz")

@@ -4,16 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from annotation.management.files import check_output, read_words, write_output
-from annotation.management.ranking import (
-    ReadingCommand,
-    add_output_options,
-    add_setting_options,
-    settings_in,
-)
+from annotation.management.menus import MenuCommand
+from annotation.management.ranking import add_setting_options, settings_in
 from annotation.management.reading import read_with
 from annotation.management.tables import print_report
 from modeling.errors import InputError
-from modeling.files.items import Menus, read_menus, read_truth
+from modeling.files.items import read_truth
 from modeling.items.evaluation import evaluate_items
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
@@ -25,11 +21,10 @@ from modeling.settings import ItemSettings
 from modeling.writing import WRITERS
 
 
-class Command(ReadingCommand):
+class Command(MenuCommand):
     help = "Rank each venue's dishes, or each city's attractions, from its reviews."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--menu", help="A file with venue_id and item columns.")
         parser.add_argument(
             "--scheme",
             action="append",
@@ -44,7 +39,6 @@ class Command(ReadingCommand):
         )
         parser.add_argument("--json", action="store_true", help="With --truth, print JSON.")
         parser.add_argument("--positive-words", metavar="FILE", help="Replaces the built-in list.")
-        add_output_options(parser)
         add_setting_options(parser, ItemSettings)
         super().add_arguments(parser)
 
@@ -64,15 +58,11 @@ class Command(ReadingCommand):
 
         reviews = self.reviews(options)
         venues = {review.venue_id for review in reviews}
-        menus: Menus = {}
-        notes: list[str] = []
-        truth = None
-        if path := options["menu"]:
-            menus, notes = read_with(partial(read_menus, venues=venues), path, options, "menu")
+        menus, truth = self.menus(options, reviews), None
         if path := options["truth"]:
             truth = read_with(partial(read_truth, venues=venues), path, options, "truth")
-        context, _, more_notes = prepare_items(reviews, menus, settings, Reader(), self.show_progress)
-        for note in notes + more_notes:
+        context, _, notes = prepare_items(reviews, menus, settings, Reader(), self.show_progress)
+        for note in notes:
             self.note(note)
 
         rows, unavailable = rank_items_by_each(context, schemes, self.show_progress)
