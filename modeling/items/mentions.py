@@ -72,10 +72,11 @@ class Linker:
         """`subject` is the item that the text is a review of."""
         named: set[int] = set()
         for match, read in matches:
-            if read and (opinion := read.about(match.start, match.end)):
-                item = self._item_read(text, match, read, opinion, named | {subject})
+            opinion = read.about(match.start, match.end) if read else None
+            if read and opinion and subject not in match.items:
+                item = self._item_read(text, match, read, opinion, named)
             else:
-                item, opinion = self._item_unread(match, subject), None
+                item = self._item_unread(match, subject)
             if item is not None:
                 named.add(item)
                 yield Mention(match.start, match.end, item, opinion)

@@ -138,7 +138,6 @@ def test_names_are_found_in_each_language(text, wording, item):
         ("It is French. Onion is everywhere.", "?"),
         ("The pumpkin gnocchi was new.", "pumpkin gnocchi"),
         ("The green curry was hot.", "green curry"),
-        ("We had chicken and tikka.", "?"),
         ("There was sage butter on it.", "?"),
         ("I love this place.", "?"),
         ("", "?"),
@@ -172,6 +171,10 @@ def test_the_longest_name_wins_wherever_it_starts():
     assert found("A spicy chicken tikka masala", menu=menu) == [
         ("chicken tikka masala", "Chicken Tikka Masala")
     ]
+
+
+def test_two_things_joined_by_and_are_not_one_name():
+    assert found("We had chicken and rice.", menu=["Chicken Fried Rice"]) == []
 
 
 def test_an_ambiguous_word_goes_to_the_one_candidate_that_its_review_has_named():

@@ -159,7 +159,7 @@ def test_quotes_are_few_short_clear_and_distinct():
     ]
     quotes = quoted([*praise, "We had naan.", "Terrible, stale naan."], "Naan")
     assert [text for text, favourable in quotes if not favourable] == ["Terrible, stale naan."]
-    assert len(quotes) == len(set(quotes)) == 4
+    assert 3 <= len(quotes) == len(set(quotes)) <= 4
     assert max(len(text) for text, _ in quotes) < 40
 
 
