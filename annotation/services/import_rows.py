@@ -82,7 +82,10 @@ class FileDraft(Draft):
             self._write_reviews(self._write_venues(), on_progress)
             self.end_reviews(plan.replaced.values())
         self.learn(
-            [(plan.matches[at], plan.venues[at], plan.categories[at]) for at in plan.informative]
+            [
+                (int(plan.matches[at]), plan.venues[at], plan.categories[at])
+                for at in plan.informative
+            ]
         )
         self._write_account(options)
         self.count()
@@ -131,10 +134,9 @@ class FileDraft(Draft):
         columns += ["category", "review_count", "is_branch"]
         insert_rows(Venue, columns, rows, batch=self.batch, rest=_REST)
 
-        pks = np.zeros(len(plan.venues), np.int64)
+        pks = plan.matches.copy()
         made = Venue.everything.filter(dataset=dataset, added_by=added_by).order_by("pk")
         pks[plan.created] = list(made.values_list("pk", flat=True))
-        pks[list(plan.matches)] = list(plan.matches.values())
         renamed = (
             at for at, key in zip(plan.created, keys, strict=True) if key != plan.venues[at].key
         )

@@ -57,14 +57,15 @@ def _described(venue: Identity) -> dict[str, Any]:
 
 def _venues(plan: Plan) -> list[dict[str, Any]]:
     sizes = np.bincount(plan.venue_of_row).tolist()
-    settled = (one for one in (*plan.created, *sorted(plan.matches)) if one not in plan.doubts)
+    matched = np.flatnonzero(plan.matches).tolist()
+    settled = (one for one in (*plan.created, *matched) if one not in plan.doubts)
     listed = list(islice(settled, _LISTED_VENUES))
-    pks = {plan.matches[place] for place in listed if place in plan.matches}
+    pks = set(plan.matches[listed].tolist())
     pks.update(*(doubt.candidates[:_LISTED_CANDIDATES] for doubt in plan.doubts.values()))
     known = {pk: identity_of(venue) for pk, venue in Venue.everything.in_bulk(pks).items()}
 
     def row(place: int) -> dict[str, Any]:
-        match, doubt = plan.matches.get(place), plan.doubts.get(place)
+        match, doubt = int(plan.matches[place]), plan.doubts.get(place)
         candidates = doubt.candidates[:_LISTED_CANDIDATES] if doubt else []
         return _described(plan.venues[place]) | {
             "review_count": sizes[place],
@@ -100,7 +101,7 @@ def outcome_of(plan: Plan) -> Outcome:
         edited_count=len(plan.replaced),
         rejected_count=plan.parsed.skipped.counts[accounts.REJECTED],
         without_text_count=plan.parsed.skipped.counts[accounts.WITHOUT_TEXT],
-        matched_venue_count=len(plan.matches),
+        matched_venue_count=int(np.count_nonzero(plan.matches)),
         created_venue_count=sum(place not in plan.doubts for place in plan.created),
         doubtful_venue_count=len(plan.doubts),
         venues=_venues(plan),

@@ -47,8 +47,8 @@ class Plan:
     categories: list[str]
     venue_of_row: NDArray[np.int32]
     fates: NDArray[np.int8]
+    matches: Ints  # for each of `venues`, the primary key of the dataset's, or 0
     last_import: int | None = None  # of the dataset that it holds for
-    matches: dict[int, int] = field(default_factory=dict)  # place → the dataset's venue
     informative: list[int] = field(default_factory=list)  # places that may tell their match more
     doubts: dict[int, Doubt] = field(default_factory=dict)  # counted as new until answered
     replaced: dict[int, int] = field(default_factory=dict)  # an edit's row → the stored review
@@ -63,8 +63,7 @@ class Plan:
 
     @cached_property
     def created(self) -> list[int]:
-        places = np.flatnonzero(self.new_counts).tolist()
-        return [place for place in places if place not in self.matches]
+        return list(np.flatnonzero(self.new_counts * (self.matches == 0)).tolist())
 
     def left_out(self) -> Iterator[Skipped]:
         parsed = self.parsed
@@ -98,7 +97,8 @@ def first_plan(parsed: ReviewFile, options: ReadOptions) -> Plan:
     earlier = options.earlier_columns.items()
     chosen = {name: column for name, column in earlier if column or name not in parsed.mapping}
     chosen |= options.columns
-    return Plan(parsed, chosen, venues, categories, venue_of_row, np.zeros(len(parsed), np.int8))
+    fates, matches = np.zeros(len(parsed), np.int8), np.zeros(len(venues), np.int64)
+    return Plan(parsed, chosen, venues, categories, venue_of_row, fates, matches)
 
 
 def check_venue_is_given(dataset: Dataset | None, parsed: ReviewFile, answers: Answers) -> None:
@@ -131,8 +131,8 @@ def plan_addition(
 
     mixed = _match_venues(dataset, plan, imports, answers, marks)
     new, old = marks()
-    pks = [plan.matches.get(place, -1 - place) for place in range(len(plan.venues))]
-    new["venue"] = np.array(pks, np.int32)[plan.venue_of_row]
+    numbers = np.where(plan.matches, plan.matches, -1 - np.arange(len(plan.venues)))
+    new["venue"] = numbers.astype(np.int32)[plan.venue_of_row]
     layout = parsed.source_columns, plan.chosen_columns
     same_layout = all((one.header, one.chosen_columns) == layout for one in imports if one.file_id)
     matcher = ReviewMatcher(new, old, import_sizes(imports), same_layout=same_layout)
@@ -184,12 +184,13 @@ def _match_venues(
     same_ids = plan.parsed.mapping.get("venue_id", "") in id_columns
     matcher = VenueMatcher(plan.venues, known, aliases, same_ids=same_ids)
     matcher.match(answers, lambda: _overlaps(dataset, *marks(), list(matcher.matches)))
-    plan.matches = {place: pk for place, pk in matcher.matches.items() if pk}
+    matches = {place: pk for place, pk in matcher.matches.items() if pk}
+    plan.matches[list(matches)] = list(matches.values())
     plan.doubts = matcher.doubts
     uncategorised = set(dataset.venues.filter(category="").values_list("pk", flat=True))
     plan.informative = [
         place
-        for place, pk in plan.matches.items()
+        for place, pk in matches.items()
         if plan.venues[place] != known[pk] or (plan.categories[place] and pk in uncategorised)
     ]
     return matcher.mixed

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from annotation.models import Dataset, ItemRun, Job, OwnerLink, Run
-from annotation.services.item_runs import start_item_run
 from annotation.services.owners import latest_rankings
 from annotation.services.runs import start_run
 from annotation.services.schemes import schemes_of
@@ -44,4 +43,7 @@ def ranking_again(dataset: Dataset) -> Iterator[None]:
     if items and OwnerLink.objects.filter(venue__dataset=dataset).exists():
         left = _item_run(dataset)
         if not left or left.last_import_id < changed:
+            # Only here, as SciPy would add 45 MB to every import.
+            from annotation.services.item_runs import start_item_run
+
             start_item_run(dataset, settings=items.settings)
