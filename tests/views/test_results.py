@@ -102,7 +102,7 @@ def test_a_study_may_stop_exactly_when_its_dashboard_names_a_winner(
     admin, queued_run, lead, panel_size
 ):
     design = {"stop_early": True, "panel_size": panel_size, "lead": lead, "pair_count": 500}
-    study = crowd_study(queued_run, schemes=SCHEMES, **SHAPE, **design)
+    study = crowd_study(queued_run, schemes=SCHEMES, **SHAPE | {"pairs": 120}, **design)
 
     named = "TF-IDF beats every other scheme" in dashboard(admin, study)
 
