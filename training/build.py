@@ -171,8 +171,11 @@ class Build:
             prune(
                 encoder, random.sample(foreign, 900) + random.sample(english, 200), vocabulary, 768
             )
-            order = mixed(drawn(foreign, 3), drawn(rich, 1.2), drawn(english, 0.3))
-            fit(encoder, order, vocabulary, rate=1.6e-4)
+            invented = [member for member in members if member.example.source == "invented"]
+            order = mixed(
+                drawn(foreign, 2.6), drawn(invented, 1), drawn(rich, 1), drawn(english, 0.2)
+            )
+            fit(encoder, order, vocabulary, rate=1.7e-4, word_rate=2e-4)
             return encoder
 
         return self._stage("multilingual", make)

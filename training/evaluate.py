@@ -17,7 +17,7 @@ from modeling.evaluation.metrics import chance_ndcg, mean_interval, ndcg
 from modeling.reader import answers as column
 from modeling.reader.reading import Depth, Reader
 from modeling.schemes.explanations import INCIDENT_NAMES
-from modeling.schemes.surprise.judging import SURE_OF_AN_INCIDENT, Verdicts, judge
+from modeling.schemes.surprise.judging import LIKELY_AN_INCIDENT, Verdicts, judge
 from training.data import (
     GRADED_CORPORA,
     LABELS,
@@ -163,7 +163,7 @@ def report_incidents(groups: dict[str, list[tuple[str, str]]], reader: Reader) -
         ]
         close = reader.read(texts, Depth.CLOSE)
         harm = np.split(close.answers[:, column.INCIDENT], close.offsets[1:-1])
-        seen_closely = np.array([own.max(initial=-np.inf) >= SURE_OF_AN_INCIDENT for own in harm])
+        seen_closely = np.array([own.max(initial=-np.inf) >= LIKELY_AN_INCIDENT for own in harm])
         real, flagged = true != "", found != ""
         print_row(
             name,

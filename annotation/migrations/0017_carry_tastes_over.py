@@ -1,7 +1,7 @@
 """Tastes of 0.2.0 weighed word families and word vectors. They now weigh the reader's answers.
 
 The matrix beside this file is a ridge regression of 0.2.0's log score and 169 traits on today's
-log score and 72 traits, over 20,000 reviews. A taste is linear in the former, so the product is the
+log score and 72 traits, over 10,000 reviews. A taste is linear in the former, so the product is the
 nearest taste in the latter.
 """
 

@@ -30,7 +30,7 @@ class _DatasetCache:
     dataset_id: int
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        found = {}
+        found: dict[bytes, bytes] = {}
         with connection.cursor() as cursor:
             for some in batched(keys, _ROWS_A_STATEMENT):
                 cursor.execute(

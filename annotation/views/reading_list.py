@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from annotation.models import RankedReview, Ranking, Venue
@@ -92,7 +92,11 @@ def reading_list(
     shortlisted = ranking.explained and not asked and (not by_date or rows.exists())
     if not (asked or ranking.explained):
         rows = rows.exclude(score=None)  # in no order, so never "most unexpected"
-    page = page_of(request, rows.filter(notable=True) if shortlisted else rows, size)
+    incident_count = rows.filter(incident__gt="").count() if shortlisted else 0
+    if shortlisted:
+        rows = rows.filter(notable=True)
+        rows = rows.alias(plain=Q(incident="")).order_by("plain", "rank") if venue else rows
+    page = page_of(request, rows, size)
 
     dataset = ranking.run.dataset
     reviews, total = reviews_of(dataset, venue), (venue or dataset).review_count
@@ -104,6 +108,7 @@ def reading_list(
     unread_count = own.filter(unread=True).count() if ranking.explained else 0
     return {
         "none_scored": not (asked or by_date or ranking.explained or page),
+        "incident_count": incident_count,
         "unread_count": unread_count,
         "all_unread": unread_count and not own.filter(notable__isnull=False).exists(),
         "predates_reader": ranking.explained and own.values_list("unread").first() == (None,),

@@ -104,7 +104,8 @@ def _pooled(outputs: NDArray[np.float32], tokens: list[Tokens]) -> NDArray[np.fl
     starts = offsets_of(np.array([len(sentence) for own in tokens for sentence in own]))[:-1]
     weight = np.exp(outputs[:, column.WEIGHT, None].clip(-20, 20))
     sums = np.add.reduceat(outputs[:, : column.SENTENCE_WIDTH] * weight, starts)
-    return sums / np.add.reduceat(weight, starts)
+    sums /= np.add.reduceat(weight, starts)
+    return sums
 
 
 def _damaged(name: str) -> SchemeUnavailableError:

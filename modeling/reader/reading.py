@@ -26,8 +26,7 @@ from modeling.text.language import ENGLISH, UNREADABLE, language_of
 from modeling.text.sentences import passages, sentence_spans
 
 # A passage is read closely if the skimmer's log-odds reach either.
-SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -0.6, -4.5
-_SKIMMER_SHARE = 0.25  # of a grade that both have given: their errors differ
+SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -1.6, -4.5
 
 _CHARACTERS_AT_ONCE = 1_000_000
 _CHARACTERS_A_TEXT = 30  # even an empty one takes some room
@@ -153,12 +152,9 @@ class Reader:
             close[np.arange(len(sizes)).repeat(sizes)[telling]] = True
         places = np.flatnonzero(close).tolist()
         by_place = self._read_closely(layout, places, on_progress)
-        first_grades = answers[:, column.GRADE].copy()
         answers[close.repeat(sizes)] = _sentence_rows(
             [by_place[place] for place in places], [layout.passages[place] for place in places]
         )
-        grades, twice = answers[:, column.GRADE], (close & english).repeat(sizes)
-        grades[twice] += _SKIMMER_SHARE * (first_grades - grades)[twice]
 
         spans = np.array([span for p in layout.passages for span in p.sentences], np.int64)
         start, end = spans.reshape(-1, 2).T + np.array(layout.start, np.int64).repeat(sizes)

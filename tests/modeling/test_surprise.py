@@ -238,7 +238,7 @@ def test_any_texts_get_scores_in_range_and_spans_within_them():
     def check(texts):
         verdicts = judging.judge(texts, np.zeros(len(texts), np.int64), reading.Reader())
         why, scores = verdicts.explanations, verdicts.scores
-        assert ((scores >= -1) & (scores <= 4)).tolist() == (~why.unread).tolist()
+        assert ((scores >= -1) & (scores <= 3)).tolist() == (~why.unread).tolist()
         assert ((why.start <= why.end) & (why.end <= list(map(len, texts)))).all()
 
     check()
@@ -295,7 +295,7 @@ def test_echoes_match_a_plain_calculation(reviews, most_compared):
     for row in wanted:
         compared = np.flatnonzero(venue[text] == venue[text[row]])[:most_compared]
         alike = vectors[compared[text[compared] != text[row]]] @ vectors[row].astype(float) / 127**2
-        expected.append(np.mean(sorted([*alike, 0.3, 0.3, 0.3])[-3:]))
+        expected.append(max([*alike, 0.3]))
     readings = Readings(None, offsets_of(sizes), None, None, None, vectors)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(echo, "_BLOCK", 4)

@@ -7,14 +7,13 @@ import numpy as np
 from modeling.arrays import Floats, Ints, rows_of
 from modeling.reader.reading import Readings, likeness
 
-_NEIGHBOURS = 3
-_UNRELATED = 0.3  # the likeness of a neighbour that is missing
+_UNRELATED = 0.3  # the least likeness
 _MOST_COMPARED = 6000  # sentences of a venue
 _BLOCK = 500
 
 
 def echoes(readings: Readings, venue: Ints, wanted: Ints) -> Floats:
-    """For these sentences, in rising order: the mean likeness of the nearest in other reviews.
+    """For these sentences, in rising order: the likeness of the nearest in another review.
 
     `venue` is of each text, and sorted.
     """
@@ -28,12 +27,6 @@ def echoes(readings: Readings, venue: Ints, wanted: Ints) -> Floats:
         for start in range(begin, stop, _BLOCK):
             block = slice(start, min(start + _BLOCK, stop))
             own = wanted[block]
-            alike = np.full((len(own), others.stop - first + _NEIGHBOURS), _UNRELATED, np.float32)
-            np.copyto(
-                alike[:, _NEIGHBOURS:],
-                likeness(readings.vectors[own], readings.vectors[others]),
-                where=text[own, None] != text[others],
-            )
-            alike.partition(-_NEIGHBOURS, axis=1)
-            found[block] = alike[:, -_NEIGHBOURS:].mean(axis=1, dtype=np.float64)
+            alike = likeness(readings.vectors[own], readings.vectors[others])
+            found[block] = alike.max(1, initial=_UNRELATED, where=text[own, None] != text[others])
     return found

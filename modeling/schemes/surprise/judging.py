@@ -18,17 +18,21 @@ from modeling.schemes.explanations import Explanations
 from modeling.schemes.surprise.echo import echoes
 
 WORDLESS_SCORE = -1.0
-HIGHEST_GAIN = 3.0  # an incident scores this and its chance
+_HIGHEST_GAIN = 3.0
 
 # Log-odds.
-SURE_OF_AN_INCIDENT = -0.5
+LIKELY_AN_INCIDENT = -1.2
 _NOTABLE = 0.2
+# Striking language could not be learned.
 _REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
-_ECHO, _USUAL_ECHO = 2.0, 0.55  # taken off for each unit of likeness above the usual
-_LENGTH = 0.5  # taken off for each e-fold of length past _SHORT_REVIEW: more sentences, more tries
-_SHORT_REVIEW = 200  # characters
+_ECHO, _USUAL_ECHO = 2.0, 0.6  # taken off for each unit of likeness above the usual
+_COPY, _NEARLY_A_COPY = 1.5, 0.92  # and this too above that likeness
+# Added for each e-fold of the characters that are more than routine: detail is news.
+_DETAIL, _SOME_DETAIL, _FULL_DETAIL = 0.4, 100, 200
+# Taken off for each e-fold of characters past these: more sentences have more tries.
+_LENGTH, _SHORT_REVIEW = 0.8, 200
 
-_CANDIDATES = 3  # of a review's sentences
+_CANDIDATES = 4  # of a review's sentences
 _FEWEST_NOTABLE, _REVIEWS_FOR_EACH_NOTABLE = 10, 10
 _CHARACTERS_AT_ONCE = 3_000_000
 
@@ -87,17 +91,20 @@ def judge_readings(readings: Readings, venue: Ints) -> Verdicts:
         whole[worded] = values
         return whole
 
-    answers, grades = readings.answers, _marked_down(readings, venue)
-    gain = chance(grades) @ [1.0, 2.0]
-    harm = answers[:, column.INCIDENT]
-    gain = np.where(harm >= SURE_OF_AN_INCIDENT, HIGHEST_GAIN + chance(harm), gain)
-    best = np.lexsort((-gain, rows_of(readings.offsets)))[firsts]
+    answers = readings.answers
+    harmful = answers[:, column.INCIDENT] >= LIKELY_AN_INCIDENT
+    grades = np.where(harmful[:, None], answers[:, column.GRADE], _in_context(readings, venue))
+    gain = (chance(grades) * [1, 2]).sum(axis=1)
+    gain += harmful * chance(answers[:, column.INCIDENT]) * (_HIGHEST_GAIN - gain)
+    best = np.lexsort((-gain, ~harmful, rows_of(readings.offsets)))[firsts]
     highest = np.maximum.reduceat(answers, firsts)
 
-    is_incident = gain[best] > HIGHEST_GAIN
+    is_incident = harmful[best]
     stands_out = is_incident | (grades[best, 0] >= _NOTABLE)
     reasons, polarity = _why(answers[best], highest, stands_out, is_incident)
-    scores = np.where(readings.unread, np.nan, of_each(gain[best], WORDLESS_SCORE))
+    scores = np.where(
+        readings.unread, np.nan, of_each(np.maximum.reduceat(gain, firsts), WORDLESS_SCORE)
+    )
     incident = of_each(is_incident * (1 + answers[best, column.KIND].argmax(axis=1)))
     # Half of all long reviews pass the threshold, and an owner wants a few.
     allowed = np.maximum(_FEWEST_NOTABLE, np.bincount(venue) // _REVIEWS_FOR_EACH_NOTABLE)
@@ -125,16 +132,20 @@ def among_the_first(
     return (incident > 0) | ((place < allowed[venue]) & ~np.isnan(scores))
 
 
-def _marked_down(readings: Readings, venue: Ints) -> Floats:
-    """Each sentence's log-odds of the grades, less its echo and its review's length."""
+def _in_context(readings: Readings, venue: Ints) -> Floats:
+    """Each sentence's log-odds of the grades, given its review and the venue's other reviews."""
     text, grades = rows_of(readings.offsets), readings.answers[:, column.GRADE].astype(np.float64)
     order = np.lexsort((-grades[:, 0], text))
     candidates = np.sort(order[np.arange(len(order)) - readings.offsets[text] < _CANDIDATES])
-    length = np.bincount(text, readings.end - readings.start)[text[candidates]]
-    discount = np.full(len(text), np.inf)
-    discount[candidates] = _ECHO * (echoes(readings, venue, candidates) - _USUAL_ECHO)
-    discount[candidates] += _LENGTH * np.log((length / _SHORT_REVIEW).clip(min=1))
-    return grades - discount[:, None]
+    echo = np.full(len(text), np.inf)
+    echo[candidates] = echoes(readings, venue, candidates)
+    grades -= (_ECHO * (echo - _USUAL_ECHO) + _COPY * (echo > _NEARLY_A_COPY))[:, None]
+
+    characters = readings.end - readings.start
+    detail = np.bincount(text, characters * chance(grades[:, 0])).clip(5, _FULL_DETAIL)
+    length = np.bincount(text, characters).clip(min=_SHORT_REVIEW)
+    shift = _DETAIL * np.log(detail / _SOME_DETAIL) - _LENGTH * np.log(length / _SHORT_REVIEW)
+    return grades + shift[text, None]
 
 
 def _why(
