@@ -49,7 +49,7 @@ def guarded_channel(may_upload: Callable[[Mapping[str, str]], bool]) -> type[HTT
             else:
                 self.body_rcv, self.content_length, self.expect_continue = None, 0, False
                 self.unread = self.connection_close = True
-                self.headers["CONNECTION"] = "close"
+                self.headers = {**self.headers, "CONNECTION": "close"}
 
         def get_body_stream(self) -> Any:
             return _UnreadBody() if self.unread else super().get_body_stream()

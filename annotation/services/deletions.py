@@ -58,7 +58,8 @@ def _using(scheme: str, among: dict[str, Any]) -> str:
     if obstacle := _resting_on(study for study in studies if scheme in study.schemes):
         return obstacle
     evaluations = Evaluation.visible().filter(report__isnull=True, **among)
-    for work in (*runs.filter(job__status__in=Job.ACTIVE), *evaluations):
+    unfinished: list[Run | Evaluation] = [*runs.filter(job__status__in=Job.ACTIVE), *evaluations]
+    for work in unfinished:
         if scheme in work.schemes and work.job.active:
             return f"{work} is using it. Let that end, or cancel it."
     return ""

@@ -27,7 +27,7 @@ def _delete(request: HttpRequest, subject: Deletable, effect: str, listing: str)
         "subject": subject,
         "effect": effect,
         "obstacle": obstacle or obstacle_to_deleting(subject),
-        "back": listing if isinstance(subject, OutsideScores) else subject.get_absolute_url(),
+        "back": subject.get_absolute_url() if hasattr(subject, "get_absolute_url") else listing,
     }
     return render(request, "delete.html", context, status=status)
 

@@ -6,7 +6,7 @@ submission, and a form needs nothing of its own.
 
 import json
 from contextlib import suppress
-from hashlib import file_digest
+from hashlib import sha256
 from typing import Any
 
 from django.conf import settings
@@ -53,11 +53,7 @@ def remember_answers(respond: Responder) -> Responder:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
         if form := request.META.get(_FIRST):
-            shown_once = (
-                response.status_code == 200
-                and not response.streaming
-                and "no-store" in response.get("Cache-Control", "")
-            )
+            shown_once = _is_shown_once(request, response)
             with suppress(DatabaseError):  # the work is done, and its answer must go out
                 if shown_once or response.status_code in (302, 303):
                     form.remember(_packed(response), lasting=shown_once)
@@ -66,6 +62,17 @@ def remember_answers(respond: Responder) -> Responder:
         return response
 
     return middleware
+
+
+def _is_shown_once(request: HttpRequest, response: HttpResponse) -> bool:
+    """An admin's page that no cache may keep. A public one must show how things stand now."""
+    view = request.resolver_match.func if request.resolver_match else None
+    return (
+        getattr(view, "login_required", True)
+        and response.status_code == 200
+        and not response.streaming
+        and "no-store" in response.get("Cache-Control", "")
+    )
 
 
 def _is_from_a_page(request: HttpRequest, view: Any) -> bool:
@@ -78,9 +85,11 @@ def _is_from_a_page(request: HttpRequest, view: Any) -> bool:
 
 
 def _identity(file: UploadedFile) -> tuple[str | None, str]:
-    digest = file_digest(file.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    digest = sha256()
+    for chunk in file.chunks():
+        digest.update(chunk)
     file.seek(0)
-    return file.name, digest
+    return file.name, digest.hexdigest()
 
 
 def _packed(response: HttpResponse) -> bytes:

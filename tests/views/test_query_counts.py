@@ -37,7 +37,7 @@ def grow(encoder, dataset, open_study):
         send(csv_bytes(added, ["venue_id", "text"]), dataset)
         send(csv_bytes(added, ["venue_id", "text"]))
         dataset.refresh_from_db()
-        scores = csv_bytes([(rows[0]["review_id"], 1)], ["review_id", "score"])
+        scores = csv_bytes([(rows[n]["review_id"], n) for n in (0, 1)], ["review_id", "score"])
         add_outside_scores(dataset=dataset, name=f"own{number}", file_name="s.csv", content=scores)
         start_run(dataset, settings=SETTINGS, schemes=["surprise", "samr-vt"])
         start_evaluation(dataset, settings=SETTINGS, mix=MixSettings(datasets=2), schemes=["chi2"])

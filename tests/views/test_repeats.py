@@ -9,8 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 
-from annotation.models import ApiToken, Invitation, OwnerLink, Run, Submission, Upload
+from annotation.models import ApiToken, Invitation, OwnerLink, Run, Study, Submission, Upload
 from annotation.services.access import add_account, admin_user, issue_admin_link, user_with_link
+from annotation.services.studies import set_study_status
 from tests.samples import DEMO_FILE
 
 PASSWORD = "a long walk home"
@@ -116,6 +117,15 @@ def test_a_double_click_on_start_makes_one_annotator(study, client):
 
     assert "First review" in client.post(study.annotator_path, form, follow=True).text
     assert study.annotators.count() == 1
+
+
+def test_start_pressed_during_a_pause_works_when_it_is_sent_again_after_it(study, client):
+    form = form_on(client, study.annotator_path)
+    set_study_status(study, Study.Status.PAUSED)
+    client.post(study.annotator_path, form)
+    set_study_status(study, Study.Status.OPEN)
+
+    assert "First review" in client.post(study.annotator_path, form, follow=True).text
 
 
 @pytest.mark.parametrize(
