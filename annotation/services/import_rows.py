@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from heapq import merge
 from itertools import count, islice, repeat
 
 import numpy as np
@@ -110,7 +111,8 @@ class FileDraft(Draft):
         source.rating_scale = parsed.rating_scale
         source.language_warning = language_warning(self._texts())
         if parsed.skipped:
-            chunks = csv_chunks(accounts.SKIPPED_COLUMNS, accounts.skipped_rows(parsed.skipped))
+            skipped = merge(parsed.skipped, plan.left_out(accounts.DUPLICATE))
+            chunks = csv_chunks(accounts.SKIPPED_COLUMNS, accounts.skipped_rows(skipped))
             source.skipped_file = store_chunks(self.dataset, "rejects.csv", map(str.encode, chunks))
         with self.batch():
             source.save(update_fields=["skipped_file"])

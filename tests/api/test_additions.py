@@ -4,7 +4,8 @@ import pytest
 
 from modeling.files import preview
 from tests.api.test_imports import post
-from tests.steps import work
+from tests.samples import csv_rows
+from tests.steps import streamed, work
 
 MAY = (
     b"review_id,venue_name,address,text\n"
@@ -92,3 +93,18 @@ def test_venues_are_renamed_and_merged(api, may):
     assert listed(api, "venues", *fields)[0] == ("Deli, 1 Elm Rd", "Rosa's", "1 Elm Rd", 2)
     assert listed(api, "imports", "file_name") == [("file0.csv",), ("file0.csv",), ("",)]
     assert b"".join(api.get(f"/api/v1/datasets/{may}/file/").streaming_content) == UNSURE
+
+
+def test_an_additions_rows_left_out_are_listed_in_the_files_order(api, may):
+    taken = b"ChZDSUhNMB,Deli,1 Elm Rd,Damp\n"
+    result = post(
+        api, "uploads", JUNE.replace(b"ChZDSUhNMB,Inn,2 Oak St,Loud\n", taken), dataset=may
+    )
+    again = post(api, "uploads", JUNE, dataset=may)
+
+    def outcomes(upload):
+        file = api.get(f"/api/v1/imports/{upload.json()['result']['id']}/rejects/")
+        return [row["outcome"] for row in csv_rows(streamed(file))]
+
+    assert outcomes(result) == ["rejected", "without text", "rejected"]
+    assert outcomes(again) == [*["duplicate"] * 3, "without text", "rejected"]

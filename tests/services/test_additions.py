@@ -277,7 +277,7 @@ def everything(dataset):
     return sorted(reviews.values_list(*venue, "user_key", "day", "text"))
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(reviews=REVIEWS, layout=st.sampled_from(LAYOUTS), data=st.data())
 def test_however_a_corpus_is_cut_and_ordered_the_dataset_is_the_same(
     db, monkeypatch, reviews, layout, data

@@ -5,7 +5,8 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from annotation.models import Review
@@ -24,7 +25,7 @@ _TELLING_ID = 9  # characters
 _TELLING_TEXT = 60  # two people do not write so long a text alike by chance
 _ROWS_A_FETCH = 5000
 _ROWS_A_SORT = 200_000  # which takes 50 bytes a row
-_CELLS = "text", "key", "user_key", "item", "stars", "date", "day"
+_CELLS = "text", "key", "user_key", "item", "stars", "date"
 _MARK = [
     *(("text", "i8"), ("key", "i8"), ("user", "i4"), ("item", "i4"), ("day", "i4")),
     *(("venue", "i4"), ("stars", "i1"), ("id_kind", "i1"), ("long", "?")),
@@ -59,7 +60,7 @@ def _fill(marks: Marks, *cells: Sequence[Any]) -> None:
     marks["id_kind"][np.fromiter(map(bool, map(DERIVED_ID.fullmatch, keys)), bool)] = DERIVED
     tenths = {cell: _tenths(cell) for cell in set(stars)}
     marks["stars"] = list(map(tenths.__getitem__, stars))
-    numbers = {day: date.fromisoformat(str(day)).toordinal() if day else 0 for day in set(days)}
+    numbers = {day: date.fromisoformat(day).toordinal() if day else 0 for day in set(days)}
     marks["day"] = list(map(numbers.__getitem__, days))
     marks["day"][(marks["day"] == 0) & np.fromiter(map(bool, dates), bool)] = UNREADABLE
 
@@ -74,7 +75,8 @@ def file_marks(parsed: ReviewFile) -> Marks:
 
 
 def _stored_batches(reviews: QuerySet[Review], published: Sequence[int]) -> Iterator[Marks]:
-    rows = reviews.values_list("pk", "source", "venue", "ended_by", *_CELLS)
+    day = Cast("day", TextField())  # much faster than making a date of each
+    rows = reviews.values_list("pk", "source", "venue", "ended_by", *_CELLS, day)
     for some in batched(rows.iterator(_ROWS_A_FETCH), _ROWS_A_FETCH):
         marks = np.zeros(len(some), _STORED_MARK)
         marks["pk"], marks["source"], marks["venue"], ended_by, *cells = zip(*some, strict=True)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import compress, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,18 +66,18 @@ class Plan:
     def created(self) -> list[int]:
         return list(np.flatnonzero(self.new_counts * (self.matches == 0)).tolist())
 
-    def left_out(self) -> Iterator[Skipped]:
+    def left_out(self, outcome: str) -> Iterator[Skipped]:
+        """The rows with this outcome that the reader did not leave out itself."""
         parsed = self.parsed
+        reasons = {int(fate): why for fate, (kind, why) in _LEFT_OUT.items() if kind == outcome}
         for rows in row_blocks(len(parsed)):
-            if (fates := self.fates[rows]).max() not in _LEFT_OUT:
+            if not (wanted := np.isin(self.fates[rows], list(reasons))).any():
                 continue
+            places = parsed.origins[rows], parsed.lines[rows]
+            whys = map(reasons.get, self.fates[rows].tolist())
             shown = (parsed.columns[name][rows] for name in ("review_id", "venue_id", "text"))
-            cells = zip(
-                fates.tolist(), parsed.origins[rows], parsed.lines[rows], *shown, strict=True
-            )
-            for fate, origin, line, *rest in cells:
-                if fate in _LEFT_OUT:
-                    yield Skipped(origin, line, *_LEFT_OUT[fate], *rest)
+            cells = zip(*places, repeat(outcome), whys, *shown, strict=False)
+            yield from map(partial(tuple.__new__, Skipped), compress(cells, wanted.tolist()))
 
     def notes(self) -> list[str]:
         edits = f"Kept the new version of {counted(len(self.replaced), 'edited review')}."
@@ -140,7 +141,9 @@ def plan_addition(
     plan.fates, edits = matcher.fates, np.flatnonzero(matcher.fates == Fate.EDITED)
     earlier = old["pk"][matcher.partners[edits]]
     plan.replaced = dict(zip(edits.tolist(), earlier.tolist(), strict=True))
-    parsed.skipped.extend(plan.left_out())
+    parsed.skipped.extend(plan.left_out(REJECTED))
+    # Only counted here, as they may be most of the file. `left_out` lists them when it is imported.
+    parsed.skipped.counts[DUPLICATE] += plan.count(Fate.KNOWN, Fate.OUTDATED)
     return plan
 
 
