@@ -4,7 +4,7 @@ import os
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import eq
 from tempfile import TemporaryFile
@@ -64,10 +64,23 @@ class Column(Sequence[str]):
         self._sizes.append(len(page) * filled)
         self._firsts.append(len(self) + rows)
 
-    def holds(self, *parts: str) -> bool:
-        """Whether any cell has any of these in it."""
-        pages = map(self.spool.read, self._starts, self._sizes)
-        return any(part.encode() in page for page in pages for part in parts)
+    def holds(self, part: str) -> bool:
+        """Whether any cell has this in it."""
+        return any(
+            part.encode() in page for page in map(self.spool.read, self._starts, self._sizes)
+        )
+
+    def changed(self, change: Callable[[str], str]) -> "Column":
+        """`change` gets a page at a time. Pages that it leaves alone are shared."""
+        new = Column(self.spool, self)
+        for number, place in enumerate(zip(self._starts, self._sizes, strict=True)):
+            if (page := change(old := self.spool.read(*place).decode())) != old:
+                new._sizes[number] = len(encoded := page.encode())
+                new._starts[number] = self.spool.write(encoded)
+        return new
+
+    def trimmed(self) -> "Column":
+        return self.changed(lambda page: "\0".join(map(str.strip, page.split("\0"))))
 
     def _page(self, number: int) -> list[str]:
         if not self._sizes[number]:

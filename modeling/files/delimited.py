@@ -80,10 +80,10 @@ def _rows(
 
     def remembered() -> Iterator[str]:
         nonlocal latest
-        for one in lines:
-            if len(one) == MAX_LINE_LENGTH:
+        for latest in lines:
+            if len(latest) == MAX_LINE_LENGTH:
                 raise InputError(_TOO_LONG)
-            yield (latest := one)
+            yield latest
 
     # Spaces after separators are layout if the header has them, and otherwise part of the text.
     spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])

@@ -224,6 +224,8 @@ class Mapper:
                 self.found.setdefault("mean_stars", one.name)
             else:
                 self.found["stars"] = one.name
+        if "stars" in self.found:
+            return
         numbers = [one for one in self._ratings("class") if one.is_numbers or one.says_stars]
         others = [one for one in numbers if one.ratings and not self._is_the_venues(one)]
         hinted = [one for one in others if one.says_stars or mentions(one.name, "stars")]

@@ -108,10 +108,10 @@ class Layout:
         """A field's cells as they are meant, trimmed. Blank where no column holds it."""
         name = mapper.found.get(field, "")
         column, rank = mapping.cells_of(mapper.sheet, name), rank_as(field, name)
-        cells: Iterable[str] = map(str.strip, column) if name else column
+        cells: Iterable[str] = (column := column.trimmed())
         if not name or not field.endswith("_id"):
             return cells
-        if column.holds("E+", "#NAME?"):
+        if column.holds("E+") or column.holds("#NAME?"):
             cells = self._undamaged(column, name)
         if field != "user_id" and rank is None and mapper.shape(field).mostly(values.RESOURCE):
             part = values.venue_in_resource if field == "venue_id" else values.review_in_resource
@@ -124,12 +124,12 @@ class Layout:
 
     def _undamaged(self, ids: Column, name: str) -> Iterator[str]:
         """Ids that a spreadsheet rounded would merge different reviews, people or venues."""
-        if damaged := list(filter(values.DAMAGED_ID.fullmatch, map(str.strip, ids))):
+        if damaged := list(filter(values.DAMAGED_ID.fullmatch, ids)):
             self.notes.append(
                 f"Ignored {counted(len(damaged), 'id')} in '{name}' that a spreadsheet has "
                 f"damaged, such as '{damaged[0]}'. Use the file as it was exported, if you have it."
             )
-        return ("" if values.DAMAGED_ID.fullmatch(one) else one for one in map(str.strip, ids))
+        return ("" if values.DAMAGED_ID.fullmatch(one) else one for one in ids)
 
 
 def _folders(sheet: Sheet) -> list[str]:

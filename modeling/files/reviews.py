@@ -6,9 +6,11 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain, compress, count, islice
-from operator import eq, ne, not_
+from itertools import chain, compress, count
+from operator import ne, not_
 from typing import IO, Any, NamedTuple
+
+import numpy as np
 
 from modeling.errors import InputError
 from modeling.files import values
@@ -169,8 +171,7 @@ def _columns(mapper: Mapper, layout: Layout) -> Columns:
 
 def _convert(mapper: Mapper, columns: Columns, layout: Layout) -> int:
     """The text to plain text, and ratings to stars. Returns their scale."""
-    if (texts := columns["text"]).holds("<", ";"):
-        columns["text"] = Column(texts.spool, map(values.plain_text, texts))
+    columns["text"] = columns["text"].changed(values.plain_text)
     written, notes, options = columns["stars"], layout.notes, mapper.sheet.intake.wanted.options
     if not any(written):
         return 0
@@ -224,10 +225,11 @@ def _ids(mapper: Mapper, columns: Columns) -> Iterable[str]:
     """
     if all(ids := columns["review_id"]):
         return ids
-    parts: Columns = columns | {"stars": values.converted(columns["stars"], values.stars_of)}
-    if spelled_as(mapper.found["text"]) == "text":
+    if spelled_as(mapper.found["text"]) != "text":
+        parts = columns | {"stars": values.converted(columns["stars"], values.stars_of)}
+    else:
         own = {spelled_as(name): name for name in mapper.sheet.cells}
-        parts = {f: map(str.strip, cells_of(mapper.sheet, own.get(f, ""))) for f in Review._fields}
+        parts = {f: cells_of(mapper.sheet, own.get(f, "")).trimmed() for f in Review._fields[2:]}
         venues = (values.converted(parts[field], str) for field in ("venue_id", "venue_name"))
         parts["venue_id"], parts["venue_name"] = settled_venues(*venues)
         parts["text"] = cells_of(mapper.sheet, mapper.found["text"])
@@ -244,9 +246,8 @@ def _given_or_digest(given: str, row: str) -> str:
 
 def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: Layout) -> Outcomes:
     """Give each row an id of its own. Returns the rows that only repeat one."""
-    hashes = sorted(hash(name) for row, name in enumerate(names) if row not in unusable)
-    repeated = set(compress(hashes, map(eq, hashes, islice(hashes, 1, None))))
-    del hashes
+    hashes = np.sort(np.delete(np.fromiter(map(hash, names), np.int64), list(unusable)))
+    repeated = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
     repeats, copies = Outcomes(), Counter[str]()
     first: dict[int, tuple[int, int]] = {}
 

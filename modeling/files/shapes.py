@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 from modeling.files.dates import days_of, is_vague_date
 from modeling.files.values import converted, stars_of
 
-_STRETCHES, _STRETCH_ROWS, _CLOSELY_READ, _CELL_START = 10, 500, 200, 300
+_STRETCHES, _STRETCH_ROWS, _CLOSELY_READ, _CELL_START = 8, 500, 200, 300
 _MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _NUMBER = re.compile(r"[\d\s.,:/+TZ-]+|true|false", re.IGNORECASE)
 _CODE = re.compile(r"(?:\[?['\"]?https?://|\[?\{['\"]).*|(?=.*\d)[!-~]+|\(?[\d.,]+ reviews?\)?")

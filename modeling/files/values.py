@@ -56,9 +56,9 @@ def _english_words(text: str) -> int:
 
 def plain_text(text: str) -> str:
     """Without the line breaks and entities of a scraped page. People do type <3 and <sigh>."""
-    if "<" in text:
+    if "<b" in text or "<B" in text:
         text = _BREAK.sub("\n", text)
-    return _ENTITY.sub(_character, text) if "&" in text else text
+    return _ENTITY.sub(_character, text)
 
 
 def _character(entity: re.Match[str]) -> str:
