@@ -35,7 +35,7 @@ _REVIEW_COLUMNS = {
     "date": "date",
     "item": "item",
 }
-_WINDOW_ROWS = 50_000  # in memory at once
+_WINDOW_ROWS = 25_000  # in memory at once
 _REST = 0.25  # less than usual, as gathering the next batch leaves most of this gap anyway
 _IN_FILE_ORDER = 100_000
 _LANGUAGE_SAMPLE = 2000
@@ -168,6 +168,7 @@ class FileDraft(Draft):
                 rows = self._rows(window, venue_pks[plan.venue_of_row[window]])
                 insert_rows(Review, names, rows, batch=self.batch, rest=_REST)
                 saved += int(written)
+                del rows  # before the next window's are made
 
     def _rows(self, window: slice, venues: Ints) -> Iterable[tuple[object, ...]]:
         plan, parsed, fates = self._plan, self._plan.parsed, self._plan.fates[window]

@@ -79,8 +79,11 @@ class Column(Sequence[str]):
                 new._starts[number] = self.spool.write(encoded)
         return new
 
+    def mapped(self, convert: Callable[[str], str]) -> "Column":
+        return self.changed(lambda page: "\0".join(map(convert, page.split("\0"))) if page else "")
+
     def trimmed(self) -> "Column":
-        return self.changed(lambda page: "\0".join(map(str.strip, page.split("\0"))))
+        return self.mapped(str.strip)
 
     def _page(self, number: int) -> list[str]:
         if not self._sizes[number]:
@@ -92,6 +95,10 @@ class Column(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(map(self._page, range(len(self._starts))))
+
+    def __add__(self, cells: Iterable[str]) -> "Column":
+        (both := Column(self.spool, self)).extend(cells)
+        return both
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))

@@ -1,15 +1,16 @@
 """Sorts an upload's sheets into reviews, lists of venues and the rest, and reads their columns."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import compress, count
+from typing import Any
 
 from modeling.files import mapping, values
 from modeling.files.columns import Column
 from modeling.files.fields import mentions, plain, rank_as
 from modeling.files.options import ColumnQuestion
 from modeling.files.review_mapping import WEAK_TEXT, Mapper
-from modeling.files.shapes import spelled_alike
+from modeling.files.shapes import commonest_spellings
 from modeling.files.sheets import Sheet
 from modeling.files.venues import branch_ids
 from modeling.phrasing import counted, listed
@@ -78,58 +79,56 @@ class Layout:
         columns = mapping.columns_of([mapper.sheet for mapper in unplaced])
         raise ColumnQuestion(question, field="venue_name", columns=columns)
 
-    def venue_columns(self, mapper: Mapper) -> dict[str, list[str]]:
+    def venue_columns(self, mapper: Mapper) -> dict[str, Any]:
         """Ids, names, categories and addresses, with the gaps filled from the lists of venues."""
-        found = {field: self.names(mapper, field) for field in ("venue_id", *_DESCRIBED)}
-        ids, names = found["venue_id"], found["venue_name"]
+        found: dict[str, Any] = {name: self.labels(mapper, name) for name in _DESCRIBED}
+        ids = found["venue_id"] = values.converted(self.labels(mapper, "venue_id"), str)
+        names = found["venue_name"]
+        if not all(ids):  # the names will stand in
+            names = found["venue_name"] = values.converted(names, str)
         if mapper.found.get("address") and any(names) and "venue_id" not in mapper.found:
             found["venue_id"] = branch_ids(names, found["address"])
         for listing in self.venues:
-            keys, wanted = self.names(listing, "venue_id"), ids
-            if "venue_id" not in listing.found:  # it describes the reviews in its own folder
-                keys, wanted = _folders(listing.sheet), _folders(mapper.sheet)
+            keys: Iterable[str] = self.labels(listing, "venue_id")
+            wanted = ids if "venue_id" in listing.found else _folders(mapper.sheet)
+            if wanted is not ids:  # it describes the reviews in its own folder
+                keys = _folders(listing.sheet)
             for field in listing.found.keys() & _DESCRIBED:
-                known = dict(zip(keys, self.names(listing, field), strict=True)) | {"": ""}
+                known = dict(zip(keys, self.labels(listing, field), strict=True)) | {"": ""}
                 rows = zip(found[field], wanted, strict=True)
                 found[field] = [own or known.get(key, "") for own, key in rows]
         return found
 
-    def names(self, mapper: Mapper, field: str) -> list[str]:
-        """The labels of a field that many rows share."""
-        if not (column := mapper.found.get(field)):
-            return [""] * len(mapper.sheet)
-        cells = values.converted(self.labels(mapper, field), str)
-        if field == "category" and plain(column).endswith("s"):
-            return values.main_categories(cells)
-        is_key = field in ("venue_name", "address") and not mapper.found.get("venue_id")
-        return spelled_alike(cells) if is_key or field == "category" else cells
-
-    def labels(self, mapper: Mapper, field: str) -> Iterable[str]:
+    def labels(self, mapper: Mapper, field: str) -> Column:
         """A field's cells as they are meant, trimmed. Blank where no column holds it."""
         name = mapper.found.get(field, "")
-        column, rank = mapping.cells_of(mapper.sheet, name), rank_as(field, name)
-        cells: Iterable[str] = (column := column.trimmed())
-        if not name or not field.endswith("_id"):
+        cells, rank = mapping.cells_of(mapper.sheet, name).trimmed(), rank_as(field, name)
+        is_id, is_key = field.endswith("_id"), not mapper.found.get("venue_id")
+        if is_id and (cells.holds("E+") or cells.holds("#NAME?")):
+            cells = self._undamaged(cells, name)
+        if not name:
             return cells
-        if column.holds("E+") or column.holds("#NAME?"):
-            cells = self._undamaged(column, name)
-        if field != "user_id" and rank is None and mapper.shape(field).mostly(values.RESOURCE):
-            part = values.venue_in_resource if field == "venue_id" else values.review_in_resource
-            return map(part, cells)
+        if field == "category" and plain(name).endswith("s"):
+            return cells.mapped(values.main_categories(cells))
+        if field == "category" or (field in _DESCRIBED and is_key):
+            return cells.mapped(commonest_spellings(cells))
         if field == "user_id" and rank not in (0, 1):
-            return map(values.somebody, cells)
-        if rank != 0 and mapper.shape(field).mostly(_WITH_POINT):
-            return (cell.removesuffix(".0") for cell in cells)
+            return cells.mapped(values.somebody)
+        if is_id and rank is None and mapper.shape(field).mostly(values.RESOURCE):
+            in_venue = field == "venue_id"
+            return cells.mapped(values.venue_in_resource if in_venue else values.review_in_resource)
+        if is_id and rank != 0 and mapper.shape(field).mostly(_WITH_POINT):
+            return cells.mapped(lambda cell: cell.removesuffix(".0"))
         return cells
 
-    def _undamaged(self, ids: Column, name: str) -> Iterator[str]:
+    def _undamaged(self, ids: Column, name: str) -> Column:
         """Ids that a spreadsheet rounded would merge different reviews, people or venues."""
         if damaged := list(filter(values.DAMAGED_ID.fullmatch, ids)):
             self.notes.append(
                 f"Ignored {counted(len(damaged), 'id')} in '{name}' that a spreadsheet has "
                 f"damaged, such as '{damaged[0]}'. Use the file as it was exported, if you have it."
             )
-        return ("" if values.DAMAGED_ID.fullmatch(one) else one for one in ids)
+        return ids.mapped(lambda cell: "" if values.DAMAGED_ID.fullmatch(cell) else cell)
 
 
 def _folders(sheet: Sheet) -> list[str]:

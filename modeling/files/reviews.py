@@ -6,8 +6,8 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain, compress, count
-from operator import ne, not_
+from itertools import chain, compress, count, groupby
+from operator import itemgetter, ne, not_
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -39,13 +39,12 @@ from modeling.progress import Progress, ignore_progress
 MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")
 _HASH = hashlib.blake2b(digest_size=6)
-_ON_DISK = "text", "review_id", "user_id", "date", "item"  # the rest repeat a few values
 _REUSED_ID = (
     "reuses the review_id '{id}' of {place} for a different review. Make the ids unique, or "
     "choose no review_id column"
 )
 
-Columns = dict[str, Any]  # of each field of a Review, a list or a Column
+Columns = dict[str, Any]  # by field: a Column, or a list of a few values
 Outcomes = dict[int, tuple[str, str]]  # by row, with the reason
 
 
@@ -64,10 +63,10 @@ class Review(NamedTuple):
 
 
 class ReviewFile:
-    """Held by column, and those with a value for each review on disk."""
+    """Held by column, most of them on disk."""
 
     def __init__(self, spool: Spool) -> None:
-        self.columns: Columns = {f: Column(spool) if f in _ON_DISK else [] for f in Review._fields}
+        self.columns: Columns = {name: [] for name in Review._fields}
         self.days: list[str | None] = []
         self.origins: list[Origin] = []
         self.lines = array("i")
@@ -151,16 +150,17 @@ def reviews_in(layout: Layout, intake: Intake) -> ReviewFile:
 
 def _columns(mapper: Mapper, layout: Layout) -> Columns:
     columns: Columns = layout.venue_columns(mapper)
-    columns["stars"], spool = layout.names(mapper, "stars"), mapper.sheet.intake.spool
-    columns |= {name: Column(spool, layout.labels(mapper, name)) for name in _ON_DISK[1:]}
+    for name in ("review_id", "user_id", "stars", "date", "item"):
+        columns[name] = layout.labels(mapper, name)
     if venue := mapper.sheet.intake.wanted.options.venue.strip():
         columns["venue_name"] = with_typed_name(columns["venue_id"], columns["venue_name"], venue)
     columns["venue_id"], columns["venue_name"] = settled_venues(
         columns["venue_id"], columns["venue_name"]
     )
+    columns["venue_name"] = Column(mapper.sheet.intake.spool, columns["venue_name"])
     columns["text"] = texts = cells_of(mapper.sheet, mapper.found["text"])
     if texts.holds(" Google"):
-        columns["text"] = Column(spool, map(values.one_version, texts))
+        columns["text"] = texts.mapped(values.one_version)
         if translated := sum(map(ne, texts, columns["text"])):
             layout.notes.append(
                 f"Of {counted(translated, 'review')} with a translation by Google, kept one "
@@ -173,37 +173,40 @@ def _convert(mapper: Mapper, columns: Columns, layout: Layout) -> int:
     """The text to plain text, and ratings to stars. Returns their scale."""
     columns["text"] = columns["text"].changed(values.plain_text)
     written, notes, options = columns["stars"], layout.notes, mapper.sheet.intake.wanted.options
-    if not any(written):
+    if not (uses := Counter(filter(None, written))):
         return 0
     # A few low ratings do not show their scale, but last month's export did.
     as_before = columns_of(layout.sheets) == options.earlier_header
     scale = options.rating_scale or max(
-        values.scale_of(written), options.earlier_rating_scale * as_before
+        values.scale_of(uses), options.earlier_rating_scale * as_before
     )
-    columns["stars"] = stars = values.converted(written, partial(values.out_of_five, scale=scale))
+    stars = {cell: values.out_of_five(cell, scale) for cell in ("", *uses)}
+    columns["stars"] = written.mapped(stars.__getitem__)
     if scale != 5:
         notes.append(
             f"Read '{mapper.found['stars']}' as ratings out of {scale}, so {scale * 4 // 5} is "
             "4 stars."
         )
-    if unread := stars.count("") - written.count(""):
-        example = next(old for old, new in zip(written, stars, strict=True) if old and not new)
-        notes.append(
-            f"Left out {counted(unread, 'rating')} with no number up to {scale}, such as "
-            f"'{example[:40]}'."
-        )
+    if unread := [cell for cell in uses if not stars[cell]]:
+        count = counted(sum(map(uses.__getitem__, unread)), "rating")
+        notes.append(f"Left out {count} with no number up to {scale}, such as '{unread[0][:40]}'.")
     return scale
 
 
 def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
     options = mapper.sheet.intake.wanted.options
-    file.days += days_of(columns["date"], options.date_order, options.earlier_date_order)
+    days = days_of(columns["date"], options.date_order, options.earlier_date_order)
     for name, cells in file.columns.items():
-        cells.extend(columns.pop(name))
-    file.origins += mapper.sheet.origins
+        file.columns[name] = _joined(cells, columns[name])
+    file.days, file.origins = _joined(file.days, days), _joined(file.origins, mapper.sheet.origins)
     file.lines += mapper.sheet.lines
     file.skipped.extend(mapper.sheet.bad_rows)
     file.mapping = mapper.mapping | file.mapping
+
+
+def _joined(first: Any, more: Any) -> Any:
+    """Most files have one sheet, whose lists need no copy. Any may be shared, so none grows."""
+    return first + more if first else more
 
 
 def _unusable(mapper: Mapper, columns: Columns) -> Outcomes:
@@ -246,7 +249,9 @@ def _given_or_digest(given: str, row: str) -> str:
 
 def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: Layout) -> Outcomes:
     """Give each row an id of its own. Returns the rows that only repeat one."""
-    hashes = np.sort(np.delete(np.fromiter(map(hash, names), np.int64), list(unusable)))
+    hashes = np.fromiter(map(hash, names), np.int64, len(names))
+    hashes[list(unusable)] = list(unusable)  # so that they repeat nothing
+    hashes.sort()
     repeated = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
     repeats, copies = Outcomes(), Counter[str]()
     first: dict[int, tuple[int, int]] = {}
@@ -306,22 +311,17 @@ def venues_of(reviews: Iterable[Review]) -> list[Venue]:
     return [Venue(key, name or key, category) for key, name, category, _ in described_venues(rows)]
 
 
-def described_venues(rows: Counter[tuple[str, str, str]]) -> list[tuple[str, str, str, int]]:
+def described_venues(rows: Counter[tuple[str, str, str]]) -> Iterator[tuple[str, str, str, int]]:
     """Id, name, category and size, in id order. Where rows disagree, the commonest wins."""
-    described: dict[str, list[tuple[str, str, int]]] = {}
-    for (venue_id, name, category), size in rows.items():
-        described.setdefault(venue_id, []).append((name, category, size))
 
-    def settled(ways: list[tuple[str, str, int]]) -> tuple[str, str, int]:
-        names: dict[str, int] = {}
-        categories: dict[str, int] = {}
-        for name, category, size in sorted(ways):
-            names[name] = names.get(name, 0) + size * bool(name)
-            categories[category] = categories.get(category, 0) + size * bool(category)
-        name, category = (max(one, key=one.__getitem__) for one in (names, categories))
-        return name, category, sum(size for *_, size in ways)
+    def commonest(ways: list[tuple[str, str, str]], part: int) -> str:
+        uses: dict[str, int] = {}
+        for way in ways:
+            uses[way[part]] = uses.get(way[part], 0) + rows[way] * bool(way[part])
+        return max(sorted(uses), key=uses.__getitem__)
 
-    return [
-        (key, *(ways[0] if len(ways := described[key]) == 1 else settled(ways)))
-        for key in sorted(described)
-    ]
+    for venue_id, group in groupby(sorted(rows), itemgetter(0)):
+        if len(ways := list(group)) == 1:
+            yield *ways[0], rows[ways[0]]
+        else:
+            yield venue_id, commonest(ways, 1), commonest(ways, 2), sum(map(rows.__getitem__, ways))

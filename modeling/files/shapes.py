@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -29,12 +29,11 @@ def folded(label: str) -> str:
     ).rstrip(".")
 
 
-def spelled_alike(labels: list[str]) -> list[str]:
+def commonest_spellings(labels: Iterable[str]) -> Callable[[str], str]:
     """Names that differ only in case, spacing or the form of an accent get the commonest form."""
-    commonest: dict[str, str] = {}
-    for label, _ in sorted(Counter(labels).items(), key=lambda one: (-one[1], one[0])):
-        commonest.setdefault(folded(label), label)
-    return converted(labels, lambda label: commonest[folded(label)])
+    uses, commonest = Counter(labels), dict[str, str]()
+    by_use = sorted(uses, key=lambda label: (-uses[label], label))
+    return {label: commonest.setdefault(folded(label), label) for label in by_use}.__getitem__
 
 
 def is_sentence(cell: str) -> bool:

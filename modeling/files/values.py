@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache
 from html.entities import html5
 
@@ -81,7 +81,7 @@ def stars_of(cell: str) -> str:
     return _rating(cell)[0]
 
 
-def scale_of(cells: Sequence[str]) -> int:
+def scale_of(cells: Iterable[str]) -> int:
     """The points that a column's cells say it is out of, or else the fewest that hold it."""
     stated: Counter[int] = Counter()
     numbers: Counter[float] = Counter()
@@ -120,7 +120,7 @@ def somebody(name: str) -> str:
     return "" if _NOBODY.fullmatch(name) else name
 
 
-def main_categories(cells: list[str]) -> list[str]:
+def main_categories(cells: Iterable[str]) -> Callable[[str], str]:
     """From each list of tags, the specific one that most venues share."""
     tags = {
         cell: [tag for part in re.split("[,;|]", cell) if (tag := part.strip(" []'\""))]
@@ -131,4 +131,4 @@ def main_categories(cells: list[str]) -> list[str]:
     def main(cell: str) -> str:
         return max(tags[cell], key=lambda t: (t.lower() not in _VAGUE_TAGS, uses[t]), default="")
 
-    return converted(cells, main)
+    return cache(main)
