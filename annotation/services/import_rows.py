@@ -35,7 +35,7 @@ _REVIEW_COLUMNS = {
     "date": "date",
     "item": "item",
 }
-_WINDOW_ROWS = 25_000  # in memory at once
+_WINDOW_ROWS = 50_000  # in memory at once
 _REST = 0.25  # less than usual, as gathering the next batch leaves most of this gap anyway
 _IN_FILE_ORDER = 100_000
 _LANGUAGE_SAMPLE = 2000

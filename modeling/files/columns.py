@@ -1,6 +1,7 @@
 """Columns of text on disk, so that memory does not grow with what people wrote."""
 
 import os
+import re
 import weakref
 from array import array
 from bisect import bisect_right
@@ -14,6 +15,7 @@ from modeling.batches import batched
 
 # Few enough that a page's cells are freed before the garbage collector has to keep them.
 PAGE_ROWS = 400
+_SPACE_AT_EDGE = re.compile(r"\0(?:\s|(?<=\s\0))")
 
 
 class Spool:
@@ -64,6 +66,10 @@ class Column(Sequence[str]):
         self._sizes.append(len(page) * filled)
         self._firsts.append(len(self) + rows)
 
+    @property
+    def largest_page(self) -> int:
+        return max(self._sizes, default=0)
+
     def holds(self, part: str) -> bool:
         """Whether any cell has this in it."""
         return any(
@@ -83,7 +89,8 @@ class Column(Sequence[str]):
         return self.changed(lambda page: "\0".join(map(convert, page.split("\0"))) if page else "")
 
     def trimmed(self) -> "Column":
-        return self.mapped(str.strip)
+        pages = (f"\0{page.decode()}\0" for page in map(self.spool.read, self._starts, self._sizes))
+        return self.mapped(str.strip) if any(map(_SPACE_AT_EDGE.search, pages)) else self
 
     def _page(self, number: int) -> list[str]:
         if not self._sizes[number]:

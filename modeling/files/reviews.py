@@ -25,6 +25,7 @@ from modeling.files.mapping import cells_of, columns_of
 from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.review_mapping import Mapper
 from modeling.files.review_sheets import Layout, not_reviews
+from modeling.files.shapes import is_sentence
 from modeling.files.sheets import Intake
 from modeling.files.venues import (
     NO_VENUE,
@@ -213,6 +214,8 @@ def _unusable(mapper: Mapper, columns: Columns) -> Outcomes:
     found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper.sheet).items()}
     for name, cells in columns.items():
         limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
+        if isinstance(cells, Column) and cells.largest_page <= limit:
+            continue
         if max(map(len, cells), default=0) > limit:
             why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
             found |= {row: why for row, cell in enumerate(cells) if len(cell) > limit}
@@ -255,19 +258,22 @@ def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: L
     repeated = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
     repeats, copies = Outcomes(), Counter[str]()
     first: dict[int, tuple[int, int]] = {}
+    unsigned: dict[int, int] = {}  # whole rows that repeat an earlier one
 
     def named(row: int, name: str, given: str, *cells: Any) -> str:
         if row in unusable or hash(name) not in repeated:
             return given if row in unusable else name
         venue, text, user, date, whole = cells
-        key, content = (given, (venue, text)) if given else ((name, venue, user, date), whole)
-        earlier, known = first.setdefault(hash(key), (row, hash(content)))
-        if given and known != hash(content):
+        content = hash((venue, text) if given else tuple(map(str.strip, whole)))
+        earlier, known = first.setdefault(hash(given or (name, venue, user, date)), (row, content))
+        if earlier != row and known == content and not (given or user) and is_sentence(text):
+            unsigned[row] = earlier
+        if given and known != content:
             reason = _REUSED_ID.format(id=given, place=file.place(earlier))
             repeats[row] = REJECTED, reason
         # Two people can both write "Great!". But pages overlap, and one person's row may repeat.
         elif earlier != row and (
-            given or file.origins[earlier] != file.origins[row] or (user and known == hash(content))
+            given or file.origins[earlier] != file.origins[row] or (user and known == content)
         ):
             repeats[row] = DUPLICATE, f"repeats {file.place(earlier)}"
         copies[name] += 1
@@ -281,6 +287,11 @@ def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: L
             names.spool, map(named, count(), names, file.columns["review_id"], *compared)
         )
     file.columns["review_id"] = names
+    for row, earlier in unsigned.items():
+        if all(unsigned.get(row + step) == earlier + step for step in (-1, 1)):  # a page again
+            repeats |= {
+                row + n: (DUPLICATE, f"repeats {file.place(earlier + n)}") for n in (-1, 0, 1)
+            }
     return repeats
 
 

@@ -21,7 +21,7 @@ _BREAK = re.compile(r"[\r\n]{0,2}<br ?/?>(?:\r?\n)?", re.IGNORECASE)
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)")
 _STAR_WORDS = dict(zip(["one", "two", "three", "four", "five"], "12345", strict=True))
 _STARS = re.compile(
-    r"(?!-)\D*?(\d{1,3}(?:[.,]\d+)?)(?:e\+00?)?(?:\D+(5|10|20|50|100)(?:[.,]0)?)?\D*"
+    r"(?![-#])\D*?(\d{1,3}(?:[.,]\d+)?(?:e\+0?\d)?)(?:\D+(5|10|20|50|100)(?:[.,]0)?)?\D*"
 )
 _BUBBLES = re.compile(r".*bubble_([1-5])([05])")
 # Google names a place accounts/1/locations/2 or places/2, and its reviews …/2/reviews/3.

@@ -60,6 +60,13 @@ def test_neither_names_nor_order_matter(order, has_header):
     assert parsed.columns["stars"] == list(stars)
 
 
+def test_a_page_that_comes_again_is_a_duplicate_even_with_no_authors():
+    page = [*TEXTS[:2], *TEXTS[3:]]
+
+    assert read(said=page * 3).columns["text"] == page
+    assert len(read(said=[*page, page[0], "Fine", "Fine"])) == 7
+
+
 def test_records_under_unknown_names_are_read_too():
     records = [{"isi": text, "tgl": day} for text, day in zip(TEXTS, DAYS, strict=True)]
 
@@ -144,7 +151,7 @@ def test_the_day_of_scraping_does_not_replace_a_vague_date():
         ("x", "allstar40 allstar50 allstar20 allstar50 allstar10", 50),
         ("rating", "8,0 10 4,0 10 1", 10),
         ("rating", "4/5 5/5 4/10 5/5 1/5", 5),
-        ("rating", "40 50 20 50 10", 50),
+        ("rating", "4.0E+01 50 20 50 10", 50),
         ("note", "16 20 8 20 4", 20),
         ("my_score", "80 100 40 100 0", 100),
         ("rating", "80% 100% 40% 100% 20%", 100),

@@ -190,6 +190,11 @@ def test_stars_are_read_as_people_write_them(cell):
     assert stars_of(cell) == "4"
 
 
+@pytest.mark.parametrize("cell", ["#DIV/0!", "-1", "2024-03-01", "N/A"])
+def test_an_error_or_a_placeholder_is_no_rating(cell):
+    assert stars_of(cell) == ""
+
+
 def test_an_unreadable_date_or_rating_does_not_cost_the_review():
     parsed = read_reviews(table("venue,text,date,stars", "v,a,01/02/2024,Like", "v,b,soon,3"))
 
