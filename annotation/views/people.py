@@ -13,7 +13,6 @@ from annotation.services.people import set_excluded, with_conduct
 from annotation.services.voting.seats import is_paid
 from annotation.views.paging import page_of
 from annotation.views.study_forms import ExclusionForm
-from modeling.phrasing import counted
 
 _PEOPLE_A_PAGE, _EVENTS_SHOWN = 50, 50
 
@@ -43,9 +42,6 @@ def exclusion(request: HttpRequest, pk: int, excluded: bool) -> HttpResponse:
         set_excluded(annotator, excluded, by=request.user.get_username(), **form.cleaned_data)
         outcome = "are left out of the results, and kept" if excluded else "count again"
         messages.success(request, f"The votes of {annotator} {outcome}.")
-        if surplus := Vote.surplus([annotator.study]).count():
-            later = counted(surplus, "later vote")
-            messages.info(request, f"No pair counts more than its limit, which leaves out {later}.")
     else:
         messages.error(request, f"Nothing was changed. {form.errors['note'][0]}")
     page = (annotator.number - 1) // _PEOPLE_A_PAGE + 1

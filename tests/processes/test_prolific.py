@@ -75,7 +75,8 @@ def test_each_participant_goes_back_with_the_code_for_how_they_ended(
 
     def take_part(who, answers, avoided="Wrong"):
         page = arrive(who)
-        press(page, "Start")
+        with page.expect_navigation():
+            press(page, "Start")
         for done in range(1, answers + 1):
             page.wait_for_timeout(PAST_THE_DOUBLE_TAP_GUARD)
             page.keyboard.press("2" if page.inner_text("#first p") == avoided else "1")

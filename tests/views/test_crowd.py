@@ -101,7 +101,7 @@ def test_the_list_of_who_finished_leaves_out_those_who_left(open_study, admin):
 
 
 def test_an_attention_check_is_sent_in_the_very_markup_of_a_pair(open_study, client):
-    study = open_study("attention", ask_comment=True)
+    study = open_study("attention", ask_comment=True, completion_code="C0DE42")
     study.checks.update(category="Pizza")
     client.post(study.annotator_path)
 
