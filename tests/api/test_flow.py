@@ -65,7 +65,10 @@ def test_a_bad_upload_names_its_cause(api):
     response = api.post("/api/v1/datasets/", {"file": SimpleUploadedFile("a.csv", b"a,b\n1,2\n")})
 
     assert response.status_code == 400
-    assert response.json() == {"detail": "No 'text' column. Columns found: a, b."}
+    assert response.json() == {
+        "detail": "No 'text' column, and none that holds sentences. Which column is the reviews' "
+        "text, if any is? Columns found: a, b."
+    }
     assert not Dataset.objects.exists()
 
 
