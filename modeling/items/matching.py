@@ -23,9 +23,10 @@ from modeling.text.words import ENGLISH_STOP_WORDS, WORD
 _LONGEST_NAME = 24  # words, or Chinese characters
 _LONGEST_KEPT_CHUNK = 40
 _SHORTEST_HALF = 3
+_LONGEST_JOINT = 14
 # What may lie between two words of a name. "St." ends no sentence.
 _SPACE = regex.compile(r"""[\p{Zs}\t\-‐‑"“”'’®™・]{0,3}|(?<=\b\p{Lu}\p{Ll}?)\. ?""")
-_JOINT = regex.compile(r"[\p{L}\p{M}\p{Zs}\-'’&+,/()]{1,14}")
+_JOINT = regex.compile(r"[\p{L}\p{M}\p{Zs}\-'’&+,/()]+")
 _DESCRIPTION = regex.compile(r"[(\[:]| [-–—|] ")
 
 
@@ -93,6 +94,8 @@ class Matcher:
         """In order. Of two that overlap, the one with more words is kept."""
         hits = list(self._hits(text))
         found = [self._longest(text, hits, first) for first in range(len(hits))]
+        if all(places.stop == places.start + 1 for places, _ in found):
+            return [match for _, match in found]
         found.sort(key=lambda one: (-len(one[1].words), not self.is_whole(one[1].words)))
         taken = bytearray(len(hits))
         kept = []
@@ -122,11 +125,15 @@ class Matcher:
 
     def _longest(self, text: str, hits: list[_Hit], first: int) -> tuple[slice, Match]:
         start, end, words, exact = hits[first]
-        items = self.holders[words[0]] & self.holders[words[-1]]
+        items = self.holders[words[0]]
+        if len(words) > 1:
+            items &= self.holders[words[1]]
         best = slice(first, first + 1), Match(start, end, words, exact, items)
         joined = False
         for place in range(first + 1, min(len(hits), first + _LONGEST_NAME)):
             hit = hits[place]
+            if hit.start - end > _LONGEST_JOINT:
+                break
             if not _SPACE.fullmatch(text, end, hit.start):
                 joint = _JOINT.fullmatch(text, end, hit.start)
                 if not joint or not JOINERS.issuperset(keys_of(joint[0])):
@@ -159,6 +166,7 @@ class _Chunks(dict[str, tuple[_Word, ...]]):
             **{word: (spelt,) for word, spelt in speller.known.items()},
         }
         self._speller = speller
+        self._entries: dict[str, tuple[str, Words, bool]] = {}
         self.halves = {
             word_key(word[:cut])
             for word in speller.known
@@ -168,10 +176,13 @@ class _Chunks(dict[str, tuple[_Word, ...]]):
     def __missing__(self, chunk: str) -> tuple[_Word, ...]:
         found = []
         for word in WORD.finditer(chunk):
-            key = word_key(word[0])
-            exact = self._exact.get(key, ())
-            if (words := exact or self._speller.words_like(key)) or key in self.halves:
-                found.append((word.start(), word.end(), key, words, bool(exact)))
+            if (entry := self._entries.get(spelling := word[0])) is None:
+                key = word_key(spelling)
+                exact = self._exact.get(key, ())
+                entry = key, exact or self._speller.words_like(key), bool(exact)
+                self._entries[spelling] = entry
+            if entry[1] or entry[0] in self.halves:
+                found.append((word.start(), word.end(), *entry))
         if len(chunk) <= _LONGEST_KEPT_CHUNK:
             self[chunk] = tuple(found)
         return tuple(found)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from math import fsum, nan
 from operator import attrgetter
 from typing import NamedTuple
@@ -55,12 +56,13 @@ class Linker:
     def __init__(self, items: Sequence[str], venue_words: frozenset[str]) -> None:
         self._matcher, self._venue_words = Matcher(items), venue_words
         self._names = self._matcher.names
+        self._says_enough = cache(self._is_telling)
         self._likeliest: dict[tuple[Words, frozenset[int]], int | None] = {}
 
     def matches(self, text: str) -> list[Match]:
         return [match for match in self._matcher.matches(text) if self._says_enough(match.words)]
 
-    def _says_enough(self, words: Words) -> bool:
+    def _is_telling(self, words: Words) -> bool:
         if self._matcher.is_whole(words):
             return True
         telling = set(words) - self._venue_words - ENGLISH_STOP_WORDS - SERVINGS
