@@ -74,6 +74,10 @@ class Name(NamedTuple):
             joined,
         )
 
+    def joins(self, words: Words) -> bool:
+        rest = iter(self.words)
+        return self.joined and all(word in rest for word in words)  # in this order
+
 
 class Matcher:
     """Every step is a look-up, so no text is compared with each line of the menu."""
@@ -81,13 +85,15 @@ class Matcher:
     def __init__(self, items: Sequence[str]) -> None:
         speller = Speller()
         self.names = [Name.of(item, speller) for item in items]
+        if len({name.words for name in self.names}) < len(set(map(name_words, items))):
+            speller = Speller(merges_twins=False)  # "Mocha" and "Mochi"
+            self.names = [Name.of(item, speller) for item in items]
         holders = defaultdict(set)
         for item, name in enumerate(self.names):
             for word in name.words:
                 holders[word].add(item)
         self.holders = {word: frozenset(found) for word, found in holders.items()}
         self._whole = {tuple(sorted(name.words)) for name in self.names}
-        self._joined = frozenset(item for item, name in enumerate(self.names) if name.joined)
         self._chunks = _Chunks(self.names, speller)
 
     def matches(self, text: str) -> list[Match]:
@@ -148,7 +154,9 @@ class Matcher:
                 break
             end, words, exact = hit.end, words + hit.words, exact and hit.exact
             # "Chicken and rice" are two things, unless the menu joins them too.
-            possible = items & self._joined if joined and not self.is_whole(words) else items
+            possible = items
+            if joined and not self.is_whole(words):
+                possible = frozenset(i for i in items if self.names[i].joins(words))
             if possible:
                 best = slice(first, place + 1), Match(start, end, words, exact, possible)
         return best

@@ -12,10 +12,10 @@ from modeling.items.names import JOINERS, SERVINGS, VERSIONS, Words, keys_of
 from modeling.reader.opinions import Opinion, Opinions
 from modeling.text.words import ENGLISH_STOP_WORDS
 
-# The reader's chance that words are a particular dish, from which part of a name is a mention.
-_NAMED = 0.5
-_MOST_OF_A_NAME = 0.6
-_LONG_WORD = 7
+_NAMED = 0.3  # the reader's chance that a target is a particular dish, drink or product
+_MUCH_OF_A_NAME, _MOST_OF_A_NAME = 0.4, 0.6
+_MOST_WORDS_FOR_ONE = 5  # one word does not stand for a longer name
+_LONG_WORD = 7  # "gnocchi" is likelier a dish than "beef" is
 
 
 class Mention(NamedTuple):
@@ -52,21 +52,27 @@ class Read:
         return self.targets[first : bisect_left(self.targets, end, key=attrgetter("start"))]
 
 
+class _Fit(NamedTuple):
+    """What some words of the menu say, whatever surrounds them."""
+
+    item: int | None  # that they fit best, if one does
+    whole: bool = False  # they are its whole name
+    enough: bool = False  # as the whole of a target, they are that item
+    plenty: bool = False  # even as part of a target
+
+
 class Linker:
     def __init__(self, items: Sequence[str], venue_words: frozenset[str]) -> None:
-        self._matcher, self._venue_words = Matcher(items), venue_words
-        self._names = self._matcher.names
-        self._says_enough = cache(self._is_telling)
-        self._likeliest: dict[tuple[Words, frozenset[int]], int | None] = {}
+        self._matcher, self._names = (matcher := Matcher(items)), matcher.names
+        self._idle_words = venue_words | ENGLISH_STOP_WORDS | SERVINGS
+        self._is_telling, self._fit = cache(self._tells), cache(self._fit_of)
 
     def matches(self, text: str) -> list[Match]:
-        return [match for match in self._matcher.matches(text) if self._says_enough(match.words)]
+        return [match for match in self._matcher.matches(text) if self._is_telling(match.words)]
 
-    def _is_telling(self, words: Words) -> bool:
-        if self._matcher.is_whole(words):
-            return True
-        telling = set(words) - self._venue_words - ENGLISH_STOP_WORDS - SERVINGS
-        return len("".join(word for word in telling if not word.isdigit())) > 1
+    def _tells(self, words: Words) -> bool:
+        telling = "".join(word for word in set(words) - self._idle_words if not word.isdigit())
+        return len(telling) > 1 or self._matcher.is_whole(words)
 
     def mentions(
         self, text: str, matches: Sequence[tuple[Match, Read | None]], subject: int = -1
@@ -85,62 +91,53 @@ class Linker:
 
     def _item_unread(self, match: Match, subject: int) -> int | None:
         """The second paper's rule: a name's last word, after others of its words."""
-        item = subject if subject in match.items else self._item_of(match)
-        if item is None or not (match.exact or len(match.words) > 1):
+        fit, several = self._fit(match.words, match.items), len(match.words) > 1
+        item = subject if subject in match.items else fit.item
+        if item is None or not (match.exact or several):
             return None
-        name = self._names[item]
-        ends_alike = match.words[-1] == name.words[-1]
-        enough = (len(match.words) > 1 and ends_alike) or name.title <= set(match.words)
-        return (
-            item if enough or (item == subject and (ends_alike or len(match.words) > 1)) else None
-        )
+        ends_alike = match.words[-1] == self._names[item].words[-1]
+        if item == subject:
+            return item if ends_alike or several else None
+        return item if fit.whole or (ends_alike and several) else None
 
     def _item_read(
         self, text: str, match: Match, read: Read, opinion: Opinion, named: set[int]
     ) -> int | None:
-        words, item = frozenset(match.words), self._item_of(match)
-        targets = read.targets_on(match.start, match.end)
-        is_named = bool(targets) and opinion.named >= _NAMED
+        fit, targets = self._fit(match.words, match.items), read.targets_on(match.start, match.end)
         first, last = (targets[0].start, targets[-1].end) if targets else match[:2]
         around = keys_of(f"{text[first : match.start]} {text[match.end : last]}")
-        others = len(set(around) - JOINERS - SERVINGS)
+        alone = (JOINERS | SERVINGS).issuperset(around)
+        plain = match.exact and alone and match.words[0] not in self._idle_words
+        if fit.whole and (len(match.words) > 1 or plain):
+            return fit.item
+        if not targets or opinion.named < _NAMED:
+            return None
+        if fit.plenty or (fit.enough and alone):
+            return fit.item
+        # "The biryani" is the one that the review has named.
+        earlier = [item for item in named & match.items if self._names[item].noun in match.words]
+        return earlier[0] if len(earlier) == 1 and alone else None
 
-        if item is not None and self._matcher.is_whole(match.words):
-            return item if len(words) > 1 or is_named or (match.exact and not others) else None
-        if item is None or self._is_a_kind(match, item):
-            earlier = [i for i in named & match.items if self._names[i].noun in words]
-            return earlier[0] if len(earlier) == 1 and is_named and not others else None
+    def _fit_of(self, wording: Words, items: frozenset[int]) -> _Fit:
+        words = frozenset(wording)
+        item = self._plainest(words, items)
+        if item is None or self._matcher.is_whole(wording):
+            return _Fit(item, *[item is not None] * 3)
         name = self._names[item]
         share = self._weight(words & name.title) / self._weight(name.title)
-        if others:
-            return item if is_named and share > _MOST_OF_A_NAME and others <= len(words) else None
-        if not is_named:
-            sure = len(words) > 1 or (bool(targets) and match.exact)
-            return item if sure and (name.noun in words or words == name.gloss) else None
-        telling = share >= 0.5 and len("".join(words)) >= _LONG_WORD
-        return (
-            item
-            if name.noun in words or words == name.gloss or share > _MOST_OF_A_NAME or telling
-            else None
-        )
-
-    def _is_a_kind(self, match: Match, item: int) -> bool:
-        """ "The salad", where there are several."""
-        if len(match.words) > 1:
-            return False
-        titles = {self._names[other].title for other in match.items}
-        rivals = sum(match.words[0] in title and VERSIONS.isdisjoint(title) for title in titles)
-        return rivals > (2 if len(self._names[item].title) == 1 else 1)
+        much, most, is_noun = share >= _MUCH_OF_A_NAME, share > _MOST_OF_A_NAME, name.noun in words
+        if len(words) > 1:
+            return _Fit(item, enough=much or is_noun or words == name.gloss, plenty=most)
+        # "The salad" is none of several, but "the pizza" is a slice rather than the dough.
+        titles = {self._names[other].title for other in items}
+        kinds = sum(words <= title and VERSIONS.isdisjoint(title) for title in titles)
+        only = kinds <= (2 if name.title == words else 1) and len(name.title) <= _MOST_WORDS_FOR_ONE
+        signs = much + is_noun + (len(wording[0]) >= _LONG_WORD)
+        return _Fit(item, enough=only and (most or signs >= 2 or words == name.gloss))
 
     def _weight(self, words: Iterable[str]) -> float:
         """A word that many of the names have, such as "pizza", says little of any."""
         return fsum(1 / len(self._matcher.holders[word]) for word in words)
-
-    def _item_of(self, match: Match) -> int | None:
-        key = match.words, match.items
-        if key not in self._likeliest:
-            self._likeliest[key] = self._plainest(frozenset(match.words), match.items)
-        return self._likeliest[key]
 
     def _plainest(self, words: frozenset[str], items: frozenset[int]) -> int | None:
         """The one item that these words fit best. A dish's versions are no rivals to it."""
@@ -151,6 +148,7 @@ class Linker:
             lambda name: VERSIONS.isdisjoint(name.title - words),
             lambda name: name.title <= words,
             lambda name: name.noun in words,
+            lambda name: not name.joined or len(words) == 1,
         ):
             names = {item: name for item, name in names.items() if fits(name)} or names
         item = min(names, key=lambda item: (len(names[item].words), item))

@@ -68,6 +68,7 @@ _SHORT_FORMS = {
     **dict.fromkeys(("veg", "veggie", "veggies"), "vegetable"),
     **dict.fromkeys(("combo", "sampler"), "combination"),
     **dict.fromkeys(("barbecue", "barbeque"), "bbq"),
+    **dict.fromkeys(("kabob", "kabobs", "kabab", "kababs", "kebap"), "kebab"),
     "parm": "parmesan",
     "macaroni": "mac",
     "leaves": "leaf",

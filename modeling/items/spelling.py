@@ -16,14 +16,16 @@ _DOUBLES, _VOWELS = re.compile(r"(.)\1+"), re.compile("[aeiouy]+")
 
 
 class Speller:
-    def __init__(self) -> None:
+    def __init__(self, *, merges_twins: bool = True) -> None:
+        self._merges_twins = merges_twins
         self._by_opening: defaultdict[str, list[str]] = defaultdict(list)
         self.known: dict[str, str] = {}
 
     def learn(self, word: str) -> str:
-        """Returns the spelling that stands for it: a menu may have both "kebab" and "kabab"."""
+        """Returns the spelling that stands for it: a menu may have both "salad" and "salade"."""
         if word not in self.known:
-            twins = [twin for twin in self.words_like(word) if _are_twins(word, twin)]
+            near = self.words_like(word) if self._merges_twins else ()
+            twins = [twin for twin in near if _are_twins(word, twin)]
             self.known[word] = twins[0] if twins else word
             if not twins and len(word) >= _SHORTEST and word.isalpha():
                 self._by_opening[_skeleton(word)[:3]].append(word)
@@ -40,7 +42,7 @@ class Speller:
 
 @lru_cache(maxsize=1 << 16)
 def _skeleton(word: str) -> str:
-    """Transliterations differ in their vowels and doubled letters: "kebab", "kabbob"."""
+    """Transliterations differ in their vowels and doubled letters: "kubideh", "koobideh"."""
     return _VOWELS.sub("a", _DOUBLES.sub(r"\1", word))
 
 
@@ -55,7 +57,7 @@ def _alike(first: str, second: str) -> bool:
         return False
     inflected = long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING
     return (
-        (inflected and len(short) >= _LETTERS_AN_EDIT)
+        inflected
         or OSA.distance(first, second) <= len(long) // _LETTERS_AN_EDIT
-        or _skeleton(first) == _skeleton(second)
+        or (len(long) > _LETTERS_AN_EDIT and _skeleton(first) == _skeleton(second))
     )

@@ -162,8 +162,13 @@ def test_a_pizza_may_be_listed_by_its_topping():
 
 
 def test_two_spellings_on_one_menu_are_one_word():
-    menu = ["Joojeh Kabab", "Barg Kebab"]
-    assert found("Get the barg kabab.", menu=menu) == [("barg kabab", "Barg Kebab")]
+    menu = ["Salade Niçoise", "Greek Salad"]
+    assert found("A nicoise salad.", menu=menu) == [("nicoise salad", "Salade Niçoise")]
+
+
+def test_two_dishes_a_letter_apart_stay_two():
+    assert found("The mochi!", menu=["Mocha", "Mochi"]) == [("mochi", "Mochi")]
+    assert found("The pesto!", "pesto", menu=["Pasta"]) == []
 
 
 def test_the_longest_name_wins_wherever_it_starts():
