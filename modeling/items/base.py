@@ -6,6 +6,7 @@ from functools import cached_property
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints
 from modeling.files.reviews import Review
@@ -29,6 +30,7 @@ class Mentions:
     start: Ints  # review.text[start:end] is the wording
     end: Ints
     leaning: Floats  # from -1, surely against, to 1. NaN if it was not read, or passes no verdict
+    outright: NDArray[np.bool_]  # the wording is all or most of the name, so it can be quoted
 
 
 @dataclass(frozen=True)

@@ -111,16 +111,16 @@ def _mentions(
         }
         wanted = list(dict.fromkeys(passage_of.values()))
         found = reader.opinions([texts[review][slice(*span)] for review, span in wanted])
-        read = {key: one and Read(one, key[1][0]) for key, one in zip(wanted, found, strict=True)}
-        read_at = {key: read[passage] for key, passage in passage_of.items()}
+        read = {key: Read(one, key[1][0]) for key, one in zip(wanted, found, strict=True) if one}
+        read_at = {key: read.get(passage) for key, passage in passage_of.items()}
         for review, own in matches.items():
             text, subject = texts[review], subjects[review]
             mentions = linker.mentions(text, [(m, read_at.get((review, m))) for m in own], subject)
-            for start, end, item, opinion in _with_subject(text, list(mentions), subject):
-                places.extend((review, item, start, end))
+            for start, end, item, opinion, outright in _with_subject(text, list(mentions), subject):
+                places.extend((review, item, start, end, outright))
                 leanings.append(leaning_of(opinion) if opinion else nan)
-    review, item, start, end = np.array(places, np.int64).reshape(-1, 4).T
-    return Mentions(review, item, start, end, np.array(leanings))
+    review_at, item_at, starts, ends, sure = np.array(places, np.int64).reshape(-1, 5).T
+    return Mentions(review_at, item_at, starts, ends, np.array(leanings), sure > 0)
 
 
 def _passages_of(text: str, matches: list[Match]) -> list[tuple[Match, Span]]:
@@ -136,10 +136,10 @@ def _passages_of(text: str, matches: list[Match]) -> list[tuple[Match, Span]]:
 def _with_subject(text: str, mentions: list[Mention], subject: int) -> list[Mention]:
     if subject < 0:
         return mentions
-    mentions += (Mention(*found.span(), subject, None) for found in _THIS_PLACE.finditer(text))
+    mentions += (Mention(*found.span(), subject) for found in _THIS_PLACE.finditer(text))
     kept = list(_apart(sorted(mentions, key=lambda mention: mention.start)))
     named = any(mention.item == subject for mention in kept)
-    return kept if named else [Mention(0, 0, subject, None), *kept]
+    return kept if named else [Mention(0, 0, subject), *kept]
 
 
 def _apart(mentions: list[Mention]) -> Iterator[Mention]:

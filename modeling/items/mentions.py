@@ -13,6 +13,7 @@ from modeling.reader.opinions import Opinion, Opinions
 from modeling.text.words import ENGLISH_STOP_WORDS
 
 _NAMED = 0.3  # the reader's chance that a target is a particular dish, drink or product
+_A_TARGET = 0.3
 _MUCH_OF_A_NAME, _MOST_OF_A_NAME = 0.4, 0.6
 _MOST_WORDS_FOR_ONE = 5  # one word does not stand for a longer name
 _LONG_WORD = 7  # "gnocchi" is likelier a dish than "beef" is
@@ -22,13 +23,15 @@ class Mention(NamedTuple):
     start: int
     end: int
     item: int
-    opinion: Opinion | None  # None if its passage was not read closely
+    opinion: Opinion | None = None  # if its passage was read closely
+    outright: bool = False  # the wording is all or most of the name
 
 
 def leaning_of(opinion: Opinion) -> float:
-    """From -1, surely against, to 1. NaN for "we ordered the naan"."""
+    """From -1 to 1. NaN for "we ordered the naan", or "they roll their eyes"."""
     against, _, in_favour = opinion.chances
-    return nan if opinion.polarity == "neutral" else in_favour - against
+    judged = opinion.polarity != "neutral" and opinion.sure >= _A_TARGET
+    return in_favour - against if judged else nan
 
 
 class Read:
@@ -87,7 +90,9 @@ class Linker:
                 item = self._item_unread(match, subject)
             if item is not None:
                 named.add(item)
-                yield Mention(match.start, match.end, item, opinion)
+                fit = self._fit(match.words, match.items)
+                outright = fit.plenty or self._names[item].title == set(match.words)
+                yield Mention(match.start, match.end, item, opinion, outright and item == fit.item)
 
     def _item_unread(self, match: Match, subject: int) -> int | None:
         """The second paper's rule: a name's last word, after others of its words."""

@@ -162,7 +162,7 @@ def _tokenise(
 def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
     """Snowball's. It has none for Chinese or Japanese, whose characters are the words here."""
     try:
-        return Stemmer(language).stemWords  # type: ignore[no-any-return]
+        return Stemmer(language).stemWords
     except KeyError:
         return list
 

@@ -73,7 +73,7 @@ def _linked(
     matches = [(match, read) for match in linker.matches(text)] if linker else []
     mentions = list(linker.mentions(text, matches)) if linker else []
     found, replaced, reach = [], set(), 0
-    for place, (start, end, item, opinion) in enumerate(mentions, start=1):
+    for place, (start, end, item, opinion, _) in enumerate(mentions, start=1):
         if opinion:
             if targets := read.targets_on(start, end):
                 following = mentions[place].start if place < len(mentions) else len(text)

@@ -30,8 +30,7 @@ def prepare_items(
         found = propose_menus(reviews, reader, lambda step, share: on_progress(step, half * share))
         proposed = {venue_id: names for venue_id, names in found.items() if names}
         notes.append(
-            "With no menu and no item column, the names were proposed from the reviews' own "
-            "phrases. Check them."
+            "With no menu and no item column, the names were proposed from the reviews. Check them."
         )
     venues = link_items(
         reviews,

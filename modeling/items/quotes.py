@@ -18,8 +18,8 @@ CLEAR_LEANING = 0.7
 _CLEAR_TONE = 1.0  # log-odds
 _FEWEST_WORDS = 2
 _MOST_SHARED_WORDS = 0.6
-_COST_PER_CHARACTER = 0.0005  # of two that are as clear, the shorter reads better
-_COST_OF_MIXED = 0.3  # it also says the opposite, of something else
+_COST_PER_CHARACTER = 0.001  # of two that are as clear, the shorter reads better
+_COST_OF_MORE = 0.2  # a second sentence, or the opposite said of something else
 
 
 class Candidate(NamedTuple):
@@ -56,7 +56,11 @@ def clearness(candidates: Sequence[Candidate], reader: Reader) -> Iterator[float
             opinion = opinions and opinions.about(*name)
             clear = leaning_of(opinion) * (1 if quote.favourable else -1) if opinion else 0
         if clear >= CLEAR_LEANING and own >= max(_CLEAR_TONE, opposite):
-            yield clear - _COST_PER_CHARACTER * len(text) - _COST_OF_MIXED * (opposite > 0)
+            yield (
+                clear
+                - _COST_PER_CHARACTER * len(text)
+                - _COST_OF_MORE * ((opposite > 0) + (len(sentences) > 1))
+            )
         else:
             yield 0
 

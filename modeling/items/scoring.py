@@ -45,7 +45,7 @@ def score_venue(venue: VenueItems, reader: Reader, on_progress: Progress) -> Ite
 
     on_progress("", 0.5)
     tried = [
-        *_around_mentions(venue, np.flatnonzero(said), person),
+        *_around_mentions(venue, np.flatnonzero(said & mentions.outright), person),
         *_telling_sentences(venue, readings, reviews[text_of], stars[text_of], person),
     ]
     of_item: list[list[tuple[float, Candidate]]] = [[] for _ in venue.items]

@@ -38,6 +38,7 @@ def venue_of(texts, venue_id="a", unnamed=()):
     mentions = Mentions(
         *np.array(sorted(rows, key=lambda row: row[0]), int).reshape(-1, 4).T,
         np.full(len(rows), np.nan),
+        np.ones(len(rows), bool),
     )
     reviews = [Review(text, venue_id=venue_id) for text in texts]
     return VenueItems(venue_id, reviews, ITEMS, np.full(len(texts), -1), mentions)

@@ -145,6 +145,11 @@ def test_a_quote_is_not_on_the_side_of_the_review_around_it():
     assert all(favourable for text, favourable in quoted([review], "Naan") if "excellent" in text)
 
 
+def test_a_quote_names_its_dish_outright():
+    reviews = ["The broccoli was terrible.", "The tofu broccoli was delicious."]
+    assert quoted(reviews, "Tofu Broccoli", ["Tofu Broccoli", "Tofu Soup"]) == [(reviews[1], True)]
+
+
 def test_a_verdict_in_the_next_sentence_is_never_quoted_without_it():
     quotes = quoted(["I ordered the curry. It was cold and tasteless."], "Curry")
     assert ("I ordered the curry.", False) not in quotes
