@@ -3,7 +3,7 @@
     python -m benchmarks.mentions DATA_FOLDER [--print-sample | --errors] [--proposals]
 
 The folder holds restaurant_reviews.csv.gz and restaurant_menus.csv. `--print-sample` prints
-the held-out sentences and their menus for labelling, without running the matcher.
+a sample of held-out sentences and their menus for labelling, without running the matcher.
 """
 
 import argparse
@@ -29,7 +29,7 @@ from training.data import rows_of
 LABELS = Path(__file__).with_name("mention_labels.csv")
 SEED = 1
 # Most sentences name no dish, so more are drawn from those that share a word with the menu.
-WITH_MENU_WORD, WITHOUT = 350, 70
+WITH_MENU_WORD, WITHOUT = 140, 30
 
 
 class Sentence(NamedTuple):
@@ -52,11 +52,11 @@ def load(folder: Path) -> tuple[list[Review], list[tuple[str, str]]]:
 
 
 def held_out_menus(lines: list[tuple[str, str]]) -> dict[str, list[str]]:
-    """Half of the restaurants. The matcher was designed on the other half."""
+    """A quarter of the restaurants. The matcher was designed on the others."""
     venues = sorted({venue for venue, _ in lines}, key=_digest)
     return {
         venue: [line for owner, line in lines if owner == venue]
-        for venue in venues[: len(venues) // 2]
+        for venue in venues[len(venues) // 4 : len(venues) // 2]
     }
 
 

@@ -18,12 +18,14 @@ from modeling.items.names import (
     word_key,
 )
 from modeling.items.spelling import Speller
+from modeling.text.language import language_of
 from modeling.text.words import ENGLISH_STOP_WORDS, WORD
 
 _LONGEST_NAME = 24  # words, or Chinese characters
 _LONGEST_KEPT_CHUNK = 40
 _SHORTEST_HALF = 3
 _LONGEST_JOINT = 14
+_NOUN_FIRST = ("es", "fr", "it", "pt")  # "paella valenciana"
 # What may lie between two words of a name. "St." ends no sentence.
 _SPACE = regex.compile(r"""[\p{Zs}\t\-‐‑"“”'’®™・]{0,3}|(?<=\b\p{Lu}\p{Ll}?)\. ?""")
 _JOINT = regex.compile(r"[\p{L}\p{M}\p{Zs}\-'’&+,/()]+")
@@ -55,7 +57,7 @@ class Name(NamedTuple):
     joined: bool  # it has an "and", a "with", a comma or the like
 
     @classmethod
-    def of(cls, line: str, speller: Speller) -> "Name":
+    def of(cls, line: str, speller: Speller, language: str) -> "Name":
         name = display_name(line)
         words = name_words(line)[:_LONGEST_NAME]
         main, *description = _DESCRIPTION.split(name)
@@ -63,7 +65,8 @@ class Name(NamedTuple):
         opening = [key for key in keys_of(main) if key not in SERVINGS]
         title = [key for key in opening if key in words] or words
         head = list(takewhile(lambda key: key in words or key == "and", opening))
-        noun = head[-1] if head and head[-1] in words else title[-1]
+        nouns = [key for key in head if key in words] or title
+        noun = nouns[0 if language in _NOUN_FIRST else -1]
         joined = len(keys_of(name)) > len(words) or not set("&+,/(").isdisjoint(name)
         spelt = speller.learn
         return cls(
@@ -83,11 +86,11 @@ class Matcher:
     """Every step is a look-up, so no text is compared with each line of the menu."""
 
     def __init__(self, items: Sequence[str]) -> None:
-        speller = Speller()
-        self.names = [Name.of(item, speller) for item in items]
+        speller, language = Speller(), language_of(" ".join(items))
+        self.names = [Name.of(item, speller, language) for item in items]
         if len({name.words for name in self.names}) < len(set(map(name_words, items))):
             speller = Speller(merges_twins=False)  # "Mocha" and "Mochi"
-            self.names = [Name.of(item, speller) for item in items]
+            self.names = [Name.of(item, speller, language) for item in items]
         holders = defaultdict(set)
         for item, name in enumerate(self.names):
             for word in name.words:

@@ -71,7 +71,7 @@ def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admi
         assert ("higher than by mentions" in best) == path.startswith("/item-runs/")
         assert "For The naan was delicious." in best
         assert "Against The curry was terrible." in worst
-        assert "Not mentioned, so not ranked: &lt;b&gt;Lassi" in worst
+        assert "Not mentioned, so not ranked: 1 item &lt;b&gt;Lassi" in worst
     assert "Best: Naan Worst: Curry" in words_on(admin, run.get_absolute_url())
 
 

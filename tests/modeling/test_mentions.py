@@ -166,6 +166,11 @@ def test_two_spellings_on_one_menu_are_one_word():
     assert found("A nicoise salad.", menu=menu) == [("nicoise salad", "Salade Niçoise")]
 
 
+def test_the_noun_of_a_spanish_name_comes_first():
+    menu = ["Paella valenciana", "Croquetas de jamón", "Ensalada de la casa", "Pollo asado"]
+    assert found("La paella llegó fría.", "paella", menu=menu) == [("paella", menu[0])]
+
+
 def test_two_dishes_a_letter_apart_stay_two():
     assert found("The mochi!", menu=["Mocha", "Mochi"]) == [("mochi", "Mochi")]
     assert found("The pesto!", "pesto", menu=["Pasta"]) == []
