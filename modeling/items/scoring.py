@@ -16,10 +16,10 @@ from modeling.reader import answers as column
 from modeling.reader.reading import Depth, Reader, Readings
 from modeling.text.sentences import sentence_spans
 
-# An item's reviews share this many characters, and none gets fewer than its opening.
-_CHARACTERS_AN_ITEM, _OPENING = 20_000, 100
-_MOST_REVIEWS = 1000  # of one item. They are in order of checksum, so the first are a fair sample
-_TRIED_EACH_WAY = 5  # candidates for an item's quotes
+# A venue's reviews of items share this many characters, but each has its opening read. Openings
+# say nearly as much of an item as whole reviews do, and more than a sample of those.
+_CHARACTERS_A_VENUE, _OPENING = 300_000, 150
+_TRIED_EACH_WAY = 4  # candidates for an item's quotes
 _STARS_FOR, _STARS_AGAINST = 4.0, 3.5
 
 
@@ -29,8 +29,9 @@ def score_venue(venue: VenueItems, reader: Reader, on_progress: Progress) -> Ite
     readings = reader.read(texts, Depth.SKIM, lambda step, share: on_progress(step, share / 2))
     sizes = np.diff(readings.offsets)
     text_of = np.arange(len(texts)).repeat(sizes)
-    stars = np.bincount(text_of, readings.answers[:, column.STARS], len(texts)) / sizes.clip(min=1)
-    stars += column.USUAL_STARS
+    weight = 1 + (np.diff(text_of, prepend=-1) > 0)  # the first sentence is often the verdict
+    stars = np.bincount(text_of, weight * readings.answers[:, column.STARS], len(texts))
+    stars = column.USUAL_STARS + stars / (sizes + 1)
     judged = reviews[sizes > 0]
 
     mentions = venue.mentions
@@ -62,21 +63,17 @@ def _people(venue: VenueItems) -> Ints:
 
 
 def _openings(venue: VenueItems) -> tuple[Ints, list[str]]:
-    """The reviews of items that are skimmed, and the whole sentences that each begins with."""
-    of_item = defaultdict(list)
-    for review in np.flatnonzero(venue.subject >= 0).tolist():
-        of_item[venue.subject[review]].append(review)
-    reviews, texts = [], []
-    for own in of_item.values():
-        share = max(_CHARACTERS_AN_ITEM // len(own), _OPENING)
-        for review in own[:_MOST_REVIEWS]:
-            text = venue.reviews[review].text
-            if len(text) > share:
-                ends = [end for _, end in sentence_spans(text[:share])[:-1]]
-                text = text[: ends[-1] if ends else share]
-            reviews.append(review)
-            texts.append(text)
-    return np.array(reviews, np.int64), texts
+    """The reviews that are of an item, and the whole sentences that each begins with."""
+    reviews = np.flatnonzero(venue.subject >= 0)
+    share = max(_CHARACTERS_A_VENUE // max(len(reviews), 1), _OPENING)
+
+    def opening(text: str) -> str:
+        if len(text) <= share:
+            return text
+        whole = sentence_spans(text[:share])[:-1]
+        return text[: whole[-1][1] if whole else share]
+
+    return reviews, [opening(venue.reviews[review].text) for review in reviews.tolist()]
 
 
 def _around_mentions(venue: VenueItems, said: Ints, person: Ints) -> Iterator[Candidate]:
@@ -110,20 +107,16 @@ def _telling_sentences(
     names_another = mentions.review[mentions.item != venue.subject[mentions.review]]
     alone = ~np.isin(review, names_another)
     tone = readings.answers[:, column.PRAISE] - readings.answers[:, column.BLAME]
+
+    def candidates(places: Ints, favourable: bool) -> Iterator[Candidate]:
+        for at in places:
+            own, start, end = int(review[at]), int(readings.start[at]), int(readings.end[at])
+            if quotes.is_quotable(text := venue.reviews[own].text[start:end]):
+                quote = Quote(own, start, end, favourable)
+                yield Candidate(int(subject[at]), quote, person[own], text, None)
+
     for favourable, leans in ((True, stars > _STARS_FOR), (False, stars < _STARS_AGAINST)):
-        places = np.flatnonzero(leans & ((tone > 0) == favourable))
-        places = places[np.lexsort((-np.abs(tone[places]), ~alone[places], subject[places]))]
-        for own in np.split(places, np.flatnonzero(np.diff(subject[places])) + 1):
-            found = (
-                Quote(int(review[at]), int(readings.start[at]), int(readings.end[at]), favourable)
-                for at in own
-                if alone[at]
-            )
-            candidates = (
-                Candidate(int(venue.subject[quote.review]), quote, person[quote.review], text, None)
-                for quote in found
-                if quotes.is_quotable(
-                    text := venue.reviews[quote.review].text[quote.start : quote.end]
-                )
-            )
-            yield from islice(candidates, _TRIED_EACH_WAY)
+        places = np.flatnonzero(alone & leans & ((tone > 0) == favourable))
+        places = places[np.lexsort((-np.abs(tone[places]), subject[places]))]
+        for of_item in np.split(places, np.flatnonzero(np.diff(subject[places])) + 1):
+            yield from islice(candidates(of_item, favourable), _TRIED_EACH_WAY)

@@ -64,11 +64,11 @@ def test_an_item_with_no_reviews_of_its_own_is_judged_by_asides():
     assert score["Lassi"] < score["Naan"] < score["Curry"]
 
 
-def test_an_item_with_very_many_reviews_is_judged_by_their_openings(monkeypatch):
+def test_a_venue_with_very_many_reviews_is_judged_by_their_openings(monkeypatch):
     opening = "Wonderful, we loved it. "
     reviews = [Review(opening + "It was a dirty, awful waste of money. " * 9, item="Fort")] * 9
     whole = score_of(reviews, [])["Fort"]
-    monkeypatch.setattr(scoring, "_CHARACTERS_AN_ITEM", 0)
+    monkeypatch.setattr(scoring, "_CHARACTERS_A_VENUE", 0)
     monkeypatch.setattr(scoring, "_OPENING", len(opening) + 9)
 
     assert whole < score_of(reviews, [])["Fort"]
