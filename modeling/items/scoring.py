@@ -81,6 +81,7 @@ def _around_mentions(venue: VenueItems, said: Ints, person: Ints) -> Iterator[Ca
     found = venue.mentions
     clear = said[np.abs(found.leaning[said]) >= quotes.CLEAR_LEANING]
     people: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
+    tried: set[tuple[int, str]] = set()
     sentences: dict[int, list[tuple[int, int]]] = {}
     for place in clear[np.argsort(-np.abs(found.leaning[clear]), kind="stable")].tolist():
         review, item = int(found.review[place]), int(found.item[place])
@@ -91,6 +92,9 @@ def _around_mentions(venue: VenueItems, said: Ints, person: Ints) -> Iterator[Ca
                 sentences[review] = sentence_spans(text)
             name = int(found.start[place]), int(found.end[place])
             for start, end in quotes.spans_around(text, sentences[review], name):
+                if (item, text[start:end]) in tried:
+                    continue
+                tried.add((item, text[start:end]))
                 heard.add(person[review])
                 quote, within = (
                     Quote(review, start, end, favourable),
@@ -109,9 +113,12 @@ def _telling_sentences(
     tone = readings.answers[:, column.PRAISE] - readings.answers[:, column.BLAME]
 
     def candidates(places: Ints, favourable: bool) -> Iterator[Candidate]:
+        tried = set()
         for at in places:
             own, start, end = int(review[at]), int(readings.start[at]), int(readings.end[at])
-            if quotes.is_quotable(text := venue.reviews[own].text[start:end]):
+            text = venue.reviews[own].text[start:end]
+            if text not in tried and quotes.is_quotable(text):
+                tried.add(text)
                 quote = Quote(own, start, end, favourable)
                 yield Candidate(int(subject[at]), quote, person[own], text, None)
 
