@@ -118,7 +118,7 @@ def test_axe_finds_no_serious_fault_for_annotators_or_owners(browser, live_serve
     set_study_status(study, Study.Status.PAUSED)
     check("Voting is paused", link)
     set_study_status(study, Study.Status.CLOSED)
-    check("Finish and return", link)
+    check("Your code", link)
     check(
         "Your votes are saved",
         live_server.url + urlsplit(planted.study.annotators.first().personal_link).path,
