@@ -57,9 +57,10 @@ class _Chooser:
         return selection
 
     def _texts_of(self, reviews: list[int]) -> list[str]:
+        """As the run saw them, though an edit or a merge may have replaced them since."""
         missing = [pk for pk in reviews if pk not in self.texts]
         for some in batched(missing, _REVIEWS_A_QUERY):
-            self.texts.update(Review.objects.filter(pk__in=some).values_list("pk", "text"))
+            self.texts.update(Review.everything.filter(pk__in=some).values_list("pk", "text"))
         return [self.texts[pk] for pk in reviews]
 
 
