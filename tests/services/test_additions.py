@@ -96,6 +96,14 @@ DOUBTS = {
         ["venue_id,venue_name,text", "1,Deli,Cold"],
         ["venue_id,venue_name,text", "1,Inn,Loud"],
     ),
+    "a small id with another name, among ids that hold": (
+        ["venue_id,venue_name,text", "1,Bar,Dark", "2,Cafe,Damp", "3,Deli,Cold"],
+        ["venue_id,venue_name,text", "1,Bar,Dark", "2,Cafe,Damp", "3,Inn,Loud"],
+    ),
+    "a small id with another address": (
+        ["venue_id,venue_name,address,text", "1,Inn,1 Elm St,Cold"],
+        ["venue_id,venue_name,address,text", "1,Inn,9 Ash St,Loud"],
+    ),
     "ids from another source": (
         ["place_id,venue_name,text", "ChIJ4a,Inn,Cold"],
         ["business_id,venue_name,text", "Xk2-9b,Inn,Loud"],
@@ -123,6 +131,19 @@ def test_a_doubt_is_asked_and_stops_the_import_until_it_is_answered(db, case, jo
     assert (venue.key == candidates[0], dataset.venue_count) == (joins, len(before) + (not joins))
     if case != "a name with two branches":  # which the next such file may mean the other of
         assert counts(plan_of(content, dataset))[0] == len(asked(plan_of(content, dataset))) == 0
+
+
+def test_venues_that_each_file_numbers_afresh_keep_their_own_reviews(db):
+    def numbered(names):
+        rows = (f'{n},{name},"{LONG} at {name}"' for n, name in enumerate(names, 1))
+        return table("venue_id,venue_name,text", *rows)
+
+    dataset = send(numbered("ABCDFG")).dataset
+
+    for names in ("ABCDEFG", "ABCDEFG", "ABCDEFXG"):
+        assert send(numbered(names), dataset).result
+
+    assert contents(dataset) == {name: [f"{LONG} at {name}"] for name in "ABCDEFGX"}
 
 
 def test_two_ids_of_one_source_are_two_venues_whatever_their_names(db):
@@ -209,6 +230,17 @@ def test_only_a_later_version_replaces_a_review(db, row, expected):
             ["review_id,text", "1,Cold", "2,Loud. Edit: ill"],
             (0, 1, 1, 0),
         ),
+        (  # only what has changed since
+            ["review_id,text", "h1,Cold", "h2,Loud", "h3,Damp"],
+            ["review_id,text", "h2,Got food poisoning", "h4,Dark"],
+            (1, 0, 1, 0),
+        ),
+        (  # the next month's rows, numbered from 1 again
+            ["review_id,text", "1,Cold", "2,Loud", "3,Damp"],
+            ["review_id,text", "1,Dark", "2,Slow"],
+            (0, 0, 0, 2),
+        ),
+        (["review_id,text", "1,Cold", "2,Loud"], ["review_id,text", "1,Dark"], (0, 0, 0, 1)),
         (  # row numbers that have moved are no edits
             ["review_id,text", "review-001,Cold", "review-002,Loud"],
             ["review_id,text", "review-001,Dark", "review-002,Cold", "review-003,Loud"],

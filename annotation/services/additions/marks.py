@@ -44,6 +44,10 @@ def _hashes(cells: Sequence[str]) -> Ints:
     return np.fromiter(map(hash, cells), np.int64, len(cells))  # "" gives 0
 
 
+def has_first_row_number(marks: Marks) -> bool:
+    return bool(np.isin(marks["key"], _hashes(["0", "1"])).any())
+
+
 def _tenths(stars: str) -> int:
     if not (number := stars_of(stars)):
         return 0

@@ -11,6 +11,7 @@ from annotation.services.additions.marks import (
     UNREADABLE,
     Flags,
     Marks,
+    has_first_row_number,
     pair_up,
 )
 from modeling.arrays import Ints
@@ -30,6 +31,8 @@ _DETAILS = "key", "user", "day", "stars", "item"
 # So many of the reviews that two files could share must differ in a detail, before it is put down
 # to the exporting tool. Fewer are people who posted a text twice.
 _REWRITTEN_SHARE = 0.05
+# Row numbers clash all through a file. Ids that clash in no more than this share of it are edits.
+_EDITED_SHARE = 0.1
 
 
 def _given(marks: Marks, detail: str) -> Flags:
@@ -80,7 +83,9 @@ class ReviewMatcher:
 
         left = (self.partners[rows] < 0) & self._free[olds]
         rows, olds = rows[left], olds[left]
-        edits = self._are_edits(rows, olds, ids_hold=agreeing >= self._by_source(olds))
+        few = len(rows) <= max(_EDITED_SHARE * self._shareable.max(), 1)
+        few = few and not has_first_row_number(new[rows])
+        edits = self._are_edits(rows, olds, ids_hold=few | (agreeing >= self._by_source(olds)))
         self._settle(rows[edits], olds[edits], Fate.EDITED)
         self.fates[rows[edits & (self._days_later(rows, olds) < 0)]] = Fate.OUTDATED
 

@@ -70,6 +70,17 @@ def _name(identity: Identity) -> str:
     return folded(identity.name or identity.key)
 
 
+def _filled(one: Identity, now: Identity) -> Identity:
+    return one._replace(name=one.name or now.name, address=one.address or now.address)
+
+
+def _id_was_reused(one: Identity, other: Identity) -> bool:
+    """Whether two descriptions with one id may be of two venues."""
+    renamed = bool(one.name and other.name) and _name(one) != _name(other)
+    moved = not may_be_one_place(one.address, other.address)
+    return (renamed or moved) and bool(_COUNTER.fullmatch(one.key))
+
+
 class VenueMatcher:
     """The file's venues are places in `incoming`, and the dataset's are primary keys.
 
@@ -132,25 +143,27 @@ class VenueMatcher:
         by_key = defaultdict(list)
         for pk, identity in self._identities:
             by_key[identity.key].append((pk, identity))
-        renamed, confirmed = {}, 0
+        confirmed = False
         for place, venue in self._unmatched():
             if venue.key == ONLY_VENUE and len(self._known) == 1:
                 self.matches[place] = next(iter(self._known))
             elif (venue.has_id or venue.key == NO_VENUE) and (found := by_key.get(venue.key)):
-                alike = [pk for pk, one in found if one.name == venue.name]
-                alike = alike or [pk for pk, one in found if _name(one) == _name(venue)]
-                confirmed += bool(alike)
-                pk, one = found[0]
-                if alike or not (one.name and venue.name and _COUNTER.fullmatch(venue.key)):
-                    self.matches[place] = alike[0] if alike else pk
+                # One that lacks a name or address says less than what the venue has by now.
+                here = [
+                    (pk, one)
+                    for pk, one in found
+                    if not _id_was_reused(_filled(one, self._known[pk]), venue)
+                ]
+                alike = [pk for pk, one in here if one.name == venue.name]
+                alike = alike or [pk for pk, one in here if _name(one) == _name(venue)]
+                confirmed |= bool(alike)
+                if here:
+                    self.matches[place] = alike[0] if alike else here[0][0]
                 else:
-                    renamed[place] = pk
-        self._same_ids |= bool(confirmed)
-        for place, pk in renamed.items():
-            if confirmed > len(renamed):
-                self.matches[place] = pk
-            else:
-                self.doubts[place] = Doubt("has the id of a venue with another name", [pk])
+                    reason = "has the id of a venue with another name or address"
+                    self.doubts[place] = Doubt(reason, [pk for pk, _ in found])
+        # Small ids may be counted out afresh in each file, so one that has moved discredits all.
+        self._same_ids = (self._same_ids or confirmed) and not self.doubts
 
     def _ids_differ(self, venue: Identity, pk: int) -> bool:
         return venue.has_id and pk in self._with_id
@@ -165,6 +178,15 @@ class VenueMatcher:
         def possible(venue: Identity, pks: list[int]) -> list[int]:
             apart = self._same_ids or not venue.address
             return [pk for pk in dict.fromkeys(pks) if not (apart and self._ids_differ(venue, pk))]
+
+        for place, (reason, holders) in self.doubts.items():
+            venue = self._incoming[place]
+            namesakes = (
+                pk
+                for pk in by_name[_name(venue)]
+                if may_be_one_place(venue.address, self._known[pk].address)
+            )
+            self.doubts[place] = Doubt(reason, list(dict.fromkeys([*namesakes, *holders])))
 
         named = [one for one in self._unmatched() if one[0] not in self.doubts]
         exact = {
