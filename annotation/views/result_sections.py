@@ -68,7 +68,7 @@ def sections(
         "venue_count": distinct(summary.votes.venue),
         "exclusions": _exclusions(study, most_rows),
         "categories": _group_rows(summary.by_category(most_rows), {}),
-        "venues": _group_rows(venues, dict(found.values_list("key", "name"))),
+        "venues": _group_rows(venues, {venue.key: str(venue) for venue in found}),
     }
 
 

@@ -15,6 +15,7 @@ from annotation.api.results import ResultsSerializer
 from annotation.models import Study, Venue
 from annotation.services.people import set_excluded
 from annotation.services.results import may_stop
+from annotation.services.venues import rename_venue
 from modeling.stats.wording import span
 from tests.crowds import crowd_study
 from tests.samples import csv_bytes, csv_rows
@@ -121,6 +122,16 @@ def test_a_stopped_study_says_when_exclusions_undo_its_verdict(admin, queued_run
     assert "the votes that count have changed since" in page
     assert "leaves out 240 votes by 12 excluded annotators" in page
     assert "Excluded: Annotator 12, by admin “Rushed”" in page
+
+
+def test_results_by_venue_tell_branches_apart(admin, queued_run):
+    study = crowd_study(queued_run, schemes=SCHEMES[:2], **SHAPE)
+    for venue in Venue.objects.filter(name__in=["Place 0", "Place 1"]):
+        rename_venue(venue, name="Deli", address=f"{venue.name[-1]} Elm St")
+
+    page = dashboard(admin, study)
+
+    assert [page.count(f"Deli, {number} Elm St") for number in (0, 1)] == [1, 1]
 
 
 def test_a_page_is_sent_only_what_has_changed_since_its_version(admin, study):
