@@ -42,7 +42,7 @@ class MenuViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Menu]):
     """The names of each venue's items, which later item runs look for."""
 
     queryset = (
-        Menu.objects.filter(venue__dataset__published=True)
+        Menu.objects.filter(venue__dataset__published=True, venue__merged_into=None)
         .select_related("venue")
         .order_by("venue")
     )

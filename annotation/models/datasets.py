@@ -189,7 +189,7 @@ class VenueAlias(models.Model):
     """Another way that a venue has been described, by which later files find it."""
 
     venue = models.ForeignKey(Venue, models.CASCADE, related_name="+")
-    # Null where the user renamed the venue.
+    # Null where the user renamed the venue from a name of its own.
     added_by = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+")
     key = models.TextField()
     name = models.TextField(blank=True)

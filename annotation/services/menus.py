@@ -21,7 +21,8 @@ def import_menus(
     dataset: Dataset, content: Content, options: ReadOptions = AUTOMATIC
 ) -> tuple[int, list[str]]:
     """Replace the menus of the venues that the file names. Returns their number, and notes."""
-    menus, notes = read_menus(content, dataset.venue_pks(), options)
+    venues = set(dataset.current_venues().values_list("key", flat=True))
+    menus, notes = read_menus(content, venues, options)
     Menu.objects.bulk_create(
         _rows(dataset, menus, proposed=False),
         update_conflicts=True,

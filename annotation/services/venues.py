@@ -23,7 +23,10 @@ def rename_venue(venue: Venue, *, name: str, address: str) -> None:
         venue.refresh_from_db()
         if (name, address) == (venue.name, venue.address):
             return
-        VenueAlias.objects.create(venue=venue, **identity_of(venue)._asdict())
+        # A name that an addition gave is forgotten if that addition is undone.
+        given = VenueAlias.objects.filter(venue=venue, fills__name=venue.name)
+        giver = given.values_list("added_by", flat=True).first()
+        VenueAlias.objects.create(venue=venue, added_by_id=giver, **identity_of(venue)._asdict())
         venue.named |= name != venue.name
         venue.name, venue.address = name, address
         venue.save(update_fields=["name", "named", "address"])

@@ -5,18 +5,21 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from annotation.models import Dataset, Import, Job, OwnerLink, Review, Run, Venue
+from annotation.models import Dataset, Import, Job, Menu, OwnerLink, Review, Run, Venue
 from annotation.services import bulk, datasets
 from annotation.services.additions.merging import likely_merges, merge_venues
 from annotation.services.additions.undoing import undo_import
 from annotation.services.additions.venue_matching import Answers
 from annotation.services.errors import ConflictError
+from annotation.services.item_runs import start_item_run
+from annotation.services.menus import import_menus, menus_of, save_proposed_menus, set_menu
 from annotation.services.owners import create_owner_link, latest_rankings
 from annotation.services.ranking_work import load_reviews
 from annotation.services.runs import start_run
 from annotation.services.studies import create_study
+from annotation.services.venues import rename_venue
 from modeling.errors import InputError
-from modeling.settings import PairSettings, RankSettings
+from modeling.settings import ItemSettings, PairSettings, RankSettings
 from tests.steps import work
 from tests.uploads import contents, plan_of, send, stored_models
 
@@ -84,6 +87,61 @@ def test_undoing_forgets_what_the_file_said_of_a_venue(db):
     undo_import(source)
 
     assert (contents(dataset), dataset.venues.get().category) == ({"p1": ["Cold"]}, "")
+
+
+def test_undoing_forgets_a_name_that_the_user_has_since_replaced(db):
+    dataset, other = send(b"text\nCold\n").dataset, b"venue_name,text\nInn,Loud\n"
+    source = send(other, dataset, Answers(others="suggested")).result
+    rename_venue(dataset.venues.get(), name="Deli", address="")
+
+    undo_import(source)
+    send(other, dataset)
+
+    assert contents(dataset) == {"Deli": ["Cold"], "Inn": ["Loud"]}
+
+
+def test_a_checked_menu_follows_a_merge_and_goes_back_with_it(db):
+    dataset = send(MAY).dataset
+    deli, inn = dataset.venues.order_by("pk")
+    set_menu(deli, ["Soup"])
+    save_proposed_menus(dataset, {"Inn": ["room"]})
+
+    source = merge_venues(dataset, [(deli, inn)])
+    assert menus_of(dataset)["Inn"] == ["Soup"]
+    undo_import(source)
+    assert menus_of(dataset) == {"Deli": ["Soup"]}
+
+    merge_venues(dataset, [(deli, inn)])
+    import_menus(dataset, b"item\nPie\n")  # of the only venue left
+    assert menus_of(dataset)["Inn"] == ["Pie"]
+
+
+def test_undoing_forgets_the_menus_that_were_proposed_since(db):
+    def propose(venue):
+        save_proposed_menus(dataset, {venue: ["soup"]})
+        run = start_item_run(dataset, settings=ItemSettings())
+        run.proposed_venues = list(Menu.objects.values_list("venue", flat=True))
+        run.save()
+
+    dataset = send(MAY).dataset
+    propose("Deli")
+    source = send(b"venue_name,text\nInn,Warm soup\n", dataset).result
+    propose("Inn")
+
+    undo_import(source)
+
+    assert menus_of(dataset) == {"Deli": ["soup"]}
+
+
+def test_a_study_can_be_made_of_a_run_from_before_a_merge(run, new_study):
+    def pairs():
+        return list(new_study().pairs.values_list("review_a", "review_b"))
+
+    before, (first, *others) = pairs(), run.dataset.venues.all()
+
+    merge_venues(run.dataset, [(venue, first) for venue in others])
+
+    assert pairs() == before != []
 
 
 def test_a_link_whose_only_ranking_is_undone_gets_another(split, client):

@@ -122,6 +122,15 @@ def _hand_over(draft: Draft, venue: Venue, into: Venue) -> dict[str, object]:
     draft.learn([(into.pk, identity_of(venue), venue.category)])
     links = list(venue.owner_links.values_list("pk", flat=True))
     OwnerLink.objects.filter(pk__in=links).update(venue=into)
-    if menu := Menu.objects.filter(venue=venue).values("lines", "proposed").first():
-        Menu.objects.get_or_create(venue=into, defaults=menu)
-    return {"venue": venue.pk, "links": links, "name": venue.full_name, "into": into.full_name}
+    merge = {"venue": venue.pk, "links": links, "name": venue.full_name, "into": into.full_name}
+    return merge | {"menu": _hand_over_menu(venue, into)}
+
+
+def _hand_over_menu(venue: Venue, into: Venue) -> int | None:
+    """Returns the copy's primary key. A menu that someone checked beats a proposed one."""
+    if not (menu := Menu.objects.filter(venue=venue).values("lines", "proposed").first()):
+        return None
+    if not menu["proposed"]:
+        Menu.objects.filter(venue=into, proposed=True).delete()
+    copy, made = Menu.objects.get_or_create(venue=into, defaults=menu)
+    return copy.pk if made else None

@@ -3,12 +3,14 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.models import Dataset, Import, Job, OwnerLink, Ranking, Study, Venue
+from annotation.models import Dataset, Import, Job, Menu, OwnerLink, Ranking, Study, Venue
 from annotation.services.additions.reranking import ranking_again
+from annotation.services.bulk import MOST_KEYS
 from annotation.services.datasets import abandon_draft
 from annotation.services.drafts import count_changes, jobs_on, recount, refuse_if_busy
 from annotation.services.errors import ConflictError
 from annotation.services.venues import forget_aliases, mark_branches
+from modeling.batches import batched
 
 
 def obstacle_to_undoing(source: Import) -> str:
@@ -54,7 +56,22 @@ def _hide(source: Import, changes: dict[int, int]) -> None:
         OwnerLink.objects.filter(pk__in=merge["links"]).update(venue=merge["venue"])
     Venue.everything.filter(merged_by=source).update(merged_by=None, merged_into=None)
     forget_aliases(source)
+    _forget_menus(source)
     recount({venue: -change for venue, change in changes.items()})
     before = source.dataset.imports.values("review_count", "venue_count", "language_warning")
     Dataset.objects.filter(pk=source.dataset_id).update(**before.latest("pk"))
     source.dataset.refresh_from_db()
+
+
+def _forget_menus(source: Import) -> None:
+    """Those that it copied or that were proposed from its reviews, unless someone changed them."""
+    for merge in source.merges:
+        lines = Menu.objects.filter(venue=merge["venue"]).values_list("lines", flat=True).first()
+        Menu.objects.filter(pk=merge.get("menu") or 0, lines=lines).delete()
+    runs, venues = source.dataset.item_runs, set[int]()
+    venues.update(*runs.filter(last_import=source).values_list("proposed_venues", flat=True))
+    venues.difference_update(
+        *runs.exclude(last_import=source).values_list("proposed_venues", flat=True)
+    )
+    for some in batched(venues, MOST_KEYS):
+        Menu.objects.filter(venue__in=some, proposed=True).delete()
