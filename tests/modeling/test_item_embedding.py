@@ -265,3 +265,12 @@ def test_importing_the_schemes_loads_neither_numba_nor_scipy():
         "import sys; assert not {'numba', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_stems_and_stop_words_are_those_of_the_venues_language():
+    texts = ["Les desserts étaient délicieux et nous avons trouvé les entrées délicieuses aussi."]
+
+    stems = build_network(venue_of(texts), window=3, min_count=1).stems
+
+    assert [stem for stem in stems if stem.startswith("délici")] == ["délici"]
+    assert {"les", "nous", "avon"}.isdisjoint(stems)
