@@ -17,8 +17,8 @@ from modeling.text.sentences import Span
 # The columns of a record's tokens.
 _INSIDE, _OPENS, _NAMED, _POLARITY, _ASPECT = 0, 1, 2, slice(3, 6), 6
 # Log-odds. A missed complaint costs an owner more than a needless row does.
-_IN_A_TARGET = -0.8
-_LEANING = (0.3, -0.6, 0.0)  # added to each of POLARITIES
+_IN_A_TARGET = -1.4
+_LEANING = (0.3, -0.8, 0.0)  # added to each of POLARITIES
 
 # Chinese and Japanese have no spaces, so their targets stay as the tokens give them.
 _WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{M}\d]+")

@@ -21,7 +21,7 @@ WORDLESS_SCORE = -1.0
 _HIGHEST_GAIN = 3.0
 
 # Log-odds.
-LIKELY_AN_INCIDENT = -1.2
+LIKELY_AN_INCIDENT = -1.8
 _NOTABLE = 0.2
 # Striking language could not be learned.
 _REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
