@@ -55,6 +55,10 @@ def clearness(candidates: Sequence[Candidate], reader: Reader) -> Iterator[float
         else:
             opinion = opinions and opinions.about(*name)
             clear = leaning_of(opinion) * (1 if quote.favourable else -1) if opinion else 0
+            # A second sentence must go on about the same thing.
+            last = readings.start[readings.offsets[number + 1] - 1] if opinion else 0
+            if last > name[0] and any(target.start >= last for target in opinions or ()):
+                clear = 0
         if clear >= CLEAR_LEANING and own >= max(_CLEAR_TONE, opposite):
             yield (
                 clear

@@ -150,6 +150,10 @@ def test_a_quote_names_its_dish_outright():
     assert quoted(reviews, "Tofu Broccoli", ["Tofu Broccoli", "Tofu Soup"]) == [(reviews[1], True)]
 
 
+def test_a_complaint_about_the_next_dish_is_not_quoted():
+    assert quoted(["I had the curry with risotto. The risotto was bland and cold."], "Curry") == []
+
+
 def test_a_verdict_in_the_next_sentence_is_never_quoted_without_it():
     quotes = quoted(["I ordered the curry. It was cold and tasteless."], "Curry")
     assert ("I ordered the curry.", False) not in quotes
