@@ -12,6 +12,8 @@ from modeling.files.fields import unaccented
 _YEAR_FIRST = re.compile(r"(?<![\d/=.-])(\d{4})[-/.年년] ?(\d{1,2})[-/.月월] ?(\d{1,2})(?!\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)$")
 _YEAR_LAST = re.compile(r"(?:\D{,40} )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_SPACED = re.compile(r"(\d\d?) (\d\d?), (\d{4})$")  # Amazon's, with the month first
+_SHORT = re.compile(r"(\d\d)[-/.] ?(\d\d?)[-/.] ?(\d\d?)(?!\d)")
 _EPOCH = re.compile(r"(9\d{8}|[12]\d{9})(?:\d{3}){0,3}(?:\.\d+)?")  # seconds to nanoseconds
 _SERIAL = re.compile(r"([345]\d{4})(?:[.,]\d+)?")  # a spreadsheet's count of days
 _CLOCK = re.compile(r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[+-]\d\d:?\d\d| [A-Z]{3}\b)?|\u200f")
@@ -26,7 +28,7 @@ _NAMED = [
 ]
 _NO_DAY = re.compile(
     r".*\b(?:ago|lalu|geleden|atras|once|temu|fa|sedan|назад|truoc)|(?:vor|il y a|hace|ha) .*"
-    r"|.{1,6}[前전]|yesterday|today|(?:19|20)\d\d[-/年] ?\d\d?月?"
+    r"|(?:قبل|منذ) .*|.{1,6}[前전]|yesterday|today|(?:19|20)\d\d[-/年] ?\d\d?月?|\d\d?/20\d\d"
 )
 # Where two languages have one word for different months, the first that fits the column wins.
 _LANGUAGES = """en de fr es pt it nl id ms tr pl cs sk hr sl hu ro sv da nb fi et lv lt ca fil vi
@@ -46,9 +48,17 @@ def days_of(cells: Iterable[str], order: str = "", usual_order: str = "") -> lis
         for cell in cells
     ]
     distinct = set(dates)
-    order, months = order or order_shown(distinct, usual_order), _months_in(distinct)
+    order = order or ("ymd" if _years_lead(distinct) else order_shown(distinct, usual_order))
+    months = _months_in(distinct)
     days = {cell: day.isoformat() for cell in distinct if (day := _day(cell, order, months))}
     return list(map(days.get, dates))
+
+
+def _years_lead(cells: set[str]) -> bool:
+    """As in East Asia's 24.03.14, which shows itself by many more days than years."""
+    parts = [found.groups() for found in map(_SHORT.match, cells) if found]
+    firsts, lasts = ({int(one[place]) for one in parts} for place in (0, 2))
+    return len(lasts) > 2 + 2 * len(firsts) and min(firsts) > 12 and max(lasts) <= 31
 
 
 def order_shown(cells: Iterable[str], default: str = "") -> str:
@@ -110,6 +120,10 @@ def _day(cell: str, order: str, months: Mapping[str, int]) -> date | None:
     try:
         if found := _YEAR_FIRST.search(cell) or _COMPACT.match(cell):
             return _date(*found.groups())
+        if order == "ymd" and (found := _SHORT.match(cell)):
+            return _date(*found.groups())
+        if found := _SPACED.match(cell):
+            return _date(found[3], found[1], found[2])
         if found := _EPOCH.fullmatch(cell):
             return date(1970, 1, 1) + timedelta(int(found[1]) // 86_400)
         if found := _SERIAL.fullmatch(cell):

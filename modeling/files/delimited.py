@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -14,7 +13,6 @@ from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.files.sheets import Sheet
 
 MAX_LINE_LENGTH = 2**23
-_TOO_LONG = f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB."
 _HEAD_LENGTH = 2**20
 _DELIMITERS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)  # Excel's
@@ -23,45 +21,45 @@ csv.field_size_limit(MAX_LINE_LENGTH)
 
 
 def read_delimited(text: IO[str], sheet: Sheet) -> None:
-    lines = iter(partial(text.readline, MAX_LINE_LENGTH), "")
-    head, size = [], 0
+    lines, head, size = _lines(text), [], 0
     for line in islice(lines, 5 * HEAD_ROWS):
-        if len(line) == MAX_LINE_LENGTH:
-            raise InputError(_TOO_LONG)
         head.append(line)
         if (size := size + len(line)) > _HEAD_LENGTH:
             break
-    hint = _SEPARATOR_HINT.match(head[0])
-    if hint:
+    if hint := _SEPARATOR_HINT.match(head[0]):
         head[0] = "\n"
     tried = {one: _first_rows(head, one) for one in (hint[1] if hint else _DELIMITERS)}
-    found = _find_header(tried, sheet.intake.wanted)
-    if not found:
+    delimiter, index = _find_header(tried, sheet.intake.wanted)
+    rows = tried[delimiter]
+    if not rows or not "".join(rows[index][1]).strip():
         return
-    delimiter, start, header = found
+    start, header = rows[index]
+    if is_data(header, sheet.intake.wanted):
+        widths = [len(row) for _, row in rows if row]
+        is_table = 2 * widths.count(len(header)) > len(widths)  # and not lines with some commas
+        start, header = rows[index - 1][0] if index else 0, [""] * (len(header) if is_table else 1)
     if len(header) == 1:
         # Where the usual separator is another, a lone column's commas are not quoted.
         delimiter = "\0"
-    if is_data(header, sheet.intake.wanted):
-        start, header = start - 1, [""] * len(header)
     sheet.guarded = True
     fill(sheet, header, _rows(chain(head[start:], lines), delimiter, header, start, sheet))
 
 
-def _find_header(
-    tried: dict[str, list[tuple[int, Row]]], wanted: Wanted
-) -> tuple[str, int, Row] | None:
-    """The delimiter that fits best, the header's line, and the header."""
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(MAX_LINE_LENGTH):
+        if len(line) == MAX_LINE_LENGTH:
+            raise InputError(f"A line is longer than the limit of {MAX_LINE_LENGTH // 2**20} MB.")
+        yield line
+
+
+def _find_header(tried: dict[str, list[tuple[int, Row]]], wanted: Wanted) -> tuple[str, int]:
+    """The delimiter that fits best, and the index of the header among its rows."""
     for delimiter, rows in tried.items():
         if rows and wanted.is_plain_header(rows[0][1]):
-            return delimiter, *rows[0]
-    fits = {
-        one: header_fit([row for _, row in rows], wanted) for one, rows in tried.items() if rows
-    }
-    best = max(fits, key=lambda one: fits[one][0], default=None)
-    if best is None or not "".join(tried[best][fits[best][1]][1]).strip():
-        return None
-    return best, *tried[best][fits[best][1]]
+            return delimiter, 0
+    fits = {one: header_fit([row for _, row in rows], wanted) for one, rows in tried.items()}
+    best = max(fits, key=lambda one: fits[one][0])
+    return best, fits[best][1]
 
 
 def _first_rows(head: list[str], delimiter: str) -> list[tuple[int, Row]]:
@@ -80,9 +78,7 @@ def _rows(
 
     def remembered() -> Iterator[str]:
         nonlocal latest
-        for latest in lines:
-            if len(latest) == MAX_LINE_LENGTH:
-                raise InputError(_TOO_LONG)
+        for latest in lines:  # noqa: UP028
             yield latest
 
     # Spaces after separators are layout if the header has them, and otherwise part of the text.

@@ -125,19 +125,20 @@ _TOPICS = {
     "owner": _OWNER,
     "reply": f"{_OWNER} respons answer antwo reponse respuesta r[ie]sposta ответ",
     "user": f"{_PERSON} nick writer poster client kunde pengguna пользовател 用户 昵称 作者 者$"
-    " ユーザ 작성자",
+    r" ユーザ 작성자 닉네임 会员 \b(?:uid|cust?)\b utente gebruiker ytkownik klient kullan nguoi",
     "trait": "locat country city from type gender guide badge avatar status verified mail",
     "stars": r"rating \brate star(?!t) score stern punt valor nilai puan ocen"
-    " оценк рейтинг 分 星 評価 점",
+    " оценк рейтинг 分 星 評価 评价$ 점",
     "date": r"date time \b(?:at|on|ts|dt|data)$ epoch datum fecha waktu 时间 日 날짜 дата",
-    "upkeep": "scrap crawl retriev fetch export collect updat edit modif birth join since 采集",
-    "count": r"count(?!r) \bnum \bn\b total(?!.?(?:sco|rat)) like helpful useful funny cool vote"
-    " thumb photo image level price nights guests size length version page contrib phone"
-    " (?<![分星点])数",
+    "upkeep": "scrap crawl retriev fetch export collect updat edit modif birth join since ^last 采",
+    "count": r"count(?!r) \bnum \bn\b total(?!.?(?:sco|rat)) like helpful useful funny cool vote."
+    " thumb photo image ^(?!star|rat).*level price nights guests size length version page contrib"
+    r" phone \Bvote itude \b(?:age|hours?|lat|lng|lon)\b (?<![分星点])数",
     "id": r"\bid\b",
-    "class": r"label class target sentiment polarity emotion ^y$",
+    "class": r"(?<!rating.)label class target sentim polari emotion aspect ^y$ ke?las etiquet 情感",
     "around": f"^{PARENT} " + r"\b(?:place|hotel|business|restaurant).(?:info|desc|rating|stars)",
-    "listing": "phone website hours price.?(?:range|level) address ^reviews$"
+    "listing": "phone telef tele?p 电话 電話 website hours price.?(?:range|level) ^reviews$ ^lat"
+    f" {_ADDRESS} адрес 地址 住所 주소"
     " ^(?:total|number.of|num|n).(?:reviews|ratings) (?:review|rating)s?.(?:count|total|number)",
     "no venue": "lang source origin platform type status gender split topic date month year time"
     f" country device version owner reply response {_PERSON} review rating stars {PARENT}",

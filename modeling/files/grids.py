@@ -14,7 +14,7 @@ from modeling.files.shapes import is_sentence
 from modeling.files.sheets import MAX_COLUMNS, Sheet, check_columns
 
 HEAD_ROWS = 60  # in which the header is looked for
-_RATING = re.compile(r"[1-5](?:\.0)?")
+_RATING = re.compile(r"[0-5](?:\.0)?")
 _NO_NAME = re.compile(r"[.!。！]$|(?: \S+){7}|[^\0-\u0dff]{15}")  # ends or runs on like a sentence
 _SIDE_BY_SIDE = re.compile(r"(\w*(?:reviews|tips)\w*)[./](\d+)[./](.+)", re.IGNORECASE)
 
@@ -48,12 +48,14 @@ def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], in
 
 def is_data(row: Row, wanted: Wanted) -> bool:
     """Whether what stands in the header's place is already a review."""
-    known = any(wanted.ranks(cell).keys() - {"hint"} for cell in row)
+    known = {field for cell in row for field in wanted.ranks(cell)} - {"hint"}
     cells = [cell[:300] for cell in row[:100] if "?" not in cell]
     dated = any(days_of((cell for cell in cells if not cell.isdecimal()), "dmy"))
-    rated = any(map(_RATING.fullmatch, cells)) and "0" not in cells  # pandas counts from 0
-    said = cells if rated else filter(_NO_NAME.search, cells)
-    return not known and (dated or any(map(is_sentence, said)))
+    rated = any(map(_RATING.fullmatch, cells))
+    worded = any(map(is_sentence, cells if rated else filter(_NO_NAME.search, cells)))
+    if known:  # a venue may be called "Le Restaurant"
+        return dated and (worded or rated) and known.isdisjoint(wanted.required)
+    return dated or worded or (rated and len(row) == 2 and "0" not in cells)  # pandas counts from 0
 
 
 def column_names(header: Row) -> list[str]:

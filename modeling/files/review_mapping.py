@@ -14,8 +14,12 @@ WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have
 _KINDS_OF_ROW = re.compile(
     "tip|.*review.*|business|comment|reply|response|feature(?:collection)?", re.IGNORECASE
 )
-_CLASSES = re.compile(r"(?i)(?:very )?(?:pos|neg|neu)(?:[a-z]{,4}t\w{,4})?|_*label[\d_]+")
-_EPOCH = re.compile(r"1\d{9}(?:000)?(?:\.0)?|1\d{12}")
+_CLASSES = re.compile(
+    r"(?i)(?:very |not )?(?:(?:po[sz][iy]t[iy]|negat|neutr|netral)\w{,5}|good|bad|happy)|pos|neg"
+    r"|neu|_*label[\d_]+|truthful|deceptive|fake|genuine|olum[ls]uz?|[好中差]评|[正负負]面|[긍부]정"
+)
+_BARE_DATE = re.compile(r"1\d{9}(?:\d{3})?(?:\.0)?|20\d\d[01]\d[0-3]\d")  # or an id
+_LONG_ID = re.compile(r"\d{5,9}")
 _AUTHOR_NAMES = {"author", "authorname", "authortitle", "reviewer", "reviewername", "reviewauthor"}
 
 
@@ -104,10 +108,8 @@ class Mapper:
             texts = [one for one in named if not self._describes_venues(one)]
             texts += [one for one in self._sentences() if one not in texts]
             # A hinted name counts double. A survey's "Response" is a last resort.
-            weights = {
-                one.name: one.substance * (1 + (one.name in ranks))
-                for one in texts or self._sentences(unless=["owner"])
-            }
+            texts = texts or self._sentences(unless=["owner"]) or ([] if ranks else self._remarks())
+            weights = {one.name: one.substance * (1 + (one.name in ranks)) for one in texts}
             close = [name for name in weights if 1.5 * weights[name] >= max(weights.values())]
             if len(close) > 1:
                 self.doubt = f"Both '{close[0]}' and '{close[1]}' could be the text."
@@ -115,11 +117,18 @@ class Mapper:
                 self.found["text"] = close[0]
 
     def _sentences(self, unless: Iterable[str] = ("reply", "title", "around")) -> list[Shape]:
+        return [one for one in self._unclaimed(*unless) if one.is_sentences]
+
+    def _remarks(self) -> list[Shape]:
+        free = self._unclaimed("owner", "user", "listing", "class", "around")
+        return [one for one in free if one.is_remarks and not rank_as("hint", one.name)]
+
+    def _unclaimed(self, *unless_named: str) -> list[Shape]:
         others = "venue_name", "address", "category", "user_id", "item"
         return [
             one
-            for one in self._free(*unless)
-            if one.is_sentences and not self._describes_venues(one)
+            for one in self._free(*unless_named)
+            if one.is_words and not one.says_stars and not self._describes_venues(one)
             if all(rank_as(field, one.name) is None for field in others)
         ]
 
@@ -131,17 +140,20 @@ class Mapper:
         return len(texts.filled) > 1 == len(set(texts.filled))
 
     def _lists_venues(self) -> bool:
-        if rank_as("text", self.found["text"]) in range(WEAK_TEXT):
+        named = rank_as("text", self.found["text"]) in range(WEAK_TEXT)
+        text = self.shape("text")
+        # A directory's "review" is one of a few verdicts, such as "Very good".
+        if named and (text.is_sentences or text.variety > 0.5 or plain(text.name) == "text"):
             return False
         labels = [one for one in self.shapes.values() if rank_as("label", one.name)]
         keys = [one for one in (self.shape("venue_id", "venue_name"), *labels) if one.cells]
         means = any(rating * 2 % 1 for rating in self.shape("stars").ratings)
-        facts = sum(mentions(name, "listing") for name in self.shapes) + means
+        facts = [one for one in self.shapes.values() if mentions(one.name, "listing")]
         authors, dates = self.shape("user_id"), self.shape("date")
         signed = bool(authors.cells) and authors not in labels
         dated = bool(dates.cells) and not mentions(dates.name, "upkeep")
-        apart = not keys or keys[0].variety > 0.9
-        return apart and facts > (not keys) + 2 * signed + dated
+        apart = any(one.variety > 0.9 for one in keys[:1] or facts)
+        return apart and len(facts) + means > (not keys) + named + 2 * signed + dated
 
     def _map_resource_names(self) -> None:
         for one in self._named("label"):
@@ -161,7 +173,8 @@ class Mapper:
         self._take("user_id", self._fullest_first("user_id"))
         for one in self._free("reply", "count", "trait", "stars", "date", "title"):
             fits = mentions(one.name, "user") and one.variety > 0.5
-            if fits and not (one.is_sentences or one.is_dates or one.is_numbers):
+            counts = one.is_numbers and not mentions(one.name, "id")
+            if fits and not (one.is_sentences or one.is_dates or counts):
                 self._take("user_id", [one])
 
     def _map_review_id(self) -> None:
@@ -181,6 +194,8 @@ class Mapper:
     def _map_labels(self) -> None:
         """`name` and `title` may be the venue's, the reviewer's or the review's."""
         for one in self._named("label"):
+            if one.mostly(_CLASSES):
+                continue
             if "venue_name" not in self.found and self._names_venues(one):
                 self.found["venue_name"] = one.name
                 self._take("venue_id", filter(one.follows, self._named("review_id", 2)))
@@ -217,7 +232,9 @@ class Mapper:
 
     def _map_stars(self) -> None:
         for one in self._named("stars"):
-            if "stars" in self.found or not (one.ratings or rank_as("stars", one.name) == 0):
+            # A "score" from 0 to 1 is a classifier's.
+            rates = one.ratings and not min(one.ratings) < 1 >= max(one.ratings)
+            if "stars" in self.found or not (rates or rank_as("stars", one.name) == 0):
                 continue
             if any(rating % 1 for rating in one.ratings) and self._is_the_venues(one):
                 self.notes.append(f"Left out '{one.name}', as it rates the venue, not the review.")
@@ -226,8 +243,12 @@ class Mapper:
                 self.found["stars"] = one.name
         if "stars" in self.found:
             return
-        numbers = [one for one in self._ratings("class") if one.is_numbers or one.says_stars]
-        others = [one for one in numbers if one.ratings and not self._is_the_venues(one)]
+        others = [
+            one
+            for one in self._ratings("class")
+            if one.is_ratings or (one.is_numbers and mentions(one.name, "stars"))
+            if max(one.ratings, default=0) > 1 and not self._is_the_venues(one)
+        ]
         hinted = [one for one in others if one.says_stars or mentions(one.name, "stars")]
         # People mostly rate high, while counts of nights or guests are mostly low.
         high = [o for o in others if 2 * sum(o.ratings) > 1.1 * scale_of(o.some) * len(o.ratings)]
@@ -238,7 +259,9 @@ class Mapper:
         return [
             one
             for one in self._free("reply", "count", "around", "id", *unless_named)
-            if one.is_ratings or (mentions(one.name, "stars") and len(set(one.some)) <= 100)
+            if one.is_ratings
+            or (one.may_be_ratings and not mentions(one.name, "class", "date"))
+            or (mentions(one.name, "stars") and len(set(one.some)) <= 100)
             if not one.is_sentences
         ]
 
@@ -259,7 +282,7 @@ class Mapper:
         return [
             one
             for one in self._free("reply", "count", "around", "id", *unless_named)
-            if one.is_dates or one.mostly(_EPOCH) or (mentions(one.name, "date") and one.days)
+            if one.is_dates or one.mostly(_BARE_DATE) or (mentions(one.name, "date") and one.days)
         ]
 
     def _note_unused(self, chosen: set[str]) -> None:
@@ -277,9 +300,10 @@ class Mapper:
             most = 0.9 if rank_as("hint", one.name) or rank_as("address", one.name) else 0.5
             if name == "name" and plain(self.found.get("user_id", "")) in _AUTHOR_NAMES:
                 most = 1  # the reviewer has a name already, so whose is this?
-            if len(set(one.filled)) < 2 or one.variety > most or one.is_numbers or one.is_dates:
+            measures = one.is_numbers and (mentions(one.name, "count") or not one.mostly(_LONG_ID))
+            if len(set(one.filled)) < 2 or one.variety > most or measures or one.is_dates:
                 continue
-            if one.mostly(_CLASSES) or self.shape("user_id").follows(one):
+            if one.mostly(_CLASSES) or any(self.shape(f).follows(one) for f in ("user_id", "text")):
                 continue
             if most > 0.5 or name in ("title", "id", "url", "link"):
                 hinted.append(one.name)

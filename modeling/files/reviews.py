@@ -259,6 +259,7 @@ def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: L
     repeats, copies = Outcomes(), Counter[str]()
     first: dict[int, tuple[int, int]] = {}
     unsigned: dict[int, int] = {}  # whole rows that repeat an earlier one
+    sentences: set[int] = set()
 
     def named(row: int, name: str, given: str, *cells: Any) -> str:
         if row in unusable or hash(name) not in repeated:
@@ -266,8 +267,9 @@ def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: L
         venue, text, user, date, whole = cells
         content = hash((venue, text) if given else tuple(map(str.strip, whole)))
         earlier, known = first.setdefault(hash(given or (name, venue, user, date)), (row, content))
-        if earlier != row and known == content and not (given or user) and is_sentence(text):
+        if earlier != row and known == content and not (given or user):
             unsigned[row] = earlier
+            sentences.update([row] * is_sentence(text))
         if given and known != content:
             reason = _REUSED_ID.format(id=given, place=file.place(earlier))
             repeats[row] = REJECTED, reason
@@ -288,10 +290,9 @@ def _name_reviews(file: ReviewFile, names: Column, unusable: Outcomes, layout: L
         )
     file.columns["review_id"] = names
     for row, earlier in unsigned.items():
-        if all(unsigned.get(row + step) == earlier + step for step in (-1, 1)):  # a page again
-            repeats |= {
-                row + n: (DUPLICATE, f"repeats {file.place(earlier + n)}") for n in (-1, 0, 1)
-            }
+        page = {row + step: earlier + step for step in (-1, 0, 1)}
+        if page.items() <= unsigned.items() and not sentences.isdisjoint(page):
+            repeats |= {one: (DUPLICATE, f"repeats {file.place(page[one])}") for one in page}
     return repeats
 
 

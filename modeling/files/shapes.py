@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from modeling.files.dates import days_of, is_vague_date
-from modeling.files.values import converted, stars_of
+from modeling.files.values import converted, stars_of, states_scale
 
 _STRETCHES, _STRETCH_ROWS, _CLOSELY_READ, _CELL_START = 8, 500, 200, 300
 _MARKS = str.maketrans("‘’“”–—", "''\"\"--")
@@ -17,8 +17,8 @@ _CODE = re.compile(r"(?:\[?['\"]?https?://|\[?\{['\"]).*|(?=.*\d)[!-~]+|\(?[\d.,
 # Scripts without spaces: about so many characters make a word.
 _UNSPACED_WORD = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}|[\u0e00-\u109f\u1780-\u17ff]{5}")
 _SAYS_STARS = re.compile(
-    r".*(?:[★⭐星]|star(?!t)|stern|[eé]toile|estrel|stell[ae]|bubble|rated|(?:/|of) ?(?:5|10)\b).*",
-    re.IGNORECASE,
+    r"(?i).*(?:[★⭐星]|star(?!t)|stern|[eé]toile|estrel|stell[ae]|bubble|rated|bintang|зв[её]зд).*"
+    r"|[1-5](?:\.\d)? ?(?:[分점]|ดาว|sao|yıldız|نجوم)|one|two|three|four|five"
 )
 
 
@@ -94,6 +94,14 @@ class Shape:
         enough = 3 * sum(map(is_sentence, distinct)) > len(distinct)
         return enough and self.is_words and not self.is_dates and not self.says_stars
 
+    @property
+    def is_remarks(self) -> bool:
+        """Too short for sentences, such as "sering error", but varied and unlike names."""
+        distinct = set(self.some)
+        phrases = (one for one in distinct if " " in one or len(_UNSPACED_WORD.findall(one)) > 1)
+        remarks = sum(not one.istitle() and one[0].isalpha() for one in phrases)
+        return 3 * remarks > len(distinct) > 2 and self.variety > 0.3 and not self.is_dates
+
     @cached_property
     def days(self) -> list[str]:
         return list(filter(None, days_of(self.some, usual_order="dmy")))
@@ -112,7 +120,9 @@ class Shape:
 
     @property
     def says_stars(self) -> bool:
-        return self.mostly(_SAYS_STARS) and bool(self.ratings) and max(map(len, self.some)) < 40
+        if not self.ratings or max(map(len, self.some)) >= 40:
+            return False
+        return self.mostly(_SAYS_STARS) or 2 * sum(map(states_scale, self.some)) > len(self.some)
 
     @property
     def is_ratings(self) -> bool:
@@ -122,6 +132,12 @@ class Shape:
         tens = all(number % 10 == 0 for number in self.ratings)
         points = {number / 10 if tens else number for number in self.ratings}
         return len(points) > 1 and min(points) >= 1 and 3 < max(points) <= 10
+
+    @property
+    def may_be_ratings(self) -> bool:
+        """Numbers that reach the upper half of 5, 10 or 100 points, but could be something else."""
+        top = max(self.ratings, default=0) if self.is_numbers and not self.is_counter else 0
+        return (3 <= top <= 10 or top >= 50) and len(self.ratings) > 0.9 * len(self.some)
 
     @property
     def is_counter(self) -> bool:

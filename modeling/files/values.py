@@ -17,7 +17,7 @@ _TRANSLATED = re.compile(
     r"|Diterjemahkan oleh Google)\)"
 )
 _ORIGINAL = re.compile(r"\((?:Original|Originale|Avis d.origine|Texto original|Origineel|Asli)\)")
-_BREAK = re.compile(r"[\r\n]{0,2}<br ?/?>(?:\r?\n)?", re.IGNORECASE)
+_BREAK = re.compile(r'(?i)[\r\n]{0,2}</?br(?: \w+="[\w -]*")* {0,3}/?>(?:\r?\n)?')
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)")
 _STAR_WORDS = dict(zip(["one", "two", "three", "four", "five"], "12345", strict=True))
 _STARS = re.compile(
@@ -56,7 +56,7 @@ def _english_words(text: str) -> int:
 
 def plain_text(text: str) -> str:
     """Without the line breaks and entities of a scraped page. People do type <3 and <sigh>."""
-    if "<b" in text or "<B" in text:
+    if "<" in text:
         text = _BREAK.sub("\n", text)
     return _ENTITY.sub(_character, text)
 
@@ -79,6 +79,11 @@ def _rating(cell: str) -> tuple[str, int]:
 
 def stars_of(cell: str) -> str:
     return _rating(cell)[0]
+
+
+def states_scale(cell: str) -> bool:
+    """As "4 von 5" does, in any language. A share in percent could be of anything."""
+    return "%" not in cell and _rating(cell)[1] in (5, 10)
 
 
 def scale_of(cells: Iterable[str]) -> int:

@@ -246,3 +246,137 @@ def test_scraped_text_becomes_plain_and_its_derived_id_stays():
 )
 def test_other_text_that_looks_like_markup_stays_as_typed(text):
     assert plain_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        ["Bagus", "mantap sekali", "sering error", "sangat membantu", "ok"],
+        ["맛있어요", "배송이 빨라요", "직원이 친절해요", "별로예요", "가격이 비싸요"],
+    ],
+)
+def test_remarks_too_short_for_sentences_are_still_the_text(remarks):
+    assert read(a=PEOPLE, b=remarks, c="45251").columns["text"] == remarks
+    header, *rows = zip("45251", remarks, strict=True)
+    assert read_reviews(csv_bytes(rows, header)).columns["text"] == remarks
+
+
+@pytest.mark.parametrize("form", ["03 {}, 2024", "24.03.{}.", "24/3/{}"])
+def test_dates_with_spaces_or_a_short_year_first(form):
+    assert read(text=TEXTS, x=[form.format(day) for day in range(14, 19)]).days == DAYS
+
+
+def test_one_day_of_several_years_is_not_taken_for_a_year_first():
+    assert days_of([f"14.03.{year}" for year in range(21, 25)])[0] == "2021-03-14"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{stars} von 5" for stars in "45251"],
+        [f"{stars},0 sur 5 bulles" for stars in "45251"],
+        ["four", "five", "two", "five", "one"],
+    ],
+)
+def test_ratings_in_words_need_no_name(cells):
+    assert read(text=TEXTS, x=cells).columns["stars"] == list("45251")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", "80 95 41 100 20"),
+        ("x", "8 0 7 10 9"),
+        ("x", "5 5 5 5 5"),
+        ("x", "20240314 20240315 20240316 20240317 20240318"),
+        ("score", "0.81 0.99 0.4 0.97 0.2"),
+    ],
+)
+def test_what_may_be_ratings_or_dates_is_named_but_not_guessed_at(name, cells):
+    parsed = read(text=TEXTS, **{name: cells.split()})
+
+    assert parsed.mapping == {"text": "text"}
+    assert parsed.notes[-1].endswith(f": '{name}'.")
+
+
+def test_a_reviewers_number_is_an_id_only_under_such_a_name():
+    numbers = ["301", "415", "926", "535", "897"]
+
+    assert read(text=TEXTS, id_utente=numbers).columns["user_id"] == numbers
+    assert "user_id" not in read(text=TEXTS, user_friends=numbers).mapping
+
+
+@pytest.mark.parametrize("name", ["name", "x"])
+@pytest.mark.parametrize("classes", [("positive", "negative"), ("好评", "差评"), ("good", "bad")])
+def test_a_class_is_known_by_its_words_too(name, classes):
+    parsed = read(text=[f"a {n}" for n in range(20)], **{name: sorted(classes * 10)})
+
+    assert parsed.mapping == {"text": "text"}
+
+
+def test_venues_that_start_like_a_class_are_still_asked_about():
+    with pytest.raises(ColumnQuestion, match="It may be 'x'"):
+        read(text=[f"a {n}" for n in range(20)], x=["Neustadt"] * 10 + ["Postamt"] * 10)
+
+
+@pytest.mark.parametrize(
+    "header", [("Name", "Adresse", "Telefon", "Beschreibung"), ("店名", "地址", "电话", "简介")]
+)
+def test_a_list_of_businesses_in_another_language(header):
+    rows = [(f"Shop {n}", f"Weg {n}", f"0555 010{n}", text) for n, text in enumerate(TEXTS)]
+
+    with pytest.raises(ColumnQuestion, match="list of businesses"):
+        read_reviews(csv_bytes(rows, header))
+    one_shop = [(*rows[0][:3], text) for text in TEXTS]
+    assert read_reviews(csv_bytes(one_shop, header)).columns["text"] == TEXTS
+
+
+def test_a_directorys_verdicts_are_no_reviews():
+    with pytest.raises(ColumnQuestion, match="list of businesses"):
+        read(
+            hotel=["Inn", "Pub", "Deli", "Spa", "Gym"],
+            score=["8.3", "8.1", "7.9", "8.4", "7.7"],
+            review=["Very good", "Very good", "Good", "Very good", "Good"],
+            review_count="71234",
+        )
+
+
+@pytest.mark.parametrize("tag", ["</br>", "<br  />", '<br class="a b">'])
+def test_line_breaks_as_pages_really_write_them(tag):
+    assert plain_text(f"Good.{tag}Cheap.") == "Good.\nCheap."
+
+
+@pytest.mark.parametrize("form", ["{} bintang", "{}.0分", "{} звезды", "{} ดาว"])
+def test_stars_are_known_in_other_languages(form):
+    assert read(text=TEXTS, x=[*map(form.format, "45251")]).columns["stars"] == list("45251")
+
+
+@pytest.mark.parametrize(
+    "first", [["0", "Wow... Loved this place"], ["Restaurant", "2024-03-14", TEXTS[0]]]
+)
+def test_a_first_review_is_not_lost_as_a_header(first):
+    rows = [[*first[:-1], text] for text in TEXTS[1:]]
+
+    assert read_reviews(csv_bytes(rows, first)).columns["text"] == [first[-1], *TEXTS[1:]]
+
+
+def test_lines_of_text_keep_their_commas():
+    lines = ["The soup arrived cold, but the bread was lovely.", *TEXTS]
+
+    assert read_reviews("\n".join(lines).encode()).columns["text"] == lines
+
+
+def test_titles_on_repeated_pages_are_no_venues():
+    assert len(read(title=list("abcde") * 9, content=TEXTS * 9)) == 5
+
+
+def test_long_numbers_in_runs_may_be_venues():
+    with pytest.raises(ColumnQuestion, match="It may be 'x'"):
+        read(text=[f"a {n}" for n in range(20)], x=["72572"] * 10 + ["72579"] * 10)
+
+
+def test_a_first_review_of_several_lines_stays_whole_without_a_header():
+    texts = ["The lift was out of order.\nSo we walked up.", *TEXTS[1:]]
+    header, *rows = zip(DAYS, texts, strict=True)
+
+    assert read_reviews(csv_bytes(rows, header)).columns["text"] == texts
