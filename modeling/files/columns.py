@@ -72,15 +72,13 @@ class Column(Sequence[str]):
 
     def holds(self, part: str) -> bool:
         """Whether any cell has this in it."""
-        return any(
-            part.encode() in page for page in map(self.spool.read, self._starts, self._sizes)
-        )
+        return any(part.encode() in page for page in self._pages())
 
     def changed(self, change: Callable[[str], str]) -> "Column":
         """`change` gets a page at a time. Pages that it leaves alone are shared."""
         new = Column(self.spool, self)
-        for number, place in enumerate(zip(self._starts, self._sizes, strict=True)):
-            if (page := change(old := self.spool.read(*place).decode())) != old:
+        for number, old in enumerate(map(bytes.decode, self._pages())):
+            if (page := change(old)) != old:
                 new._sizes[number] = len(encoded := page.encode())
                 new._starts[number] = self.spool.write(encoded)
         return new
@@ -89,8 +87,11 @@ class Column(Sequence[str]):
         return self.changed(lambda page: "\0".join(map(convert, page.split("\0"))) if page else "")
 
     def trimmed(self) -> "Column":
-        pages = (f"\0{page.decode()}\0" for page in map(self.spool.read, self._starts, self._sizes))
+        pages = (f"\0{page.decode()}\0" for page in self._pages())
         return self.mapped(str.strip) if any(map(_SPACE_AT_EDGE.search, pages)) else self
+
+    def _pages(self) -> Iterator[bytes]:
+        return map(self.spool.read, self._starts, self._sizes)
 
     def _page(self, number: int) -> list[str]:
         if not self._sizes[number]:

@@ -19,7 +19,7 @@ _PIECE = 2**16
 STARTS_AS_JSON = re.compile(r'(?:(?://|```).*\n)?\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
 _GAP = re.compile(r"[\s,\ufeff]*")
 # Numbers stay as written, so that long ids keep every digit.
-DECODER = json.JSONDecoder(
+_DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
 # Twice as fast, but only for lines with no flaw.
@@ -31,7 +31,7 @@ def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
     head = [line for _ in range(20) if (line := text.readline(_WINDOW).strip("\ufeff \t\r\n"))]
     text.seek(0)
     try:
-        if len(head) > 1 and head[0][0] != "[" and dict in map(type, map(_decoded, head[:2])):
+        if len(head) > 1 and head[0][0] != "[" and dict in map(type, map(decoded, head[:2])):
             add_records(sheet, chain.from_iterable(_lines(text, sheet)))
         else:
             sheet.origin = sheet.origin._replace(unit="record")
@@ -40,9 +40,9 @@ def read_json(text: TextIOWrapper, sheet: Sheet) -> None:
         raise InputError(TOO_DEEP) from None
 
 
-def _decoded(text: str) -> Any:
+def decoded(text: str) -> Any:
     try:
-        return DECODER.decode(text)
+        return _DECODER.decode(text)
     except ValueError:
         return None
 
@@ -77,7 +77,7 @@ def _lines(text: IO[str], sheet: Sheet) -> Iterator[Iterable[tuple[int, object]]
 def _one_by_one(lines: Iterable[tuple[int, str]], sheet: Sheet) -> Iterator[tuple[int, object]]:
     for number, line in lines:
         if line := line.strip("\ufeff \t\r,"):
-            if isinstance(value := _decoded(line), dict):
+            if isinstance(value := decoded(line), dict):
                 yield number, value
             else:
                 sheet.reject(number, "is not a JSON object", line)
@@ -118,7 +118,7 @@ class _Window:
     def _value(self) -> object:
         while True:
             try:
-                value, self._at = DECODER.raw_decode(self._held, self._at)
+                value, self._at = _DECODER.raw_decode(self._held, self._at)
             except json.JSONDecodeError as error:
                 at_edge = error.pos > len(self._held) - 20 or error.msg.startswith("Unterminated")
                 if not (at_edge and self._widen()):

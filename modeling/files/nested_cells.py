@@ -4,18 +4,17 @@ import ast
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from modeling.errors import InputError
 from modeling.files.dates import days_of
 from modeling.files.fields import rank_as
-from modeling.files.json_text import DECODER
+from modeling.files.json_text import decoded
 from modeling.files.values import stars_of
 
 _NESTED = re.compile(r"""(?:\[?\{|\[[\[(]?)['"].*[\]}]""", re.DOTALL)
 # A column that is plainly called text holds what people wrote, but for the Places API's.
 _PLACES_TEXT = re.compile(r"\{'text': .*, 'languageCode': .*\}")
-_BLANKS = "", "[]", "[[], []]"
+_BLANKS = "", "null", "[]", "[[], []]"
 _LONGEST_LITERAL = 2**19  # Python's parser takes some hundred times the room
 
 
@@ -31,7 +30,8 @@ def records_in(cell: str, column: str) -> object:
     if cell in _BLANKS:
         return []
     try:
-        value = _value(cell)
+        if (value := decoded(cell)) is None:
+            value = decoded(json.dumps(ast.literal_eval(cell[:_LONGEST_LITERAL])))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         raise InputError(
             f"The list in '{column}' is cut short, damaged or too long: {cell[:60]}…"
@@ -39,13 +39,6 @@ def records_in(cell: str, column: str) -> object:
     if isinstance(value, list) and value and all(map(_is_row, value)):
         return _named(value)
     return value
-
-
-def _value(cell: str) -> Any:
-    try:
-        return DECODER.decode(cell)
-    except ValueError:
-        return DECODER.decode(json.dumps(ast.literal_eval(cell[:_LONGEST_LITERAL])))
 
 
 def _is_row(value: object) -> bool:

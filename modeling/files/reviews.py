@@ -327,13 +327,12 @@ def described_venues(rows: Counter[tuple[str, str, str]]) -> Iterator[tuple[str,
     """Id, name, category and size, in id order. Where rows disagree, the commonest wins."""
 
     def commonest(ways: list[tuple[str, str, str]], part: int) -> str:
-        uses: dict[str, int] = {}
+        uses = Counter[str]()
         for way in ways:
-            uses[way[part]] = uses.get(way[part], 0) + rows[way] * bool(way[part])
+            uses[way[part]] += rows[way] * bool(way[part])
         return max(sorted(uses), key=uses.__getitem__)
 
     for venue_id, group in groupby(sorted(rows), itemgetter(0)):
-        if len(ways := list(group)) == 1:
-            yield *ways[0], rows[ways[0]]
-        else:
-            yield venue_id, commonest(ways, 1), commonest(ways, 2), sum(map(rows.__getitem__, ways))
+        ways = list(group)
+        described = ways[0][1:] if len(ways) == 1 else (commonest(ways, 1), commonest(ways, 2))
+        yield venue_id, *described, sum(map(rows.__getitem__, ways))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -29,11 +29,14 @@ def folded(label: str) -> str:
     ).rstrip(".")
 
 
-def commonest_spellings(labels: Iterable[str]) -> Callable[[str], str]:
-    """Names that differ only in case, spacing or the form of an accent get the commonest form."""
+def commonest_spellings(
+    labels: Iterable[str], key: Callable[[str], str] = folded, exact: Collection[str] = ()
+) -> Callable[[str], str]:
+    """Labels with one key get the commonest form. Those in `exact` are kept, and preferred."""
     uses, commonest = Counter(labels), dict[str, str]()
-    by_use = sorted(uses, key=lambda label: (-uses[label], label))
-    return {label: commonest.setdefault(folded(label), label) for label in by_use}.__getitem__
+    by_use = sorted({*uses, *exact}, key=lambda label: (label not in exact, -uses[label], label))
+    spelled = {label: commonest.setdefault(key(label), label) for label in by_use}
+    return (spelled | {label: label for label in exact}).__getitem__
 
 
 def is_sentence(cell: str) -> bool:

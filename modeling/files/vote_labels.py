@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Collection
+from itertools import chain
 
+from modeling.files.shapes import commonest_spellings
 from modeling.stats.votes import UNDECIDED
 
 SIDES = "left", "right"
@@ -22,20 +22,9 @@ def _scheme_key(name: str) -> str:
     return re.sub(r"[-_\s]+", " ", plain_label(name).casefold())
 
 
-def one_spelling(
-    cells: list[str], key: Callable[[str], str], exact: Collection[str] = ()
-) -> list[str]:
-    """Cells with one key get its commonest spelling. Those in `exact` are kept, and preferred."""
-    counts = Counter(cells)
-    rising = sorted({*counts, *exact}, key=lambda s: (s in exact, counts[s], s.isascii(), s))
-    usual = {key(plain_label(cell)): cell for cell in rising}
-    spelled = {cell: cell if cell in exact else usual[key(plain_label(cell))] for cell in counts}
-    return [spelled[cell] for cell in cells]
-
-
 def choices_among(
     choice: list[str], left: list[str], right: list[str], *, compared: list[str]
-) -> tuple[list[str], list[str], list[str]]:
+) -> list[list[str]]:
     """The three columns, with each scheme spelled one way, and each side or tie spelled out."""
     sides = set(zip(left, right, strict=True))
     # Names that were set against each other are two schemes, however alike they look.
@@ -52,6 +41,6 @@ def choices_among(
             return UNDECIDED
         return on_sides[_SIDE_WORDS[key]] if key in _SIDE_WORDS and all(on_sides) else cell
 
-    cells = one_spelling([*map(meant, choice, left, right), *left, *right], _scheme_key, exact)
-    count = len(choice)
-    return cells[:count], cells[count : 2 * count], cells[2 * count :]
+    columns = list(map(meant, choice, left, right)), left, right
+    spelled = commonest_spellings(chain(*columns), _scheme_key, exact)
+    return [list(map(spelled, cells)) for cells in columns]

@@ -11,8 +11,9 @@ from modeling.arrays import Ints
 from modeling.errors import InputError
 from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
+from modeling.files.shapes import commonest_spellings
 from modeling.files.table import Table, read_table
-from modeling.files.vote_labels import SIDES, choices_among, one_spelling, plain_label
+from modeling.files.vote_labels import SIDES, choices_among, plain_label
 from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
 
 MAX_SCHEMES = 200
@@ -95,9 +96,10 @@ def _rows(table: Table, compared: list[str]) -> Iterable[_Row]:
         np.array(numbers_in(table, f"{side}_length", 0, _LARGEST), float)
         for side in ("left", "right")
     )
+    spelled = commonest_spellings(annotator, lambda name: plain_label(name).casefold())
     return map(
         _Row,
-        *(one_spelling(annotator, str.casefold), map(plain_label, pair)),
+        *(map(spelled, annotator), map(plain_label, pair)),
         *choices_among(*schemes, compared=compared),
         *(venue, category, _flags(table, "excluded"), (left - right).tolist()),
         (int(serial or 0) for serial in numbers_in(table, "serial", 0, _LARGEST_SERIAL)),
@@ -170,7 +172,8 @@ def _columns(rows: list[_Row], compared: list[str]) -> Votes:
     annotators, pairs, venues, categories = (
         _in_order(column(name)) for name in ("annotator", "pair", "venue_id", "category")
     )
-    rows = [rows[one] for one in _canonical_order(rows, annotators, pairs)]
+    order = np.lexsort((_places(column("pair"), pairs), _places(column("annotator"), annotators)))
+    rows = [rows[one] for one in order.tolist()]
     left, right = _places(column("left"), schemes), _places(column("right"), schemes)
     sided = (left != NONE) & (right != NONE) & (left != right)
     left, right = np.where(sided, left, NONE), np.where(sided, right, NONE)
@@ -190,12 +193,6 @@ def _columns(rows: list[_Row], compared: list[str]) -> Votes:
         excluded=np.array([row.excluded for row in rows], bool),
         serial=np.array([row.serial for row in rows], np.int64),
     )
-
-
-def _canonical_order(rows: list[_Row], annotators: list[str], pairs: list[str]) -> list[int]:
-    annotator = _places([row.annotator for row in rows], annotators)
-    order: list[int] = np.lexsort((_places([row.pair for row in rows], pairs), annotator)).tolist()
-    return order
 
 
 def _in_order(cells: list[str]) -> list[str]:

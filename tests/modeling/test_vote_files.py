@@ -50,7 +50,7 @@ def test_spellings_of_one_scheme_are_one_scheme_and_a_tie_is_none():
 def test_spellings_of_one_annotator_are_one_annotator():
     votes = read_votes("annotator,pair,choice\n１,1,a\n1,2,a\nAda,１,a\nada,2,a\n".encode()).votes
 
-    assert (votes.annotators, votes.pair.tolist()) == (["1", "ada"], [0, 1, 0, 1])
+    assert (votes.annotators, votes.pair.tolist()) == (["1", "Ada"], [0, 1, 0, 1])
 
 
 def test_a_winner_column_may_name_the_side():
