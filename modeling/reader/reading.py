@@ -26,7 +26,7 @@ from modeling.text.language import ENGLISH, UNREADABLE, language_of
 from modeling.text.sentences import passages, sentence_spans
 
 # A passage is read closely if the skimmer's log-odds reach either.
-SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -1.6, -4.5
+SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -1.8, -4.5
 
 _CHARACTERS_AT_ONCE = 1_000_000
 _CHARACTERS_A_TEXT = 30  # even an empty one takes some room

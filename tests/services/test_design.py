@@ -90,6 +90,17 @@ def test_a_study_stops_itself_at_the_verdict_and_can_resume(open_study, design):
     assert Study.objects.get().status == "open"
 
 
+def test_a_study_stops_with_fewer_people_than_it_planned_for(open_study):
+    study = open_study(stop_early=True, sampling="random", venues=6, pairs_per_venue=10)
+
+    statuses = []
+    for _ in range(3):
+        vote_for(study, "a" * study.pair_count)
+        statuses.append(Study.objects.get().status)
+
+    assert statuses == ["open", "open", "stopped"]
+
+
 def test_the_first_to_arrive_cannot_stop_a_crowds_study_alone(open_study):
     design = {"sampling": "random", "venues": 6, "pairs_per_venue": 10}
     study = open_study(stop_early=True, votes_per_pair=1, votes_per_person=15, **design)

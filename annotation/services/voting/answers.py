@@ -183,22 +183,28 @@ def _moved(seat: Seat, *, answers: int, votes: int) -> Seat:
 
 
 def _stop_if_decided(seat: Seat, question: Question) -> Seat:
-    pair_id, complete_at = question.pair_id or 0, seat.votes_per_pair or seat.panel_size
-    if not seat.stop_early or pair_id % (1 + seat.revision // complete_at // _PAIRS_A_SKIP):
-        return seat
-    (votes,) = first_row("SELECT COUNT(*) FROM annotation_vote WHERE pair_id = %s", pair_id)
-    if votes < complete_at:
+    done = seat.answer_count >= seat.total
+    # With fewer people than planned no pair is ever complete, so each one's last vote is a look.
+    if not (seat.stop_early and (done or _completes_a_pair_to_look_at(seat, question))):
         return seat
     study = Study.objects.get(pk=seat.study_id)
     if not may_stop(study) or _was_resumed(study):
         return seat
-    if seat.answer_count >= seat.total:
+    if done:
         ended(seat, Ending.DONE)
     places.end_everyone(study)
     study.status = Study.Status.STOPPED
     study.save(update_fields=["status"])
     study.events.create(action=StudyEvent.Action.STOPPED)
     return seat_of(seat)
+
+
+def _completes_a_pair_to_look_at(seat: Seat, question: Question) -> bool:
+    pair_id, complete_at = question.pair_id or 0, seat.votes_per_pair or seat.panel_size
+    if pair_id % (1 + seat.revision // complete_at // _PAIRS_A_SKIP):
+        return False
+    (votes,) = first_row("SELECT COUNT(*) FROM annotation_vote WHERE pair_id = %s", pair_id)
+    return bool(votes >= complete_at)
 
 
 def _was_resumed(study: Study) -> bool:

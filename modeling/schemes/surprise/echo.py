@@ -1,8 +1,11 @@
 """How much a venue's other reviews already say what a sentence says."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modeling.arrays import Floats, Ints, rows_of
 from modeling.reader.reading import Readings, likeness
@@ -10,6 +13,15 @@ from modeling.reader.reading import Readings, likeness
 _UNRELATED = 0.3  # the least likeness
 _MOST_COMPARED = 6000  # sentences of a venue
 _BLOCK = 500
+
+
+def copies(texts: Sequence[str], readings: Readings, venue: Ints) -> NDArray[np.bool_]:
+    """For each sentence: whether another review of its venue has it word for word."""
+    text = rows_of(readings.offsets)
+    places = np.column_stack((venue[text], text, readings.start, readings.end)).tolist()
+    said = [((own, texts[review][start:end]), review) for own, review, start, end in places]
+    reviews = Counter(sentence for sentence, _ in set(said))
+    return np.array([reviews[sentence] > 1 for sentence, _ in said], bool)
 
 
 def echoes(readings: Readings, venue: Ints, wanted: Ints) -> Floats:

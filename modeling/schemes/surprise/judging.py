@@ -15,22 +15,23 @@ from modeling.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader.reading import Reader, Readings
 from modeling.schemes.explanations import Explanations
-from modeling.schemes.surprise.echo import echoes
+from modeling.schemes.surprise.echo import copies, echoes
 
 WORDLESS_SCORE = -1.0
 _HIGHEST_GAIN = 3.0
 
 # Log-odds.
-LIKELY_AN_INCIDENT = -1.8
+LIKELY_AN_INCIDENT = -1.8  # flagged: a missed one costs more than a false one
+_SURELY_AN_INCIDENT = 3.0  # from here it also goes to the top
 _NOTABLE = 0.2
 # Striking language could not be learned.
 _REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
-_ECHO, _USUAL_ECHO = 2.0, 0.6  # taken off for each unit of likeness above the usual
-_COPY, _NEARLY_A_COPY = 1.5, 0.92  # and this too above that likeness
+_ECHO, _USUAL_ECHO = 2.5, 0.6  # taken off for each unit of likeness above the usual
+_COPY = 3.0  # and this for a sentence that another review has word for word
 # Added for each e-fold of the characters that are more than routine: detail is news.
-_DETAIL, _SOME_DETAIL, _FULL_DETAIL = 0.4, 100, 200
+_DETAIL, _SOME_DETAIL, _FULL_DETAIL = 0.8, 70, 200
 # Taken off for each e-fold of characters past these: more sentences have more tries.
-_LENGTH, _SHORT_REVIEW = 0.8, 200
+_LENGTH, _SHORT_REVIEW = 1.0, 200
 
 _CANDIDATES = 4  # of a review's sentences
 _FEWEST_NOTABLE, _REVIEWS_FOR_EACH_NOTABLE = 10, 10
@@ -62,7 +63,8 @@ def judge(
         def report(message: str, share: float, rows: slice = rows) -> None:
             on_progress(message, (rows.start + share * (rows.stop - rows.start)) / len(texts))
 
-        parts.append(judge_readings(reader.read(texts[rows], on_progress=report), venue[rows]))
+        readings = reader.read(texts[rows], on_progress=report)
+        parts.append(_judge_readings(texts[rows], readings, venue[rows]))
     return _joined(parts)
 
 
@@ -81,7 +83,7 @@ def _joined(parts: list[Any]) -> Any:
     return type(parts[0])(*map(_joined, columns))
 
 
-def judge_readings(readings: Readings, venue: Ints) -> Verdicts:
+def _judge_readings(texts: Sequence[str], readings: Readings, venue: Ints) -> Verdicts:
     sizes = np.diff(readings.offsets)
     worded = np.flatnonzero(sizes)
     firsts = readings.offsets[worded]
@@ -93,9 +95,11 @@ def judge_readings(readings: Readings, venue: Ints) -> Verdicts:
 
     answers = readings.answers
     harmful = answers[:, column.INCIDENT] >= LIKELY_AN_INCIDENT
-    grades = np.where(harmful[:, None], answers[:, column.GRADE], _in_context(readings, venue))
+    grades = _in_context(readings, venue, copies(texts, readings, venue), harmful)
     gain = (chance(grades) * [1, 2]).sum(axis=1)
-    gain += harmful * chance(answers[:, column.INCIDENT]) * (_HIGHEST_GAIN - gain)
+    gain += (
+        harmful * chance(answers[:, column.INCIDENT] - _SURELY_AN_INCIDENT) * (_HIGHEST_GAIN - gain)
+    )
     best = np.lexsort((-gain, ~harmful, rows_of(readings.offsets)))[firsts]
     highest = np.maximum.reduceat(answers, firsts)
 
@@ -132,14 +136,17 @@ def among_the_first(
     return (incident > 0) | ((place < allowed[venue]) & ~np.isnan(scores))
 
 
-def _in_context(readings: Readings, venue: Ints) -> Floats:
+def _in_context(
+    readings: Readings, venue: Ints, copied: NDArray[np.bool_], harmful: NDArray[np.bool_]
+) -> Floats:
     """Each sentence's log-odds of the grades, given its review and the venue's other reviews."""
     text, grades = rows_of(readings.offsets), readings.answers[:, column.GRADE].astype(np.float64)
     order = np.lexsort((-grades[:, 0], text))
     candidates = np.sort(order[np.arange(len(order)) - readings.offsets[text] < _CANDIDATES])
     echo = np.full(len(text), np.inf)
     echo[candidates] = echoes(readings, venue, candidates)
-    grades -= (_ECHO * (echo - _USUAL_ECHO) + _COPY * (echo > _NEARLY_A_COPY))[:, None]
+    echo[harmful] = _USUAL_ECHO
+    grades -= (_ECHO * (echo - _USUAL_ECHO) + _COPY * (copied & ~harmful))[:, None]
 
     characters = readings.end - readings.start
     detail = np.bincount(text, characters * chance(grades[:, 0])).clip(5, _FULL_DETAIL)
