@@ -37,6 +37,7 @@ from training.data import GRADED_CORPORA, Data, Example, is_for_tuning
 from training.export import export_encoder, export_skimmer
 from training.fitting import Encoded, batches, encode, fit, passage_of
 from training.networks import ENGLISH, MULTILINGUAL, Encoder, Skimmer
+from training.stars import refit_stars
 
 logger = logging.getLogger("training.build")
 
@@ -45,6 +46,7 @@ _TAUGHT_PASSAGES = dict.fromkeys(GRADED_CORPORA, 20_000) | {
     "hotel_reviews": 16_000,
     "attraction_reviews": 6000,
 }
+_ITEM_CORPORA = "attraction_reviews", "restaurant_reviews"
 _STARRED_PASSAGES = {"attraction_reviews": 80_000, "hotel_reviews": 30_000}
 
 
@@ -215,7 +217,10 @@ class Build:
             random.shuffle(labelled)
             return self._skimmed(mixed(drawn(taught, 3), drawn(starred, 1), labelled))
 
-        return self._stage("skimmer", make)
+        skimmer = self._stage("skimmer", make)
+        starred = [r for r in self.data.fitting_reviews().values() if r.corpus in _ITEM_CORPORA]
+        refit_stars(skimmer, starred, self.english_vocabulary)
+        return skimmer
 
     def export_held_out(self, corpus: str) -> None:
         """For training.evaluate. Its skimmer has no teacher, and is the weaker for it."""

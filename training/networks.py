@@ -148,6 +148,9 @@ class Skimmer(nn.Module):
         return self.project(self.words[tokens]) + functional.embedding(tokens, self.own)
 
     def forward(self, tokens: Tensor, present: Tensor) -> Tensor:
+        return self.head(self.states(tokens, present))
+
+    def states(self, tokens: Tensor, present: Tensor) -> Tensor:
         passage, place = present.nonzero().T
         first, last = place == 0, place == present.sum(1)[passage] - 1
 
@@ -159,7 +162,7 @@ class Skimmer(nn.Module):
         embedded = functional.dropout(self.embedded(distinct)[token], 0.1, self.training)
         near = self.near(windows(embedded)).relu()
         context = self.context(padded(near, present).amax(1))[passage]
-        return self.head(torch.cat([near, (self.far(windows(near)) + context).relu()], 1))
+        return torch.cat([near, (self.far(windows(near)) + context).relu()], 1)
 
 
 def sentence_answers(outputs: Tensor, sentence: Tensor, count: int) -> Tensor:

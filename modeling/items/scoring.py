@@ -18,7 +18,7 @@ from modeling.text.sentences import sentence_spans
 
 # A venue's reviews of items share this many characters, but each has its opening read. Openings
 # say nearly as much of an item as whole reviews do, and more than a sample of those.
-_CHARACTERS_A_VENUE, _OPENING = 300_000, 120
+_CHARACTERS_A_VENUE, _OPENING = 300_000, 250
 _TRIED_EACH_WAY = 4  # candidates for an item's quotes
 _STARS_FOR, _STARS_AGAINST = 4.0, 3.5
 
