@@ -51,6 +51,7 @@ class Ranking(models.Model):
     scheme = models.CharField(max_length=100)
     has_topics = models.BooleanField()
     explained = models.BooleanField()
+    by_reader = models.BooleanField(default=False)  # explained ones of 0.2.0 have no incidents
     published = models.BooleanField(default=False)
 
     class Meta:

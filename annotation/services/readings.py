@@ -65,7 +65,7 @@ def read_with_helpers(run: Run, on_progress: Progress) -> None:
     """
     if not any(name == DEFAULT_SCHEME or learned_name(name) for name in run.schemes):
         return
-    ranked = Ranking.objects.filter(run__dataset=run.dataset_id, explained=True, published=True)
+    ranked = Ranking.objects.filter(run__dataset=run.dataset_id, by_reader=True, published=True)
     cached = Reading.objects.filter(dataset=run.dataset_id).exists()  # not after a restore
     seen = max(ranked.values_list("run__last_import", flat=True), default=0) if cached else 0
     new = Review.up_to(run.last_import_id).filter(source__dataset=run.dataset_id, source__gt=seen)

@@ -84,12 +84,14 @@ def _save_ranking(
     drafts: _Drafts,
 ) -> None:
     order, topic = ranking.order, ranking.scores.topic
+    explained = ranking.scores.explanations is not None
     with claim.batch():
         saved = Ranking.objects.create(
             run=run,
             scheme=ranking.scheme,
             has_topics=topic is not None,
-            explained=ranking.scores.explanations is not None,
+            explained=explained,
+            by_reader=explained,
         )
     drafts.rankings.append(saved.pk)
     columns = {

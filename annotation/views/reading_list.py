@@ -21,6 +21,8 @@ from annotation.views.paging import page_of
 from modeling.reader.answers import REASON_LABELS
 
 _REQUESTS = "search", "incident", "reason", "polarity", "all", "new", "unread"
+# Only rankings from before the reader have the fourth.
+_REASONS = {name: label for name, label in REASON_LABELS.items() if name != "linguistic"}
 
 
 def _day_field(label: str) -> forms.DateField:
@@ -31,7 +33,7 @@ def _day_field(label: str) -> forms.DateField:
 class FilterForm(forms.Form):
     search = forms.CharField(required=False, widget=forms.SearchInput)
     incident = forms.ChoiceField(required=False, choices={"": "All reviews", **INCIDENT_CHOICES})
-    reason = forms.ChoiceField(required=False, choices={"": "Any", **REASON_LABELS})
+    reason = forms.ChoiceField(required=False, choices={"": "Any", **_REASONS})
     polarity = forms.ChoiceField(
         label="Tone",
         required=False,
@@ -105,13 +107,13 @@ def reading_list(
     has_dates = reviews_of(dataset).filter(day__isnull=False).exists() and dated.exists()
     addition = newest_addition(ranking, venue)
     own = ranking.rows.filter(venue=venue) if venue else ranking.rows.all()
-    unread_count = own.filter(unread=True).count() if ranking.explained else 0
+    unread_count = own.filter(unread=True).count() if ranking.by_reader else 0
     return {
         "none_scored": not (asked or by_date or ranking.explained or page),
         "incident_count": incident_count,
         "unread_count": unread_count,
         "all_unread": unread_count and not own.filter(notable__isnull=False).exists(),
-        "predates_reader": ranking.explained and own.values_list("unread").first() == (None,),
+        "predates_reader": ranking.explained and not ranking.by_reader,
         "addition": addition,
         "new_count": reviews.filter(source=addition).count() if addition else 0,
         "unranked_count": unranked_count(ranking, venue),

@@ -8,9 +8,10 @@ from modeling.files.shapes import commonest_spellings
 from modeling.stats.votes import UNDECIDED
 
 SIDES = "left", "right"
-_SIDE_WORDS = dict.fromkeys(["left", "first", "a", "model a"], 0)
-_SIDE_WORDS |= dict.fromkeys(["right", "second", "b", "model b"], 1)
+_SIDE_WORDS = dict.fromkeys(["left", "l", "first", "a", "model a"], 0)
+_SIDE_WORDS |= dict.fromkeys(["right", "r", "second", "b", "model b"], 1)
 _NO_CHOICE = {UNDECIDED, "tie", "tied", "draw", "equal", "both", "neither", "unsure", "skip"}
+_NO_CHOICE |= {"none", "same", "no preference", "not sure", "can't tell", "both bad", "both good"}
 
 
 def plain_label(cell: str) -> str:

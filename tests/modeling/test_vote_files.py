@@ -55,8 +55,9 @@ def test_spellings_of_one_annotator_are_one_annotator():
 
 def test_a_winner_column_may_name_the_side():
     rows = "7,1,left,x,y\n7,2,Right,x,y\n7,3,tie,x,y\n8,3,model_a,y,z\n"
+    rows += "8,4,No preference,y,z\n8,5,R,y,z\n"
 
-    assert choices_in("id,worker,winner,left,right\n" + rows) == ["x", "y", None, "y"]
+    assert choices_in("id,worker,winner,left,right\n" + rows) == ["x", "y", None, "y", None, "z"]
 
 
 @pytest.mark.parametrize("names", [("tie", "left"), ("b", "a"), ("my-ranker", "my_ranker")])

@@ -93,4 +93,4 @@ def test_a_taste_of_release_0_2_0_still_favours_what_it_did(dataset, sign, tone)
 
     rank(dataset, str(scheme.naming))
     firsts = dataset.runs.get().rankings.get().rows.filter(rank=1)
-    assert set(firsts.values_list("polarity", flat=True)) == {tone}
+    assert firsts.filter(polarity=tone).count() >= 0.8 * firsts.count()

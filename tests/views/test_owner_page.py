@@ -77,7 +77,7 @@ def test_the_owner_sees_what_to_read_first_and_why(ranked, admin, client):
 
     assert listed(response) == [MOUSE, RIVAL]
     assert '<mark class="passage">I saw a &lt;mouse&gt;.</mark>' in response.text
-    for words in ("Points out a problem", "Reports an incident", "1 Mar 2024", "Surprise scheme"):
+    for words in ("Points out a problem", "Reports an event", "1 Mar 2024", "Surprise scheme"):
         assert words in response.text.split("</form>")[1]
 
 
@@ -176,7 +176,7 @@ def test_an_incident_is_marked_and_can_be_asked_for(ranked, admin, api, client):
     inn, deli = link_to(admin, ranked, "inn"), link_to(admin, ranked, "deli")
     rankings = f"/api/v1/runs/{ranked.runs.get().pk}/rankings/"
 
-    assert "Incident: pests or a foreign object" in client.get(inn).text
+    assert "Possible incident: pests or a foreign object" in client.get(inn).text
     assert listed(client.get(inn, {"incident": "contamination"})) == ["Bed bugs at the inn"]
     assert listed(client.get(inn, {"incident": "theft"})) == []
     assert listed(client.get(deli, {"incident": "any"})) == []
@@ -205,7 +205,7 @@ def test_a_ranking_from_before_the_reader_says_so(ranked, admin, client):
     link = link_to(admin, ranked, "deli")
     assert "did not look for incidents" not in client.get(link).text
 
-    ranked.runs.get().rankings.get().rows.update(unread=None)
+    ranked.runs.get().rankings.update(by_reader=False)
 
     assert "did not look for incidents" in client.get(link).text
 

@@ -22,7 +22,7 @@ _HIGHEST_GAIN = 3.0
 
 # Log-odds.
 LIKELY_AN_INCIDENT = -1.8  # flagged: a missed one costs more than a false one
-_SURELY_AN_INCIDENT = 3.0  # from here it also goes to the top
+_SURELY_AN_INCIDENT = 1.5  # from here it also goes to the top
 _NOTABLE = 0.2
 # Striking language could not be learned.
 _REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
