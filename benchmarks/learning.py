@@ -148,7 +148,7 @@ class World:
         return float(np.mean([ndcg(g) for g in np.split(self.grades[ranked], starts) if g.any()]))
 
 
-def load_world(folder: Path, name: str) -> World:
+def load_world(folder: Path, name: str, tastes: list[str]) -> World:
     reviews = read_reviews((folder / "reviews" / f"{name}.csv").read_bytes()).reviews
     context = prepare(reviews, RankSettings())
     with (folder / "reviews" / "surprise_grades.csv").open(newline="") as file:
@@ -159,7 +159,7 @@ def load_world(folder: Path, name: str) -> World:
         judge_corpus(corpus, Reader()),
         [rank_reviews(context, SCHEMES[rival]).scores.review for rival in RIVALS],
         np.array([bool(_KEYWORDS.search(review.text)) for review in corpus.reviews], float),
-        {taste: appeal(corpus) for taste, appeal in TASTES.items()},
+        {taste: TASTES[taste](corpus) for taste in tastes},
         np.array([float(grades.get(review.review_id, "nan")) for review in corpus.reviews]),
     )
 
@@ -176,7 +176,7 @@ def trial(
     votes = world.votes(taste, pairs, options.voters, random)
     choices = choices_of(judged, pairs, votes, venue[pairs[:, 0]]).where(votes.any(axis=1))
     fitted, rows = fit_taste(choices), np.arange(len(venue))
-    before = judged.base(rows)
+    before = np.nan_to_num(judged.base(rows), nan=-10)  # an unread review comes last
     after = fitted.appeal(before, judged.traits(rows)) if fitted else before
 
     telling = np.abs(np.subtract(*world.tastes[taste][pairs.T])) > 1
@@ -226,9 +226,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.coverage and not options.typical:
         parser.error("--coverage needs --typical")
-    worlds = [load_world(options.data, name) for name in CORPORA]
+    tastes = options.taste or list(TASTES)
+    worlds = [load_world(options.data, name, tastes) for name in CORPORA]
     seeds = range(options.seed, options.seed + options.repeats)
-    for taste in options.taste or TASTES:
+    for taste in tastes:
         figures = defaultdict(list)
         for number, world in enumerate(worlds):
             for seed in seeds:

@@ -152,24 +152,6 @@ class Build:
 
         return self._stage("english", make)
 
-    def polished(self) -> Encoder:
-        """A last, slow pass with most examples joined, so that praise stays in its own sentence."""
-
-        def make() -> Encoder:
-            encoder, members = self.english(), self._english
-            order = mixed(
-                drawn([m for m in members if m.example.targets], 1.1),
-                drawn([m for m in members if m.example.source == "by venue"], 0.6),
-                drawn([m for m in members if m.example.incident], 0.4),
-                drawn(members, 0.12),
-            )
-            fit(
-                encoder, order, self.english_vocabulary, rate=5e-5, word_rate=3e-4, joined_share=0.7
-            )
-            return encoder
-
-        return self._stage("polished", make)
-
     def multilingual_tokens(self) -> tuple[dict[str, Any], list[int]]:
         return self._stage("tokens", lambda: smaller_vocabulary([e.text for e in self.examples]))
 
@@ -272,7 +254,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--only", choices=("polished", "multilingual"), help="Fit one, and stop.")
+    parser.add_argument("--only", choices=("english", "multilingual"), help="Fit one, and stop.")
     arguments = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
@@ -282,10 +264,7 @@ def main() -> None:
         getattr(build, arguments.only)()
         return
     build.export(
-        WEIGHTS,
-        english=build.polished(),
-        multilingual=build.multilingual(),
-        skimmer=build.skimmer(),
+        WEIGHTS, english=build.english(), multilingual=build.multilingual(), skimmer=build.skimmer()
     )
     save_fitted(example.text for example in build.examples if example.source != "invented")
     for corpus in GRADED_CORPORA:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 _LONGEST_EXAMPLE = 420  # characters
 _UNKNOWN = -100
+_JOINED_SHARE = 0.2
 
 
 @dataclass
@@ -209,7 +210,6 @@ def fit(
     rate: float,
     last_rate: float = 0,
     word_rate: float = 0,
-    joined_share: float = 0.2,
     tokens_a_step: int = 1400,
 ) -> None:
     """One pass, in the order given. The rate warms up, then falls in a line to `last_rate`."""
@@ -233,7 +233,7 @@ def fit(
     schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, share) for optimiser in optimisers]
     network.train()
     recent = []
-    for step, batch in enumerate(batches(members, vocabulary, tokens_a_step, joined_share), 1):
+    for step, batch in enumerate(batches(members, vocabulary, tokens_a_step, _JOINED_SHARE), 1):
         sentences, tokens = batch.answers(network)
         loss = _sentence_loss(batch, sentences, strictness) + _teacher_loss(batch, sentences)
         if tokens.shape[1] == column.WIDTH:

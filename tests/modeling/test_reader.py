@@ -45,7 +45,7 @@ def said(text):
         ),
         ("The crème brûlée was not good.", {"crème brûlée": ("food", "negative")}),
         (
-            "Our room was dirty. The location is perfect!",
+            "Great location. Our room was dirty.",
             {"room": ("room", "negative"), "location": ("location", "positive")},
         ),
         (

@@ -25,7 +25,7 @@ LIKELY_AN_INCIDENT = -1.8  # flagged: a missed one costs more than a false one
 _SURELY_AN_INCIDENT = 1.5  # from here it also goes to the top
 _NOTABLE = 0.2
 # Striking language could not be learned.
-_REASON = {"problem": -0.4, "competition": -0.4, "event": -0.4, "linguistic": np.inf}
+_REASON = {"problem": -0.4, "competition": -1.3, "event": -0.8, "linguistic": np.inf}
 _ECHO, _USUAL_ECHO = 2.5, 0.6  # taken off for each unit of likeness above the usual
 _COPY = 3.0  # and this for a sentence that another review has word for word
 # Added for each e-fold of the characters that are more than routine: detail is news.
