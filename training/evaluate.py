@@ -15,9 +15,9 @@ import numpy as np
 
 from modeling.evaluation.metrics import chance_ndcg, mean_interval, ndcg
 from modeling.reader import answers as column
-from modeling.reader.reading import Depth, Reader
+from modeling.reader.reading import LIKELY_AN_INCIDENT, Depth, Reader
 from modeling.schemes.explanations import INCIDENT_NAMES
-from modeling.schemes.surprise.judging import LIKELY_AN_INCIDENT, Verdicts, judge
+from modeling.schemes.surprise.judging import Verdicts, judge
 from training.data import (
     GRADED_CORPORA,
     LABELS,

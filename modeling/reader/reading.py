@@ -27,6 +27,7 @@ from modeling.text.sentences import passages, sentence_spans
 
 # A passage is read closely if the skimmer's log-odds reach either.
 SHORTLISTED_GRADE, SHORTLISTED_INCIDENT = -1.8, -4.5
+LIKELY_AN_INCIDENT = -1.8  # flagged: a missed one costs more than a false one
 
 _CHARACTERS_AT_ONCE = 1_000_000
 _CHARACTERS_A_TEXT = 30  # even an empty one takes some room
@@ -145,16 +146,24 @@ class Reader:
         records = self._records(networks.network(networks.SKIMMER, self.weights), skimmed)
         answers[english.repeat(sizes)] = _sentence_rows(records, skimmed)
 
+        def reaching(answer: int, odds: float) -> NDArray[np.bool_]:
+            """The passages in which some sentence does."""
+            passage = np.arange(len(sizes)).repeat(sizes)
+            return np.bincount(passage[answers[:, answer] >= odds], minlength=len(sizes)) > 0
+
+        harmless = english & ~reaching(column.INCIDENT, SHORTLISTED_INCIDENT)
         close = ~english | (depth == Depth.CLOSE)
         if depth == Depth.SHORTLIST:
-            telling = answers[:, column.GRADE.start] >= SHORTLISTED_GRADE
-            telling |= answers[:, column.INCIDENT] >= SHORTLISTED_INCIDENT
-            close[np.arange(len(sizes)).repeat(sizes)[telling]] = True
-        places = np.flatnonzero(close).tolist()
+            close = ~harmless | reaching(column.GRADE.start, SHORTLISTED_GRADE)
+        places, first_answers = np.flatnonzero(close).tolist(), answers.copy()
         by_place = self._read_closely(layout, places, on_progress)
         answers[close.repeat(sizes)] = _sentence_rows(
             [by_place[place] for place in places], [layout.passages[place] for place in places]
         )
+        if depth == Depth.SHORTLIST:
+            # The encoder now and then sees harm in plain praise, and grades it as harm.
+            overruled = (harmless & reaching(column.INCIDENT, LIKELY_AN_INCIDENT)).repeat(sizes)
+            answers[overruled] = first_answers[overruled]
 
         spans = np.array([span for p in layout.passages for span in p.sentences], np.int64)
         start, end = spans.reshape(-1, 2).T + np.array(layout.start, np.int64).repeat(sizes)

@@ -129,6 +129,7 @@ def test_an_incident_comes_first_with_its_kind(text, kind):
         "The chocolate cake is to die for, and the wings are killer.",
         "Twelve dollars for a sandwich is highway robbery.",
         "The dessert stole the show.",
+        "Best flat white on the street, and the barista remembers my order.",
         "They took my nut allergy seriously and I had no problems.",
         "The waiter was rude and the table was sticky.",
     ],

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from modeling.arrays import Floats, Ints, offsets_of, rows_of
 from modeling.progress import Progress, ignore_progress
 from modeling.reader import answers as column
-from modeling.reader.reading import Reader, Readings
+from modeling.reader.reading import LIKELY_AN_INCIDENT, Reader, Readings
 from modeling.schemes.explanations import Explanations
 from modeling.schemes.surprise.echo import copies, echoes
 
@@ -21,8 +21,7 @@ WORDLESS_SCORE = -1.0
 _HIGHEST_GAIN = 3.0
 
 # Log-odds.
-LIKELY_AN_INCIDENT = -1.8  # flagged: a missed one costs more than a false one
-_SURELY_AN_INCIDENT = 1.5  # from here it also goes to the top
+_SURELY_AN_INCIDENT = 1.5  # from here a flagged one also goes to the top
 _NOTABLE = 0.2
 # Striking language could not be learned.
 _REASON = {"problem": -0.4, "competition": -1.3, "event": -0.8, "linguistic": np.inf}
