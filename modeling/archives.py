@@ -4,8 +4,6 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
 
-from modeling.errors import SchemeUnavailableError
-
 
 def is_whole(file: Path | IO[bytes]) -> bool:
     """Whether it is there, and every member matches its checksum."""
@@ -14,11 +12,3 @@ def is_whole(file: Path | IO[bytes]) -> bool:
             return bool(archive.namelist()) and archive.testzip() is None
     except Exception:  # damage raises errors of zipfile, zlib, struct and the codecs alike
         return False
-
-
-def require_whole_weights(file: Path | IO[bytes]) -> None:
-    if not is_whole(file):
-        raise SchemeUnavailableError(
-            "its weights file is damaged. Install SAMR Platform again. For a learned scheme, "
-            "restore a backup."
-        )

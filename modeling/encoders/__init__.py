@@ -8,7 +8,7 @@ from modeling.arrays import row_blocks
 from modeling.batches import batched
 from modeling.encoders.base import DIMENSIONS, Vectors
 from modeling.progress import Progress, ignore_progress
-from modeling.reader.cache import DiskCache, cache_key
+from modeling.reader.cache import DiskCache, cache_key, through_cache
 
 # Progress is reported and the cache written after this many texts, so a stopped run loses little.
 _CHUNK = 64
@@ -30,19 +30,11 @@ def encode(texts: Sequence[str], on_progress: Progress = ignore_progress) -> Vec
     for chunk in batched(first_row, _CHUNK):
         on_progress("Encoding reviews", done / len(first_row))
         key_of = {text: cache_key(model.fingerprint, text) for text in chunk}
-        known = cache.get(list(key_of.values()))
-        if new := [text for text in chunk if key_of[text] not in known]:
-            fresh = dict(
-                zip(
-                    map(key_of.__getitem__, new),
-                    map(bytes, model.encode(new).astype("<f4")),
-                    strict=True,
-                )
-            )
-            cache.put(fresh)
-            known |= fresh
-        for text, key in key_of.items():
-            vectors[first_row[text]] = np.frombuffer(known[key], "<f4")
+        found = through_cache(
+            cache, key_of, lambda new: map(bytes, model.encode(new).astype("<f4"))
+        )
+        for text, vector in found.items():
+            vectors[first_row[text]] = np.frombuffer(vector, "<f4")
         done += len(chunk)
     on_progress("Encoding reviews", 1.0)
     for block in row_blocks(len(texts)):  # repeated texts

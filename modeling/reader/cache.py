@@ -6,11 +6,11 @@ A cache only saves time: whatever goes wrong with it, the text is read again.
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 from zlib import crc32
 
 from platformdirs import user_cache_path
@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _KEYS_A_QUERY = 500
 
+Text = TypeVar("Text")
+
 
 class Cache(Protocol):
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
@@ -32,6 +34,18 @@ class Cache(Protocol):
 
 def cache_key(fingerprint: bytes, text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), key=fingerprint, digest_size=16).digest()
+
+
+def through_cache(
+    cache: Cache, key_of: Mapping[Text, bytes], read: Callable[[list[Text]], Iterable[bytes]]
+) -> dict[Text, bytes]:
+    """Each text's entry. Those that the cache lacks are read together, and stored."""
+    known = cache.get(list(key_of.values())) if key_of else {}
+    if new := [text for text, key in key_of.items() if key not in known]:
+        fresh = dict(zip(map(key_of.__getitem__, new), read(new), strict=True))
+        cache.put(fresh)
+        known |= fresh
+    return {text: known[key] for text, key in key_of.items()}
 
 
 def cache_file() -> Path:

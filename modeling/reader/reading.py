@@ -19,7 +19,7 @@ from modeling.batches import batched, text_batches
 from modeling.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader import networks
-from modeling.reader.cache import Cache, DiskCache, cache_key
+from modeling.reader.cache import Cache, DiskCache, cache_key, through_cache
 from modeling.reader.opinions import Opinions
 from modeling.reader.vocabulary import Passage, Tokens
 from modeling.text.language import ENGLISH, UNREADABLE, language_of
@@ -202,12 +202,8 @@ class Reader:
             passage: cache_key(network.fingerprint, f"{passage.sentences}{passage.text}")
             for passage in wanted
         }
-        known = self.cache.get(list(key_of.values())) if wanted else {}
-        if new := [passage for passage, key in key_of.items() if key not in known]:
-            fresh = dict(zip(map(key_of.__getitem__, new), network.records(new), strict=True))
-            self.cache.put(fresh)
-            known |= fresh
-        return [known[key_of[passage]] for passage in wanted]
+        records = through_cache(self.cache, key_of, network.records)
+        return [records[passage] for passage in wanted]
 
 
 def _sentence_rows(records: list[bytes], read: list[Passage]) -> NDArray[np.float16]:
