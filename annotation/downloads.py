@@ -6,7 +6,7 @@ from itertools import chain
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from modeling.writing import WRITERS, Row
+from modeling.files.writing import WRITERS, Row
 
 CONTENT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 

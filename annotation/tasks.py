@@ -14,21 +14,23 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from annotation.models import Job
-from annotation.services import claims, datasets, jobs, readings
-from annotation.services.faults import describe_fault
+from annotation.services.datasets import datasets
+from annotation.services.operations import claims, jobs
+from annotation.services.operations.faults import describe_fault
+from annotation.services.rankings import readings
 from samr_platform import broker
 
 logger = logging.getLogger(__name__)
 
 _WORK = {
-    Job.Task.IMPORT: "imports.run_import",
-    Job.Task.TRAIN: "training.train",
-    Job.Task.CHOOSE_PAIRS: "pairing.choose_study_pairs",
-    Job.Task.RUN_TRIAL: "evaluations.run_trial",
-    Job.Task.RANK_ITEMS: "item_runs.rank_dataset_items",
-    Job.Task.READ_OPINIONS: "opinion_runs.read_dataset_opinions",
-    Job.Task.CLEAN_UP: "datasets.clean_up",
-    Job.Task.LEARN: "learning.learn_scheme",
+    Job.Task.IMPORT: "datasets.datasets.imports.run_import",
+    Job.Task.TRAIN: "rankings.training.train",
+    Job.Task.CHOOSE_PAIRS: "rankings.pairing.choose_study_pairs",
+    Job.Task.RUN_TRIAL: "rankings.evaluations.run_trial",
+    Job.Task.RANK_ITEMS: "rankings.item_runs.rank_dataset_items",
+    Job.Task.READ_OPINIONS: "rankings.opinion_runs.read_dataset_opinions",
+    Job.Task.CLEAN_UP: "datasets.datasets.clean_up",
+    Job.Task.LEARN: "rankings.learning.learn_scheme",
 }
 
 

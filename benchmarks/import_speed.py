@@ -21,7 +21,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from modeling.files.reviews import read_reviews
-from modeling.writing import csv_chunks, jsonl_chunks
+from modeling.files.writing import csv_chunks, jsonl_chunks
 
 SHAPES = "csv", "yelp"
 _REVIEWS_A_VENUE = 9  # as in Yelp's tips
@@ -74,7 +74,7 @@ def store(home: str, file: Path) -> tuple[int, str]:
     from django.db import connection
 
     from annotation.models import Dataset, Job
-    from annotation.services.imports import receive_upload
+    from annotation.services.datasets.imports import receive_upload
 
     call_command("migrate", verbosity=0)
     upload = receive_upload(
@@ -88,8 +88,8 @@ def store(home: str, file: Path) -> tuple[int, str]:
 def work(home: str, job: int) -> dict[str, float]:
     start_django(home)
     from annotation.models import Dataset
-    from annotation.services.claims import perform_job
-    from annotation.services.imports import run_import
+    from annotation.services.datasets.imports import run_import
+    from annotation.services.operations.claims import perform_job
 
     started, used = time.perf_counter(), time.process_time()
     perform_job(job, run_import)

@@ -16,13 +16,13 @@ from gensim.models import Word2Vec
 from numba.core.config import NUMBA_NUM_THREADS as CORES
 
 from benchmarks.speed import command, seconds
+from modeling.common.settings import ItemSettings
 from modeling.files.reviews import read_reviews
 from modeling.items.base import VenueItems
 from modeling.items.line import embed, sample_count
 from modeling.items.linking import link_items
 from modeling.items.network import build_network, vertex_tokens
 from modeling.reader.reading import Reader
-from modeling.settings import ItemSettings
 
 SETTINGS = ItemSettings()
 _RATE_EPOCHS = 3

@@ -10,6 +10,7 @@ from statistics import mean
 
 from scipy.stats import spearmanr
 
+from modeling.common.settings import ItemSettings
 from modeling.files.items import read_menus
 from modeling.files.reviews import read_reviews
 from modeling.items.base import ItemContext
@@ -18,7 +19,6 @@ from modeling.items.linking import link_items
 from modeling.items.network import networks_of
 from modeling.items.schemes import embedding
 from modeling.reader.reading import Reader
-from modeling.settings import ItemSettings
 
 
 def main() -> None:

@@ -16,22 +16,22 @@ import numpy as np
 from scipy.special import expit
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from modeling.arrays import Floats, Ints
-from modeling.corpus import Corpus
-from modeling.encoders import encode
+from modeling.common.arrays import Floats, Ints
+from modeling.common.settings import PairSettings, RankSettings
 from modeling.evaluation.correlation import average_ranks, spearman
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.evaluation.metrics import mean_interval, ndcg
 from modeling.files.reviews import read_reviews
-from modeling.learning.choices import choices_of
-from modeling.learning.fitting import fit_taste
-from modeling.learning.held_out import votes_predicted
-from modeling.learning.lesson import learn
-from modeling.learning.traits import Judged, judge_corpus
-from modeling.ranking import prepare, rank_reviews
 from modeling.reader.reading import Reader
 from modeling.schemes import SCHEMES
-from modeling.settings import PairSettings, RankSettings
+from modeling.schemes.learning.choices import choices_of
+from modeling.schemes.learning.fitting import fit_taste
+from modeling.schemes.learning.held_out import votes_predicted
+from modeling.schemes.learning.lesson import learn
+from modeling.schemes.learning.traits import Judged, judge_corpus
+from modeling.schemes.outlier.encoders import encode
+from modeling.schemes.ranking import prepare, rank_reviews
+from modeling.text.corpus import Corpus
 
 CORPORA = ("boston_tips", "davis_comments", "hyderabad_reviews")
 RIVALS = ("samr-vt", "chi2", "random")

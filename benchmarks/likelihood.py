@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
-from modeling.ranking import prepare
-from modeling.settings import RankSettings
+from modeling.schemes.ranking import prepare
 from tests.reference_samr import DenseSamr
 
 

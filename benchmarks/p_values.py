@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from modeling.batches import batched
+from modeling.common.batches import batched
+from modeling.common.progress import ignore_progress
+from modeling.common.settings import MixSettings, RankSettings
 from modeling.evaluation.experiments import Contest, experiment_of
 from modeling.evaluation.report import Report, build_report
 from modeling.evaluation.trials import CHANCE, MAP, NDCG5, Trial
 from modeling.files.numbers import read_grades
 from modeling.files.reviews import read_reviews
-from modeling.progress import ignore_progress
 from modeling.schemes.outside import outside_scheme
-from modeling.settings import MixSettings, RankSettings
 
 _TOGETHER = 8
 

@@ -44,11 +44,11 @@ def main() -> None:
     from django.test import Client
 
     from annotation.models import Study
-    from annotation.services.access import admin_user
-    from annotation.services.datasets import import_dataset
-    from annotation.services.results import may_stop
-    from annotation.services.runs import start_run
-    from modeling.settings import RankSettings
+    from annotation.services.accounts.access import admin_user
+    from annotation.services.datasets.datasets import import_dataset
+    from annotation.services.rankings.runs import start_run
+    from annotation.services.studies.results import may_stop
+    from modeling.common.settings import RankSettings
     from tests.crowds import crowd_study
     from tests.samples import DEMO_FILE
 

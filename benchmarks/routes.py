@@ -18,9 +18,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Dataset, Job
-from annotation.services.access import admin_user
-from annotation.services.claims import perform_job
-from annotation.services.datasets import clean_up, delete_dataset
+from annotation.services.accounts.access import admin_user
+from annotation.services.datasets.datasets import clean_up, delete_dataset
+from annotation.services.operations.claims import perform_job
 from tests.routes import addresses
 
 _PAGE_TARGET, _EXPORT_TARGET = 200, 1000  # ms

@@ -17,13 +17,13 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import lda_script
-from modeling.corpus import build_corpus
+from modeling.common.settings import PairSettings, RankSettings
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.files.reviews import read_reviews
-from modeling.ranking import prepare, rank_reviews
 from modeling.samr.solver import fit_samr
 from modeling.schemes import SCHEMES
-from modeling.settings import PairSettings, RankSettings
+from modeling.schemes.ranking import prepare, rank_reviews
+from modeling.text.corpus import build_corpus
 
 # A child's peak memory counts its parent's at the fork, so a small go-between starts each command.
 _MEASURE = (

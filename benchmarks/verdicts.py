@@ -17,7 +17,7 @@ from numpy.random import Generator
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 from modeling.stats.bradley_terry import bradley_terry
 from modeling.stats.intervals import ALPHA, rates
 from modeling.stats.leads import EARLY_PART, among_people

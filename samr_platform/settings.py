@@ -45,18 +45,18 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "samr_platform.protection.protect",
-    "annotation.views.health.answer_health_checks",
+    "annotation.views.operations.health.answer_health_checks",
     "samr_platform.proxy.believe_declared_proxies",
     "samr_platform.logs.log_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotation.views.repeats.remember_answers",
+    "annotation.views.operations.repeats.remember_answers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "annotation.views.guard.Guard",
+    "annotation.views.accounts.guard.Guard",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "annotation.views.repeats.AnswerRepeats",
+    "annotation.views.operations.repeats.AnswerRepeats",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -71,13 +71,13 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "annotation.views.filters",
-                "annotation.views.naming",
+                "annotation.views.common.filters",
+                "annotation.views.studies.naming",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
             ],
             "context_processors": [
-                "annotation.views.guard.role",
+                "annotation.views.accounts.guard.role",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
@@ -153,26 +153,26 @@ SAMR_JOB_TIMEOUT = _seconds("SAMR_JOB_TIMEOUT", 900)
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotation.api.authentication.BearerAuthentication",
+        "annotation.api.accounts.authentication.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["annotation.api.authentication.RolePermission"],
+    "DEFAULT_PERMISSION_CLASSES": ["annotation.api.accounts.authentication.RolePermission"],
     "DEFAULT_PARSER_CLASSES": [
-        "annotation.api.parsing.StrictJSONParser",
+        "annotation.api.common.parsing.StrictJSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "annotation.api.pagination.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotation.api.common.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "annotation.api.errors.handle_exception",
+    "EXCEPTION_HANDLER": "annotation.api.common.errors.handle_exception",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "SAMR Platform API",
     "DESCRIPTION": "Upload reviews, rank them, run blind studies, and export everything.",
     "VERSION": "1",
-    "SERVE_PERMISSIONS": ["annotation.api.authentication.RolePermission"],
+    "SERVE_PERMISSIONS": ["annotation.api.accounts.authentication.RolePermission"],
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,

@@ -4,13 +4,13 @@ from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from annotation.models import Study
-from annotation.services.access import admin_user, issue_token
-from annotation.services.checks import add_check
-from annotation.services.datasets import import_dataset
-from annotation.services.runs import start_run
-from annotation.services.studies import create_study, set_study_status
-from modeling.errors import SchemeUnavailableError
-from modeling.settings import PairSettings, RankSettings
+from annotation.services.accounts.access import admin_user, issue_token
+from annotation.services.datasets.datasets import import_dataset
+from annotation.services.rankings.runs import start_run
+from annotation.services.studies.checks import add_check
+from annotation.services.studies.studies import create_study, set_study_status
+from modeling.common.errors import SchemeUnavailableError
+from modeling.common.settings import PairSettings, RankSettings
 from tests.needs import missing
 from tests.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.steps import work
@@ -21,7 +21,7 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def encoder():
-    from modeling.encoders import encode
+    from modeling.schemes.outlier.encoders import encode
 
     try:
         encode(["Is the model there?"])

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from annotation.services.access import admin_user, issue_token
+from annotation.services.accounts.access import admin_user, issue_token
 from tests.planted import plant
 
 

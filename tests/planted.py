@@ -7,25 +7,25 @@ from django.contrib.auth.models import User
 from django.urls import URLResolver, get_resolver, reverse
 
 from annotation.models import ApiToken, Evaluation, Import, Menu, Study
-from annotation.services import access
-from annotation.services.checks import add_check
-from annotation.services.datasets import import_dataset
-from annotation.services.evaluations import start_evaluation
-from annotation.services.imports import receive_upload
-from annotation.services.invitations import invite
-from annotation.services.item_runs import start_item_run
-from annotation.services.jobs import cancel_job
-from annotation.services.learning import start_learning
-from annotation.services.menus import set_menu
-from annotation.services.opinion_runs import start_opinion_run
-from annotation.services.owners import create_owner_link
-from annotation.services.people import set_excluded
-from annotation.services.runs import name_topic, start_run
-from annotation.services.schemes import add_outside_scores
-from annotation.services.studies import change_study, create_study, set_study_status
-from annotation.services.voting import cast_vote, join_by_invitation, next_screen
-from annotation.services.voting.joining import HandOff
-from modeling.settings import ItemSettings, MixSettings, PairSettings, RankSettings
+from annotation.services.accounts import access
+from annotation.services.datasets.datasets import import_dataset
+from annotation.services.datasets.imports import receive_upload
+from annotation.services.datasets.menus import set_menu
+from annotation.services.operations.jobs import cancel_job
+from annotation.services.owners.owners import create_owner_link
+from annotation.services.rankings.evaluations import start_evaluation
+from annotation.services.rankings.item_runs import start_item_run
+from annotation.services.rankings.learning import start_learning
+from annotation.services.rankings.opinion_runs import start_opinion_run
+from annotation.services.rankings.runs import name_topic, start_run
+from annotation.services.rankings.schemes import add_outside_scores
+from annotation.services.studies.checks import add_check
+from annotation.services.studies.invitations import invite
+from annotation.services.studies.people import set_excluded
+from annotation.services.studies.studies import change_study, create_study, set_study_status
+from annotation.services.studies.voting import cast_vote, join_by_invitation, next_screen
+from annotation.services.studies.voting.joining import HandOff
+from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
 from tests.samples import DEMO_FILE, csv_bytes, csv_rows
 from tests.steps import work
 from tests.uploads import send

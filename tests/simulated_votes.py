@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation.models import Annotator, Study, Vote
-from annotation.services.bulk import insert_rows
+from annotation.services.operations.bulk import insert_rows
 
 
 def add_votes(study, *, annotators, votes):

@@ -2,7 +2,7 @@
 
 from annotation import tasks
 from annotation.models import Job
-from annotation.services.voting import cast_vote, join_study, next_ballot, next_screen
+from annotation.services.studies.voting import cast_vote, join_study, next_ballot, next_screen
 
 
 def work():

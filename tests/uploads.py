@@ -3,8 +3,8 @@
 from django.apps import apps
 
 from annotation.models import Review
-from annotation.services import imports
-from annotation.services.additions.venue_matching import NO_ANSWERS
+from annotation.services.datasets import imports
+from annotation.services.datasets.additions.venue_matching import NO_ANSWERS
 from modeling.files.options import ReadOptions
 
 

@@ -19,7 +19,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from modeling.batches import batched
+from modeling.common.batches import batched
 from modeling.reader.answers import SENTENCE_WIDTH
 from modeling.reader.fitted import save_fitted
 from modeling.reader.networks import (

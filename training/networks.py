@@ -10,8 +10,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from modeling.encoders.files import keep_hub_quiet
 from modeling.reader.answers import INCIDENT, INSIDE, SENTENCE_WIDTH, WEIGHT, WIDTH
+from modeling.schemes.outlier.encoders.files import keep_hub_quiet
 
 HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from annotation.services.faults import describe_fault
-from modeling.errors import InputError
+from annotation.services.operations.faults import describe_fault
+from modeling.common.errors import InputError
 from samr_platform.address import Address
 
 

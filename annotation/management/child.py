@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from annotation.management.base import SamrCommand
-from annotation.services.schema import require_migrated
+from annotation.services.operations.schema import require_migrated
 from samr_platform.supervisor import stop_with_supervisor
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.archives import may_hold_table, packed
 from modeling.files.files import read_limited, text_of
 from modeling.text.words import word_list

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from annotation.management.file_options import read_with
 from annotation.management.ranking import ReadingCommand, add_output_options
-from annotation.management.reading import read_with
 from modeling.files.items import Menus, read_menus
 from modeling.files.reviews import Review
 

@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 
 from annotation.management.base import SamrCommand
+from annotation.management.file_options import add_reading_options, read_with
 from annotation.management.files import check_output, read_words, write_output
-from annotation.management.reading import add_reading_options, read_with
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted, percent
+from modeling.common.settings import AGGREGATES, HELP, RankSettings
 from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.files.numbers import read_scores
 from modeling.files.options import DATE_ORDERS, RATING_SCALES
 from modeling.files.reviews import Review, read_reviews
-from modeling.phrasing import counted, percent
-from modeling.ranking import Ranking, prepare, rank_reviews
+from modeling.files.writing import WRITERS, Row
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme
-from modeling.settings import AGGREGATES, HELP, RankSettings
+from modeling.schemes.ranking import Ranking, prepare, rank_reviews
 from modeling.text.language import language_warning
 from modeling.text.words import ENGLISH_STOP_WORDS
-from modeling.writing import WRITERS, Row
 
 
 def add_setting_options(parser: ArgumentParser, settings: type) -> None:

@@ -10,9 +10,9 @@ from typing import Any
 from django.conf import settings
 
 from annotation.management.base import SamrCommand
-from annotation.services.queues import LENGTHS, prepare_queues
-from annotation.services.schema import migrate
-from modeling.errors import InputError
+from annotation.services.operations.queues import LENGTHS, prepare_queues
+from annotation.services.operations.schema import migrate
+from modeling.common.errors import InputError
 from samr_platform.address import Address, clean_host, clean_public_url
 from samr_platform.supervisor import ChildKeepsFailingError, Supervisor
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from annotation.management.files import write_output
+from modeling.common.phrasing import NO_FIGURE, decimal, p_value
 from modeling.evaluation.report import Figure, Report
-from modeling.phrasing import NO_FIGURE, decimal, p_value
 
 
 def aligned(rows: list[list[str]]) -> Iterator[str]:

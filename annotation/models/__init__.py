@@ -1,6 +1,5 @@
-from annotation.models.access import AdminLink, ApiToken, RecentAttempts
-from annotation.models.checks import Check, CheckAnswer
-from annotation.models.datasets import (
+from annotation.models.accounts.access import AdminLink, ApiToken, RecentAttempts
+from annotation.models.datasets.datasets import (
     Dataset,
     Import,
     OutsideScores,
@@ -9,19 +8,20 @@ from annotation.models.datasets import (
     Venue,
     VenueAlias,
 )
-from annotation.models.evaluations import Evaluation, Trial
-from annotation.models.files import FileChunk, StoredFile
-from annotation.models.items import ItemRun, Menu, RankedItem
-from annotation.models.jobs import Job
-from annotation.models.learning import LearnedScheme
-from annotation.models.operations import Pulse, Submission
-from annotation.models.opinions import Opinion, OpinionRun
-from annotation.models.owners import OwnerLink
-from annotation.models.people import Annotator, Invitation
-from annotation.models.readings import Reading
-from annotation.models.runs import RankedReview, Ranking, Run, Topic
-from annotation.models.studies import Pair, Study, StudyEvent
-from annotation.models.votes import Hold, Vote
+from annotation.models.operations.files import FileChunk, StoredFile
+from annotation.models.operations.jobs import Job
+from annotation.models.operations.operations import Pulse, Submission
+from annotation.models.owners.owners import OwnerLink
+from annotation.models.rankings.evaluations import Evaluation, Trial
+from annotation.models.rankings.items import ItemRun, Menu, RankedItem
+from annotation.models.rankings.learning import LearnedScheme
+from annotation.models.rankings.opinions import Opinion, OpinionRun
+from annotation.models.rankings.readings import Reading
+from annotation.models.rankings.runs import RankedReview, Ranking, Run, Topic
+from annotation.models.studies.checks import Check, CheckAnswer
+from annotation.models.studies.people import Annotator, Invitation
+from annotation.models.studies.studies import Pair, Study, StudyEvent
+from annotation.models.studies.votes import Hold, Vote
 
 __all__ = [
     "AdminLink",

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from modeling.settings import HELP, LIMITS
+from modeling.common.settings import HELP, LIMITS
 
 
 def setting(owner: type, name: str) -> dict[str, Any]:

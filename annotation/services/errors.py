@@ -1,4 +1,4 @@
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 
 
 class ConflictError(InputError):

@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from modeling.arrays import Floats
+from modeling.common.arrays import Floats
 
 SHUFFLES = 1999
 _MOST_CELLS = 2**20

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints, offsets_of
+from modeling.common.arrays import Floats, Ints, offsets_of
 
 
 def average_ranks(group: Ints, scores: Floats) -> Floats:

@@ -8,8 +8,10 @@ from statistics import fmean
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints, offsets_of
-from modeling.errors import InputError
+from modeling.common.arrays import Floats, Ints, offsets_of
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.settings import PairSettings
 from modeling.evaluation.correlation import average_ranks, spearman
 from modeling.evaluation.opposed import (
     Spent,
@@ -19,8 +21,6 @@ from modeling.evaluation.opposed import (
     spend,
     widest_pairs,
 )
-from modeling.phrasing import counted
-from modeling.settings import PairSettings
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress
+from modeling.common.settings import MixSettings, RankSettings
 from modeling.evaluation.pseudo_venues import mix, plan_mixing
 from modeling.evaluation.report import Report, build_report
 from modeling.evaluation.trials import (
@@ -20,14 +23,11 @@ from modeling.evaluation.trials import (
     measure,
 )
 from modeling.files.reviews import Review, venues_of
-from modeling.phrasing import counted
-from modeling.progress import Progress
-from modeling.ranking import prepare, rank_by_each
 from modeling.reader.fitted import count_fitted
 from modeling.reader.reading import Reader
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned_names import learned_name
-from modeling.settings import MixSettings, RankSettings
+from modeling.schemes.ranking import prepare, rank_by_each
 
 # Shares of the graded reviews. A few short texts, such as "Great food", are in any corpus.
 _SOME_FITTED, _MANY_FITTED = 0.03, 0.1

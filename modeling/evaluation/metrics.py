@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from modeling.arrays import Floats
+from modeling.common.arrays import Floats
 
 
 def _discounts(count: int) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints, offsets_of
+from modeling.common.arrays import Floats, Ints, offsets_of
 
 Found = list[tuple[int, int, float]]  # review a, review b, the sum of the two gaps in rank
 # For a wording, those that it must not be paired with. Each pair that is found joins it.

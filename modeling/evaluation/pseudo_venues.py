@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.settings import MixSettings
 from modeling.files.reviews import Review, Venue
-from modeling.phrasing import counted
-from modeling.settings import MixSettings
 
 _LARGE_CATEGORIES = 3
 

@@ -8,10 +8,10 @@ from statistics import fmean, stdev
 
 import numpy as np
 
+from modeling.common.phrasing import counted, decimal
 from modeling.evaluation.chance import permutation_p
 from modeling.evaluation.metrics import mean_interval
 from modeling.evaluation.trials import CHANCE, Metric, Trial
-from modeling.phrasing import counted, decimal
 from modeling.stats.intervals import ALPHA
 
 BASELINES = CHANCE, "random"

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints
-from modeling.corpus import Corpus
+from modeling.common.arrays import Floats, Ints
 from modeling.evaluation import metrics
 from modeling.evaluation.chance import Shuffled, shuffle_means
-from modeling.ranking import Ranking
+from modeling.schemes.ranking import Ranking
+from modeling.text.corpus import Corpus
 
 CHANCE = "chance"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from modeling.common.phrasing import counted
 from modeling.files.columns import Column, Spool
-from modeling.phrasing import counted
-from modeling.writing import Row
+from modeling.files.writing import Row
 
 WITHOUT_TEXT, DUPLICATE, REJECTED = "without text", "duplicate", "rejected"
 SKIPPED_COLUMNS = ("file", "line", "outcome", "reason", "review_id", "venue_id", "text")

@@ -7,12 +7,12 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
 from typing import IO, cast
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, Content, as_file, format_of, start_of
 
 MAX_UNPACKED_BYTES = 512 * 2**20
@@ -120,3 +120,12 @@ class Unpacker:
                 wanted = member.isfile() and not member.issparse() and may_hold_table(member.name)
                 if wanted and (stream := archive.extractfile(member)):
                     yield from self._unpacked(member.name, stream, counted=True)
+
+
+def is_whole(file: Path | IO[bytes]) -> bool:
+    """Whether a zip file is there, and every member matches its checksum."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return bool(archive.namelist()) and archive.testzip() is None
+    except Exception:  # damage raises errors of zipfile, zlib, struct and the codecs alike
+        return False

@@ -11,7 +11,7 @@ from operator import eq
 from tempfile import TemporaryFile
 from typing import Any
 
-from modeling.batches import batched
+from modeling.common.batches import batched
 
 # Few enough that a page's cells are freed before the garbage collector has to keep them.
 PAGE_ROWS = 400

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import IO
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.fields import Wanted
 from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.files.sheets import Sheet

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.options import ReadOptions
 
 PARENT = "parent"  # starts the name of what a nested record takes from the record around it

@@ -10,7 +10,7 @@ from typing import IO
 
 import chardet
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 
 MAX_FILE_BYTES = 512 * 2**20
 TOO_LARGE = f"The file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB."

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.accounts import Origin
 from modeling.files.archives import Unpacker
 from modeling.files.delimited import read_delimited

@@ -18,7 +18,7 @@ from tempfile import TemporaryFile
 from threading import Semaphore
 from typing import IO, Any, TypeVar, cast
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, Content, as_file, format_of
 from modeling.files.sheets import Intake
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
 from modeling.files.files import Content
 from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.table import Table, read_table
 from modeling.files.venues import ids_of_names
-from modeling.phrasing import counted
 
 MAX_MENU_ITEMS = 5000
 _VENUE_FIELDS = "venue_id", "venue_name"  # the name is the id of a venue that has no other

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import msgspec
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.records import TOO_DEEP, add_records
 from modeling.files.sheets import MAX_ROWS, Sheet, check_rows
 

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.dates import days_of
 from modeling.files.fields import rank_as
 from modeling.files.json_text import decoded

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.table import Table, read_table
 

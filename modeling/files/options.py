@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modeling.errors import InputError
-from modeling.phrasing import listed
+from modeling.common.errors import InputError
+from modeling.common.phrasing import listed
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
 RATING_SCALES = 5, 10, 20, 50, 100

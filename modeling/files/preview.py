@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.files import Content, EncodingQuestion
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
 from typing import Any
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.columns import PAGE_ROWS
 from modeling.files.fields import PARENT, Wanted, mentions
 from modeling.files.sheets import Sheet, storable

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from modeling.common.phrasing import listed
 from modeling.files.fields import JOIN, mentions, plain, rank_as
 from modeling.files.mapping import candidates, cells_of, chosen_columns, only_one
 from modeling.files.shapes import Shape
 from modeling.files.sheets import Sheet
 from modeling.files.values import RESOURCE, scale_of, venue_in_resource
-from modeling.phrasing import listed
 
 WEAK_TEXT = 3  # the rank of names such as "description", which a venue can have too
 _KINDS_OF_ROW = re.compile(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import compress, count
 from typing import Any
 
+from modeling.common.phrasing import counted, listed
 from modeling.files import mapping, values
 from modeling.files.columns import Column
 from modeling.files.fields import mentions, plain, rank_as
@@ -13,7 +14,6 @@ from modeling.files.review_mapping import WEAK_TEXT, Mapper
 from modeling.files.shapes import commonest_spellings
 from modeling.files.sheets import Sheet
 from modeling.files.venues import branch_ids
-from modeling.phrasing import counted, listed
 
 _REPLY = re.compile(r"(?i)(?:owner|business|management)?[ _-]?(?:reply|response|answer)|owner")
 _YES = re.compile("(?i)true|yes|1")

@@ -12,7 +12,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress, ignore_progress
 from modeling.files import values
 from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Account, Origin, Skipped
 from modeling.files.columns import Column, Spool
@@ -34,8 +36,6 @@ from modeling.files.venues import (
     settled_venues,
     with_typed_name,
 )
-from modeling.phrasing import counted
-from modeling.progress import Progress, ignore_progress
 
 MAX_TEXT_LENGTH = 50_000
 DERIVED_ID = re.compile(r"r[0-9a-f]{12}(?:[-.]\d+)*")

@@ -5,13 +5,13 @@ from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress, ignore_progress
 from modeling.files.accounts import REJECTED, Origin, Skipped
 from modeling.files.columns import Column, Spool
 from modeling.files.fields import Wanted
-from modeling.phrasing import counted
-from modeling.progress import Progress, ignore_progress
-from modeling.spreadsheet import unguard
+from modeling.files.spreadsheet import unguard
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.columns import Column
 from modeling.files.fields import Wanted
 from modeling.files.files import Content

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from modeling.arrays import Ints
-from modeling.errors import InputError
+from modeling.common.arrays import Ints
+from modeling.common.errors import InputError
 from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.shapes import commonest_spellings

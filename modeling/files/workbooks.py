@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import IO, Any
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.files.accounts import Origin
 from modeling.files.columns import PAGE_ROWS
 from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data

@@ -8,12 +8,12 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
+from modeling.common.progress import Progress, ignore_progress
+from modeling.common.settings import ItemSettings
 from modeling.files.reviews import Review
-from modeling.progress import Progress, ignore_progress
 from modeling.reader.reading import Reader
 from modeling.schemes.base import Named
-from modeling.settings import ItemSettings
 from modeling.text.language import ENGLISH, language_shares
 
 

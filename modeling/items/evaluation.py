@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
 from modeling.evaluation import metrics
 from modeling.evaluation.report import Report, build_report
 from modeling.evaluation.trials import NDCG5, Metric, trial_of
 from modeling.items.names import display_name
 from modeling.items.ranking import RankedItem, tie_breaker
 from modeling.items.schemes import ITEM_SCHEMES
-from modeling.phrasing import counted
 
 Truth = Mapping[str, Mapping[str, float]]  # venue id → item → mean stars
 

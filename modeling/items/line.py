@@ -6,10 +6,10 @@ from threading import Event
 
 import numpy as np
 
+from modeling.common.settings import ItemSettings
 from modeling.items.line_kernels import Vectors, alias_table, ascend, draw_samples
 from modeling.items.network import Network
 from modeling.samr.threads import Threads
-from modeling.settings import ItemSettings
 
 SAMPLES_PER_COOCCURRENCE = 200
 _FIRST_RATE = 0.025

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats
+from modeling.common.arrays import Floats
 
 Vectors = NDArray[np.float32]
 Table = NDArray[np.uint32]

@@ -10,13 +10,13 @@ from zlib import crc32
 
 import numpy as np
 
-from modeling.batches import text_batches
+from modeling.common.batches import text_batches
+from modeling.common.progress import Progress, ignore_progress
 from modeling.files.reviews import Review
 from modeling.items.base import Mentions, VenueItems
 from modeling.items.matching import Match
 from modeling.items.mentions import Linker, Mention, Read, leaning_of
 from modeling.items.names import Words, display_name, keys_of, name_words
-from modeling.progress import Progress, ignore_progress
 from modeling.reader.reading import Reader
 from modeling.text.language import UNREADABLE, language_of
 from modeling.text.sentences import Span, passages, sentence_spans

@@ -10,10 +10,10 @@ from itertools import chain, count
 import numpy as np
 from Stemmer import Stemmer
 
-from modeling.arrays import Floats, Ints
-from modeling.errors import SchemeUnavailableError
+from modeling.common.arrays import Floats, Ints
+from modeling.common.errors import SchemeUnavailableError
+from modeling.common.phrasing import counted
 from modeling.items.base import ItemContext, VenueItems
-from modeling.phrasing import counted
 from modeling.text.language import ENGLISH, stop_words_for
 from modeling.text.words import rough_pieces, words_in
 

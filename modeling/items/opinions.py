@@ -6,12 +6,12 @@ from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress
 from modeling.files.items import Menus
 from modeling.files.reviews import Review
 from modeling.items.linking import menu_items, venue_words
 from modeling.items.mentions import Linker, Read
-from modeling.phrasing import counted
-from modeling.progress import Progress
 from modeling.reader.opinions import Opinion
 from modeling.reader.reading import Reader
 from modeling.text.sentences import sentence_spans

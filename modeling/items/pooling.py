@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 
 WORST, NEUTRAL, BEST = 1.0, 3.0, 5.0
 # Every item starts with this many opinions at the venue's mean. People differ about one dish far

@@ -4,7 +4,7 @@ They are matched by stem, so words that share theirs with a common neutral word 
 "friendly" would count every "friend", and "helpful" every "help".
 """
 
-from modeling.settings import ItemSettings
+from modeling.common.settings import ItemSettings
 
 _GENERAL = """
 admirable adorable affordable amazing astonishing astounding awesome bargain beautiful best bliss

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress, ignore_progress
+from modeling.common.settings import ItemSettings
 from modeling.files.items import Menus
 from modeling.files.reviews import Review
 from modeling.items.base import ItemContext
 from modeling.items.linking import link_items, menu_items
 from modeling.items.proposals import propose_menus
-from modeling.phrasing import counted
-from modeling.progress import Progress, ignore_progress
 from modeling.reader.reading import Reader
-from modeling.settings import ItemSettings
 
 
 def prepare_items(

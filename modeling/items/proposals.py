@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from string import capwords
 
-from modeling.batches import text_batches
+from modeling.common.batches import text_batches
+from modeling.common.progress import Progress, ignore_progress
 from modeling.files.reviews import Review
 from modeling.items.linking import reviews_by_venue, venue_words
 from modeling.items.names import Words, name_words
 from modeling.items.spelling import Speller
-from modeling.progress import Progress, ignore_progress
 from modeling.reader.opinions import Opinions
 from modeling.reader.reading import Reader
 

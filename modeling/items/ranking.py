@@ -7,10 +7,10 @@ from zlib import crc32
 
 import numpy as np
 
-from modeling.errors import InputError, SchemeUnavailableError
+from modeling.common.errors import InputError, SchemeUnavailableError
+from modeling.common.progress import Progress
 from modeling.items.base import ItemContext, ItemScheme, ItemScores, VenueItems
-from modeling.progress import Progress
-from modeling.ranking import try_each
+from modeling.schemes.ranking import try_each
 
 
 class RankedItem(NamedTuple):

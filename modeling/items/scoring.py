@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
+from modeling.common.progress import Progress
 from modeling.items import quotes
 from modeling.items.base import ItemScores, Quote, VenueItems
 from modeling.items.pooling import BEST, NEUTRAL, one_each, shrunk_means, without_lone_winners
 from modeling.items.quotes import Candidate
-from modeling.progress import Progress
 from modeling.reader import answers as column
 from modeling.reader.reading import Depth, Reader, Readings
 from modeling.text.sentences import sentence_spans

@@ -15,7 +15,7 @@ from zlib import crc32
 
 from platformdirs import user_cache_path
 
-from modeling.batches import batched
+from modeling.common.batches import batched
 
 logger = logging.getLogger(__name__)
 

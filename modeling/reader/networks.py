@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import offsets_of
-from modeling.batches import batched
-from modeling.errors import SchemeUnavailableError
+from modeling.common.arrays import offsets_of
+from modeling.common.batches import batched
+from modeling.common.errors import SchemeUnavailableError
 from modeling.reader import answers as column
 from modeling.reader.runtime import open_session, usable_cores
 from modeling.reader.vocabulary import Passage, Tokens, Vocabulary

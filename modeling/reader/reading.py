@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Ints, offsets_of
-from modeling.batches import batched, text_batches
-from modeling.progress import Progress, ignore_progress
+from modeling.common.arrays import Ints, offsets_of
+from modeling.common.batches import batched, text_batches
+from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader import networks
 from modeling.reader.cache import Cache, DiskCache, cache_key, through_cache

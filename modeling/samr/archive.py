@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 
-from modeling.corpus import ANONYMOUS, Corpus
 from modeling.samr.model import SamrModel
+from modeling.text.corpus import ANONYMOUS, Corpus
 
 FORMAT_VERSION = 1
 

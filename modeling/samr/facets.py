@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints, offsets_of
-from modeling.corpus import VenueWords
+from modeling.common.arrays import Floats, Ints, offsets_of
 from modeling.samr import kernels
 from modeling.samr.threads import Threads
+from modeling.text.corpus import VenueWords
 
 # An empty topic's optimum is at minus infinity.
 _EMPTY_TOPIC_REVIEWS = 1e-9

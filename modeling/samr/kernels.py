@@ -10,7 +10,7 @@ file of the kernel that it loads.
 import numpy as np
 from numba import njit
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 
 kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

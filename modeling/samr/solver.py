@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints, offsets_of, rows_of
-from modeling.corpus import ANONYMOUS, Corpus
+from modeling.common.arrays import Floats, Ints, offsets_of, rows_of
+from modeling.common.settings import RankSettings
 from modeling.samr import kernels
 from modeling.samr.facets import TopicGivenUser, VenueGivenTopic, WordGivenTopicAndVenue
 from modeling.samr.model import SamrModel
 from modeling.samr.threads import Threads
-from modeling.settings import RankSettings
+from modeling.text.corpus import ANONYMOUS, Corpus
 
 # Topics are drawn again after each round, so only the last M-step is worth running to the end.
 _SWEEPS_IN_LAST_ROUND = 10

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numba.core.config import NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
-from modeling.arrays import Ints
+from modeling.common.arrays import Ints
 
 
 class Threads(ThreadPoolExecutor):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from modeling.schemes import chi2, outlier, samr_v, samr_vt, shuffle, surprise, tfidf, yates
 from modeling.schemes.base import AnyScheme, Scheme
 from modeling.schemes.learned_names import learned_name

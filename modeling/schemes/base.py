@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from modeling.arrays import Floats, Ints
-from modeling.corpus import Corpus
-from modeling.errors import SchemeUnavailableError
-from modeling.phrasing import counted
-from modeling.progress import Progress, ignore_progress
+from modeling.common.arrays import Floats, Ints
+from modeling.common.errors import SchemeUnavailableError
+from modeling.common.phrasing import counted
+from modeling.common.progress import Progress, ignore_progress
+from modeling.common.settings import RankSettings
 from modeling.reader.reading import Reader
 from modeling.schemes.explanations import Explanations
-from modeling.settings import RankSettings
+from modeling.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from modeling.samr.model import SamrModel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Ints
+from modeling.common.arrays import Ints
 from modeling.reader.answers import INCIDENTS, REASONS
 
 TONES = {-1: "negative", 0: "", 1: "positive"}

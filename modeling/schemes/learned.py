@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from modeling.arrays import row_blocks
-from modeling.errors import SchemeUnavailableError
-from modeling.learning.taste import Taste
-from modeling.learning.traits import judge_corpus
+from modeling.common.arrays import row_blocks
+from modeling.common.errors import SchemeUnavailableError
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.schemes.learned_names import LearnedName
+from modeling.schemes.learning.taste import Taste
+from modeling.schemes.learning.traits import judge_corpus
 from modeling.schemes.surprise.judging import among_the_first
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from modeling.errors import InputError, SchemeUnavailableError
+from modeling.common.errors import InputError, SchemeUnavailableError
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Context, Scheme, Scores
 

@@ -1,6 +1,6 @@
 """SAMR(v), the paper's eq. 13."""
 
-from modeling.arrays import Floats
+from modeling.common.arrays import Floats
 from modeling.schemes.base import Context, Scheme, Scores
 
 

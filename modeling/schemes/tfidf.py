@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from modeling.arrays import Floats
+from modeling.common.arrays import Floats
 from modeling.schemes.base import Context, Scheme, Scores
 
 

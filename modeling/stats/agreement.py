@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 from modeling.stats.shares import mean_of_defined
 from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.special import expit, log_expit
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 from modeling.stats.intervals import ALPHA, Interval, quantile, spread_of
 from modeling.stats.votes import NONE, Votes, distinct
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeling.arrays import Ints
+from modeling.common.arrays import Ints
 from modeling.stats.intervals import Interval, Rates, defined, rates
 from modeling.stats.shares import choice_counts
 from modeling.stats.votes import NONE, Votes, busiest, renumbered

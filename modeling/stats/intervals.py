@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import stdtrit
 
-from modeling.arrays import Floats, Ints, rows_of
+from modeling.common.arrays import Floats, Ints, rows_of
 from modeling.stats.votes import Mask, Votes
 
 ALPHA = 0.05

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from modeling.arrays import Ints
+from modeling.common.arrays import Ints
 from modeling.stats.votes import NONE, Votes
 
 

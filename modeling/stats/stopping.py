@@ -15,7 +15,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.optimize import brentq
 
-from modeling.arrays import Floats, Ints, offsets_of
+from modeling.common.arrays import Floats, Ints, offsets_of
 from modeling.stats.intervals import Interval, growth_to_zero
 from modeling.stats.votes import Mask, Votes
 

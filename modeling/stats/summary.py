@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import orjson
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 from modeling.stats.agreement import Couples, agreement, most_compared
 from modeling.stats.bradley_terry import Strength, bradley_terry
 from modeling.stats.breakdowns import Group, Matchup, Rate, breakdown, head_to_head, preference_for

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from modeling.phrasing import decimal, percent
+from modeling.common.phrasing import decimal, percent
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import Interval, defined
 from modeling.stats.summary import Summary

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 
 UNDECIDED = "undecided"
 NONE = -1

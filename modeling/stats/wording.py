@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import ceil
 
-from modeling.phrasing import NO_FIGURE, counted, percent
+from modeling.common.phrasing import NO_FIGURE, counted, percent
 from modeling.stats.bradley_terry import Strength
 from modeling.stats.breakdowns import Rate
 from modeling.stats.intervals import ALPHA, Interval

@@ -4,10 +4,10 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Review
-from annotation.services.datasets import import_dataset
-from annotation.services.runs import start_run
+from annotation.services.datasets.datasets import import_dataset
+from annotation.services.rankings.runs import start_run
+from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
-from modeling.settings import RankSettings
 from tests.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
 from tests.steps import streamed, vote_for, work
 

@@ -1,7 +1,7 @@
 """Requests that a fuzzer seldom makes, or that once gave a server error."""
 
 from annotation.models import Run
-from annotation.services.voting import join_study
+from annotation.services.studies.voting import join_study
 
 HUGE = "9" * 30
 BODIES = (

@@ -4,11 +4,11 @@ import shutil
 import pytest
 
 from annotation.models import Job, RankedReview
-from annotation.services.jobs import retry_job
-from annotation.services.runs import start_run
-from modeling.encoders.files import model_files
-from modeling.progress import ignore_progress
-from modeling.settings import RankSettings
+from annotation.services.operations.jobs import retry_job
+from annotation.services.rankings.runs import start_run
+from modeling.common.progress import ignore_progress
+from modeling.common.settings import RankSettings
+from modeling.schemes.outlier.encoders.files import model_files
 from tests.processes.product import Product
 from tests.samples import DEMO_FILE
 from tests.steps import work

@@ -9,8 +9,8 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 
 from annotation.models import Dataset, Job, RankedReview, Review
-from annotation.services.faults import DISK_FULL
-from annotation.services.jobs import retry_job
+from annotation.services.operations.faults import DISK_FULL
+from annotation.services.operations.jobs import retry_job
 from tests.samples import csv_bytes, planted_reviews
 from tests.steps import work
 

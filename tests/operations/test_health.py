@@ -13,8 +13,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Job, Pulse
-from annotation.services import claims
-from annotation.services.health import beat
+from annotation.services.operations import claims
+from annotation.services.operations.health import beat
 from samr_platform import broker
 from samr_platform.address import Address
 from tests.processes.product import Product, eventually

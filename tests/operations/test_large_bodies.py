@@ -10,8 +10,8 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.test import Client
 
-from annotation.services.access import add_account, admin_user, issue_token
-from annotation.views.guard import may_upload
+from annotation.services.accounts.access import add_account, admin_user, issue_token
+from annotation.views.accounts.guard import may_upload
 from samr_platform.large_bodies import guarded_channel
 from tests.samples import csv_bytes, planted_reviews
 

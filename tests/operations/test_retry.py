@@ -2,9 +2,9 @@ import pytest
 from django.urls import reverse
 
 from annotation.models import Job
-from annotation.services.evaluations import start_evaluation
-from annotation.services.item_runs import start_item_run
-from modeling.settings import ItemSettings, MixSettings, RankSettings
+from annotation.services.rankings.evaluations import start_evaluation
+from annotation.services.rankings.item_runs import start_item_run
+from modeling.common.settings import ItemSettings, MixSettings, RankSettings
 from tests.steps import work
 
 

@@ -9,10 +9,10 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from annotation.models import Study
-from annotation.services.access import admin_user
-from annotation.services.invitations import invite, revoke_invitation
-from annotation.services.studies import set_study_status
-from annotation.services.voting import cast_vote, join_study, next_screen
+from annotation.services.accounts.access import admin_user
+from annotation.services.studies.invitations import invite, revoke_invitation
+from annotation.services.studies.studies import set_study_status
+from annotation.services.studies.voting import cast_vote, join_study, next_screen
 from tests.planted import MARKUP, PRIVATE, every_path, new_study, plant
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, PHONE
 

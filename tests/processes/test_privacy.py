@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from modeling.encoders.files import NETWORK, REPOSITORY, REVISION, TOKENIZER
+from modeling.schemes.outlier.encoders.files import NETWORK, REPOSITORY, REVISION, TOKENIZER
 from tests.samples import DEMO_FILE
 
 ROOT = Path(__file__).parents[2]
@@ -87,7 +87,8 @@ def test_the_download_asks_for_two_files_and_says_nothing_of_the_user(tmp_path):
         do_GET = do_HEAD = do_POST = answer
 
     # The client is imported first, as in a program that has its own use for it.
-    code = "import huggingface_hub.constants, modeling.encoders.files as f; f.model_files(print)"
+    files = "modeling.schemes.outlier.encoders.files"
+    code = f"import huggingface_hub.constants, {files} as f; f.model_files(print)"
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         endpoint = f"http://127.0.0.1:{hub.server_port}"

@@ -13,8 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Study
-from annotation.services.checks import add_check
-from annotation.services.studies import set_study_status
+from annotation.services.studies.checks import add_check
+from annotation.services.studies.studies import set_study_status
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, press
 from tests.samples import csv_rows
 from tests.steps import streamed

@@ -5,7 +5,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from annotation.models import Study, Vote
-from annotation.services.voting import join_study
+from annotation.services.studies.voting import join_study
 from tests.processes.test_browser import PHONE, expect_done, press
 
 pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]

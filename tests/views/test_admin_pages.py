@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from annotation.models import Annotator, Dataset, Review, Run, Study, Topic, Venue
-from annotation.services.datasets import import_dataset
-from annotation.services.runs import start_run
-from annotation.views.charts import agreement_boxes
-from annotation.views.highlights import highlight
-from modeling.settings import RankSettings
+from annotation.services.datasets.datasets import import_dataset
+from annotation.services.rankings.runs import start_run
+from annotation.views.common.charts import agreement_boxes
+from annotation.views.rankings.highlights import highlight
+from modeling.common.settings import RankSettings
 from samr_platform.address import Address
 from tests.samples import PAPER_SCHEMES, csv_bytes, planted_reviews
 from tests.steps import vote_for, work

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from annotation import paging
 from annotation.models import RankedReview
-from annotation.services import owners
+from annotation.services.owners import owners
 from tests.samples import csv_bytes
 from tests.uploads import send
 

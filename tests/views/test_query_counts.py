@@ -3,17 +3,17 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Dataset, Study
-from annotation.services.access import admin_user, issue_token
-from annotation.services.evaluations import start_evaluation
-from annotation.services.invitations import invite
-from annotation.services.item_runs import start_item_run
-from annotation.services.learning import start_learning
-from annotation.services.menus import import_menus
-from annotation.services.owners import create_owner_link
-from annotation.services.people import set_excluded
-from annotation.services.runs import start_run
-from annotation.services.schemes import add_outside_scores
-from modeling.settings import ItemSettings, MixSettings, RankSettings
+from annotation.services.accounts.access import admin_user, issue_token
+from annotation.services.datasets.menus import import_menus
+from annotation.services.owners.owners import create_owner_link
+from annotation.services.rankings.evaluations import start_evaluation
+from annotation.services.rankings.item_runs import start_item_run
+from annotation.services.rankings.learning import start_learning
+from annotation.services.rankings.runs import start_run
+from annotation.services.rankings.schemes import add_outside_scores
+from annotation.services.studies.invitations import invite
+from annotation.services.studies.people import set_excluded
+from modeling.common.settings import ItemSettings, MixSettings, RankSettings
 from tests.routes import addresses
 from tests.samples import DEMO_FILE, csv_bytes, csv_rows
 from tests.simulated_votes import add_votes

@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 
 from annotation.management.base import SamrCommand, add_demo_option
-from annotation.services.access import issue_admin_link
-from annotation.services.schema import migrate
+from annotation.services.accounts.access import issue_admin_link
+from annotation.services.operations.schema import migrate
 
 
 class Command(SamrCommand):

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from annotation.management.base import SamrCommand
+from annotation.management.file_options import add_reading_options, read_with
 from annotation.management.files import write_output
-from annotation.management.reading import add_reading_options, read_with
 from annotation.management.tables import aligned
+from modeling.common.phrasing import NO_FIGURE, counted, decimal, percent
 from modeling.files.votes import read_votes
-from modeling.phrasing import NO_FIGURE, counted, decimal, percent
 from modeling.stats import tables
 from modeling.stats.intervals import defined
 from modeling.stats.shares import Tally

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import timezone
 
 from annotation.management.base import SamrCommand, add_demo_option
-from annotation.services.backups.saving import save_backup
+from annotation.services.operations.backups.saving import save_backup
 
 
 class Command(SamrCommand):

@@ -1,6 +1,6 @@
 from annotation.management.serving import ServingCommand
-from annotation.services.access import issue_admin_link
-from annotation.services.demo import seed_demo, seed_owner_link
+from annotation.services.accounts.access import issue_admin_link
+from annotation.services.operations.demo import seed_demo, seed_owner_link
 from samr_platform.address import Address
 from samr_platform.supervisor import Supervisor
 

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.management.file_options import read_with
 from annotation.management.ranking import ReviewsCommand, add_setting_options, settings_in
-from annotation.management.reading import read_with
 from annotation.management.tables import print_report
+from modeling.common.settings import MixSettings
 from modeling.evaluation.experiments import Contest, experiment_of
 from modeling.files.numbers import read_grades
-from modeling.settings import MixSettings
 
 
 class Command(ReviewsCommand):

@@ -3,22 +3,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from annotation.management.file_options import read_with
 from annotation.management.files import check_output, read_words, write_output
 from annotation.management.menus import MenuCommand
 from annotation.management.ranking import add_setting_options, settings_in
-from annotation.management.reading import read_with
 from annotation.management.tables import print_report
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
+from modeling.common.settings import ItemSettings
 from modeling.files.items import read_truth
+from modeling.files.writing import WRITERS
 from modeling.items.evaluation import evaluate_items
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
-from modeling.phrasing import counted
 from modeling.reader.reading import Reader
 from modeling.schemes import schemes_named
-from modeling.settings import ItemSettings
-from modeling.writing import WRITERS
 
 
 class Command(MenuCommand):

@@ -2,9 +2,9 @@ from typing import Any
 
 from annotation.management.files import check_output, write_output
 from annotation.management.menus import MenuCommand
+from modeling.files.writing import WRITERS
 from modeling.items.opinions import OPINION_COLUMNS, OpinionRows
 from modeling.reader.reading import Reader
-from modeling.writing import WRITERS
 
 
 class Command(MenuCommand):

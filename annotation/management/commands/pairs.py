@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from annotation.management.ranking import RankingCommand, add_setting_options, settings_in
-from modeling.errors import InputError
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted, decimal
+from modeling.common.settings import PairSettings
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.files.reviews import venues_of
 from modeling.files.votes import SAMPLINGS
-from modeling.phrasing import counted, decimal
-from modeling.ranking import Ranking
+from modeling.files.writing import Row
 from modeling.schemes import SCHEMES
 from modeling.schemes.base import Context
-from modeling.settings import PairSettings
-from modeling.writing import Row
+from modeling.schemes.ranking import Ranking
 
 
 class Command(RankingCommand):

@@ -4,10 +4,10 @@ from typing import Any
 
 from annotation.management.ranking import RankingCommand
 from modeling.files.reviews import venues_of
-from modeling.ranking import EXPLANATION_COLUMNS, Ranking
+from modeling.files.writing import Row
 from modeling.schemes import DEFAULT_SCHEME, SCHEMES
 from modeling.schemes.base import Context
-from modeling.writing import Row
+from modeling.schemes.ranking import EXPLANATION_COLUMNS, Ranking
 
 
 class Command(RankingCommand):

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.management.base import SamrCommand, add_demo_option
-from annotation.services.backups.restoring import restore_backup
+from annotation.services.operations.backups.restoring import restore_backup
 
 
 class Command(SamrCommand):

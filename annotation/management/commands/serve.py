@@ -1,5 +1,5 @@
 from annotation.management.serving import ServingCommand
-from annotation.services.access import admin_has_password, issue_admin_link
+from annotation.services.accounts.access import admin_has_password, issue_admin_link
 from samr_platform.address import Address
 from samr_platform.supervisor import Supervisor
 

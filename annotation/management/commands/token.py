@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management.base import SamrCommand, add_demo_option
-from annotation.services.access import admin_user, issue_token
-from annotation.services.schema import migrate
+from annotation.services.accounts.access import admin_user, issue_token
+from annotation.services.operations.schema import migrate
 
 
 class Command(SamrCommand):

@@ -11,7 +11,7 @@ from waitress.server import BaseWSGIServer
 
 from annotation.management.child import ChildCommand
 from annotation.management.serving import add_address_options, chosen_address
-from annotation.views.guard import may_upload
+from annotation.views.accounts.guard import may_upload
 from modeling.files.files import MAX_FILE_BYTES
 from samr_platform.address import Address
 from samr_platform.large_bodies import guarded_channel

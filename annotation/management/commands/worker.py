@@ -15,11 +15,11 @@ from django.db import Error as DatabaseError
 
 from annotation.management.child import ChildCommand
 from annotation.management.serving import WORKERS, supervising
-from annotation.services.claims import fail_hung_jobs, release_claims
-from annotation.services.health import beat
-from annotation.services.queues import LENGTHS, prepare_queues, queue_name
+from annotation.services.operations.claims import fail_hung_jobs, release_claims
+from annotation.services.operations.health import beat
+from annotation.services.operations.queues import LENGTHS, prepare_queues, queue_name
 from annotation.tasks import keep_doing
-from modeling.errors import InputError
+from modeling.common.errors import InputError
 from samr_platform.celery import app
 
 logger = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints
 from modeling.items.base import ItemContext, ItemScheme, ItemScores
 from modeling.items.network import Network, find_words, networks_of
 from modeling.items.positive_words import positive_words_of

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints, rows_of
+from modeling.common.arrays import Floats, Ints, rows_of
 from modeling.reader.reading import Readings, likeness
 
 _UNRELATED = 0.3  # the least likeness

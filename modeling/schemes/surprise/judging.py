@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.arrays import Floats, Ints, offsets_of, rows_of
-from modeling.progress import Progress, ignore_progress
+from modeling.common.arrays import Floats, Ints, offsets_of, rows_of
+from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Reader, Readings
 from modeling.schemes.explanations import Explanations

@@ -1,8 +1,0 @@
-from rest_framework import mixins
-
-from annotation.services.deletions import Deletable, delete
-
-
-class Deleting(mixins.DestroyModelMixin):
-    def perform_destroy(self, instance: Deletable) -> None:
-        delete(instance)

@@ -1,0 +1,23 @@
+from rest_framework.routers import SimpleRouter
+
+from annotation.api.common.rows import row_routes
+from annotation.api.operations import jobs
+from annotation.api.rankings import evaluations, items, learning, opinions, rankings, runs, schemes
+
+router = SimpleRouter()
+router.register("schemes", schemes.SchemeViewSet, basename="scheme")
+router.register("outside-scores", schemes.OutsideScoresViewSet)
+router.register("learned-schemes", learning.LearnedSchemeViewSet, "learned-scheme")
+router.register("runs", runs.RunViewSet)
+router.register("topics", runs.TopicViewSet)
+router.register("evaluations", evaluations.EvaluationViewSet)
+router.register("item-runs", items.ItemRunViewSet)
+router.register("opinion-runs", opinions.OpinionRunViewSet)
+router.register("jobs", jobs.JobViewSet)
+
+urlpatterns = [
+    *router.urls,
+    *row_routes("runs", "rankings", rankings.RankingList, rankings.RankingExport),
+    *row_routes("item-runs", "items", items.ItemList, items.ItemExport),
+    *row_routes("opinion-runs", "opinions", opinions.OpinionList, opinions.OpinionExport),
+]

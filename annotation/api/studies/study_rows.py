@@ -1,0 +1,150 @@
+"""A study's pairs and votes, paginated or streamed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import django_filters as filters
+from django.db.models import Case, Q, QuerySet, Value, When
+from rest_framework import generics, serializers
+
+from annotation.api.common.streaming import Export
+from annotation.api.studies.pseudonyms import PSEUDONYMOUS, Discreet
+from annotation.models import Pair, Study, Vote
+from annotation.services.errors import ConflictError
+from annotation.services.studies.results import published_pairs
+
+_ROWS_A_QUERY = 10_000
+
+
+class PairSerializer(serializers.Serializer[Pair]):
+    pair = serializers.IntegerField(source="number")
+    venue_id = serializers.CharField(source="venue.key")
+    venue_name = serializers.CharField(source="venue.name")
+    category = serializers.CharField(source="venue.category")
+    spearman = serializers.FloatField()
+    rank_gap = serializers.FloatField(help_text="The sum of the two schemes' gaps in rank.")
+    scheme_a = serializers.CharField(source="name_a")
+    review_a = serializers.CharField(source="review_a.key", help_text="scheme_a ranks it higher.")
+    text_a = serializers.CharField(source="review_a.text")
+    scheme_b = serializers.CharField(source="name_b")
+    review_b = serializers.CharField(source="review_b.key", help_text="scheme_b ranks it higher.")
+    text_b = serializers.CharField(source="review_b.text")
+    invented = serializers.BooleanField(source="study.run.dataset.invented")
+
+
+class PairFilter(filters.FilterSet):
+    venue_id = filters.CharFilter("venue__key")
+    category = filters.CharFilter("venue__category")
+
+
+class _Pairs(generics.GenericAPIView[Pair]):
+    queryset = Pair.objects.none()  # for the schema
+    serializer_class = PairSerializer
+    filterset_class = PairFilter
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        if not study.job.finished:
+            raise ConflictError(f"The study has no pairs. {study.job.message}")
+        pairs = published_pairs(study).annotate(
+            name_a=study.scheme_named_by("scheme_a"), name_b=study.scheme_named_by("scheme_b")
+        )
+        return super().filter_queryset(pairs)
+
+
+class PairList(_Pairs, generics.ListAPIView[Pair]):
+    """The pairs of each two schemes, from the venue with the lowest Spearman ρ on."""
+
+
+class PairExport(_Pairs, Export):
+    """All of a study's pairs, streamed."""
+
+    file_name = "study-{id}-pairs"
+
+    def parts(self, rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+        for last in range(0, self.study.pair_count, _ROWS_A_QUERY):
+            yield rows.filter(number__gt=last, number__lte=last + _ROWS_A_QUERY)
+
+
+class VoteSerializer(Discreet):
+    identifying = ("annotator_name", "voted_at", "comment")
+
+    annotator = serializers.IntegerField(source="annotator.number")
+    annotator_name = serializers.CharField(source="annotator.name")
+    pair = serializers.IntegerField(source="pair.number")
+    choice = serializers.CharField(help_text="A scheme, or `undecided`.")
+    left = serializers.CharField(help_text="The scheme whose review was shown first.")
+    right = serializers.CharField(help_text="The scheme whose review was shown second.")
+    position = serializers.IntegerField(help_text="In this annotator's order.")
+    venue_id = serializers.CharField(source="pair.venue.key")
+    category = serializers.CharField(source="pair.venue.category")
+    voted_at = serializers.DateTimeField(source="created_at")
+    simulated = serializers.BooleanField(source="study.simulated")
+    invented = serializers.BooleanField(source="pair.venue.dataset.invented")
+    excluded = serializers.BooleanField(
+        source="left_out", help_text="Its annotator is, or it is surplus."
+    )
+    left_length = serializers.IntegerField(help_text="In characters.")
+    right_length = serializers.IntegerField()
+    seconds = serializers.FloatField(allow_null=True)
+    reason = serializers.CharField()
+    comment = serializers.CharField()
+    sampling = serializers.CharField(source="study.sampling")
+    stop_early = serializers.BooleanField(source="study.stop_early")
+    complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
+    schemes = serializers.CharField(source="compared", help_text="Separated by spaces.")
+    planned_votes = serializers.IntegerField(source="study.planned_votes")
+    study_pairs = serializers.IntegerField(source="study.pair_count")
+    serial = serializers.IntegerField(source="pk", help_text="A later vote has a higher one.")
+    surplus = serializers.BooleanField(
+        source="past_limit", help_text="Past its pair's limit, after someone was reinstated."
+    )
+
+
+class VoteFilter(filters.FilterSet):
+    annotator = filters.NumberFilter("annotator__number")
+    pair = filters.NumberFilter("pair__number")
+    choice = filters.CharFilter()
+    excluded = filters.BooleanFilter("left_out")
+    venue_id = filters.CharFilter("pair__venue__key")
+
+
+class _Votes(generics.GenericAPIView[Vote]):
+    queryset = Vote.objects.none()  # for the schema
+    serializer_class = VoteSerializer
+    filterset_class = VoteFilter
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        surplus = Q(pk__in=Vote.surplus([study]))
+        votes = Vote.unblinded(study).annotate(
+            past_limit=Case(When(surplus, then=True), default=False),
+            left_out=Case(When(surplus, then=True), default="annotator__excluded"),
+            left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
+            right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
+            complete_at=Value(study.complete_at),
+            compared=Value(" ".join(study.schemes)),
+        )
+        related = "annotator", "study", "pair__venue__dataset"
+        return super().filter_queryset(votes.select_related(*related))
+
+
+@PSEUDONYMOUS
+class VoteList(_Votes, generics.ListAPIView[Vote]):
+    """The votes, by annotator and in the order that they were made."""
+
+
+@PSEUDONYMOUS
+class VoteExport(_Votes, Export):
+    """All of a study's votes, streamed. `samr agreement` reads either format."""
+
+    file_name = "study-{id}-votes"
+
+    def shared_values(self) -> dict[str, object]:
+        names = "simulated", "sampling", "stop_early", "complete_at", "planned_votes"
+        shared = {name: getattr(self.study, name) for name in names}
+        return shared | {
+            "invented": self.study.run.dataset.invented,
+            "schemes": " ".join(self.study.schemes),
+            "study_pairs": self.study.pair_count,
+        }

@@ -1,0 +1,115 @@
+"""Seeds the demo. Each step first looks for its own result, so a restart duplicates nothing."""
+
+import random
+from collections.abc import Callable
+from importlib.resources import files
+
+from django.db import transaction
+
+from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
+from annotation.services.datasets.datasets import import_dataset
+from annotation.services.datasets.menus import import_menus
+from annotation.services.owners.owners import create_owner_link
+from annotation.services.rankings.item_runs import start_item_run
+from annotation.services.rankings.runs import latest_run_with, start_run
+from annotation.services.rankings.schemes import usual_schemes
+from annotation.services.studies.invitations import invite
+from annotation.services.studies.studies import create_study, set_study_status
+from annotation.services.studies.voting import cast_vote, join_study, next_ballot
+from modeling.common.errors import InputError
+from modeling.common.settings import ItemSettings, PairSettings, RankSettings
+from modeling.schemes import DEFAULT_SCHEME, SCHEMES
+
+DATASET_NAME = "Invented high street"
+_FILE = "invented_reviews.csv"
+_RANK_SETTINGS = RankSettings(topics=7, min_count=2, rounds=100, seed=4)
+_PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
+_SIMULATED_VOTERS = 6
+_PAPER_SCHEMES = ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"]
+
+Wait = Callable[[Callable[[], bool]], None]
+
+
+def seed_demo(*, wait_until: Wait) -> Study:
+    """The open study. Runs and pairs come from the worker, which `wait_until` waits for."""
+    dataset = Dataset.visible().filter(invented=True, name=DATASET_NAME).last() or import_dataset(
+        file_name=_FILE,
+        content=_sample(_FILE),
+        name=DATASET_NAME,
+        invented=True,
+    )
+    usable = dataset.runs.filter(job__status__in=[*Job.ACTIVE, Job.Status.FINISHED])
+    run = usable.filter(schemes=_PAPER_SCHEMES).last() or start_run(
+        dataset, settings=_RANK_SETTINGS, schemes=_PAPER_SCHEMES
+    )
+    _await(run.job, wait_until)
+    if not dataset.item_runs.exists():
+        import_menus(dataset, _sample("invented_menus.csv"))
+        _await(start_item_run(dataset, settings=ItemSettings()).job, wait_until)
+
+    simulated = _study(run, "Simulated votes: SAMR(vt) against χ²", wait_until, simulated=True)
+    if simulated.status == Study.Status.DRAFT:
+        _simulate_votes(simulated)
+    study = _study(run, "Your votes: SAMR(vt) against χ²", wait_until, simulated=False)
+    if study.status == Study.Status.DRAFT:
+        set_study_status(study, Study.Status.OPEN)
+    if not study.annotator_path:  # revoked on an earlier visit
+        invite(study, [""], personal=False)
+    return study
+
+
+def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink:
+    """A link to the default scheme's ranking."""
+    run = latest_run_with(dataset, DEFAULT_SCHEME)
+    if run is None or run.problem_with(DEFAULT_SCHEME):
+        run = start_run(dataset, settings=_RANK_SETTINGS, schemes=usual_schemes(SCHEMES))
+    _await(run.job, wait_until)
+    venue = dataset.venues.earliest("pk")
+    return venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
+
+
+def _sample(name: str) -> bytes:
+    return (files("annotation") / "demo" / name).read_bytes()
+
+
+def _has_ended(job: Job) -> bool:
+    return not Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).exists()
+
+
+def _await(job: Job, wait_until: Wait) -> None:
+    wait_until(lambda: _has_ended(job))
+    job.refresh_from_db()
+    if not job.finished:
+        raise InputError(f"The demo could not be prepared: {job.message}")
+
+
+def _study(run: Run, name: str, wait_until: Wait, *, simulated: bool) -> Study:
+    usable = run.studies.filter(name=name).exclude(job__status=Job.Status.FAILED)
+    study = usable.last() or create_study(
+        run,
+        schemes=["samr-vt", "chi2"],
+        settings=_PAIR_SETTINGS,
+        name=name,
+        simulated=simulated,
+    )
+    _await(study.job, wait_until)
+    study.refresh_from_db()
+    return study
+
+
+@transaction.atomic
+def _simulate_votes(study: Study) -> None:
+    """Voters who share a random taste in texts and add noise. They know nothing of schemes."""
+    set_study_status(study, Study.Status.OPEN)
+    for number in range(1, _SIMULATED_VOTERS + 1):
+        voter = join_study(study, name="Simulated voter")
+        while ballot := next_ballot(voter):
+            first, second = (
+                random.Random(text).gauss() + random.Random(f"{number} {text}").gauss(sigma=0.8)
+                for text in (ballot.first, ballot.second)
+            )
+            answer = Vote.Answer.FIRST if first > second else Vote.Answer.SECOND
+            if abs(first - second) < 0.2:
+                answer = Vote.Answer.UNDECIDED
+            cast_vote(voter, position=ballot.position, answer=answer)
+    set_study_status(study, Study.Status.CLOSED)

@@ -1,0 +1,1 @@
+"""Findings, owners' links, follow-up, digests and the group's page."""

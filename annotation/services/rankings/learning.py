@@ -1,0 +1,124 @@
+"""Learning a scheme from the workspace's votes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from annotation.models import Annotator, Dataset, Job, LearnedScheme, Study, Vote
+from annotation.services.errors import ConflictError
+from annotation.services.operations.claims import Claim
+from annotation.services.operations.jobs import queue_job
+from annotation.services.rankings.ranking_work import load_reviews
+from annotation.services.rankings.readings import reader_of
+from modeling.common.errors import InputError
+from modeling.schemes.learned_names import describe_votes, learned_name
+
+if TYPE_CHECKING:
+    from modeling.schemes.learning.lesson import Lesson
+
+_FITTING = 0.7  # where that stage starts on the progress bar
+_FOR_A = Q(a_first=True, answer=Vote.Answer.FIRST) | Q(a_first=False, answer=Vote.Answer.SECOND)
+
+
+def usable_votes(*, simulated: bool, invented: bool) -> QuerySet[Vote]:
+    """The decided votes of one kind. Kinds never mix."""
+    studies = Study.visible().filter(simulated=simulated, run__dataset__invented=invented)
+    decided = Vote.objects.filter(study__in=studies).exclude(answer=Vote.Answer.UNDECIDED)
+    counted = decided.exclude(annotator__in=Annotator.objects.filter(excluded=True))
+    return counted.exclude(pk__in=Vote.surplus(studies))
+
+
+def vote_supply() -> list[dict[str, Any]]:
+    """Each kind of vote that there is to learn from, with its counts. Real ones come first."""
+    return _supply_at(tuple(Study.visible().values_list("pk", "created_at", "revision")))
+
+
+@lru_cache(maxsize=1)
+def _supply_at(revisions: tuple[object, ...]) -> list[dict[str, Any]]:
+    """Counting takes a pass over every vote, so it waits until some study's have changed."""
+    kinds = [{"simulated": s, "invented": i} for i in (False, True) for s in (False, True)]
+    counts = {
+        "vote_count": Count("pk"),
+        "pair_count": Count("pair", distinct=True),
+        "venue_count": Count("pair__venue", distinct=True),
+    }
+    supply = (
+        kind | {"description": describe_votes(**kind)} | usable_votes(**kind).aggregate(**counts)
+        for kind in kinds
+    )
+    return [kind for kind in supply if kind["vote_count"]]
+
+
+@transaction.atomic
+def start_learning(*, simulated: bool = False, invented: bool = False) -> LearnedScheme:
+    if not usable_votes(simulated=simulated, invented=invented).exists():
+        raise ConflictError(_no_votes(simulated, invented))
+    job = queue_job(Job.Task.LEARN)
+    return LearnedScheme.objects.create(job=job, simulated=simulated, invented=invented)
+
+
+def _no_votes(simulated: bool, invented: bool) -> str:
+    return (
+        f"There are no {describe_votes(simulated, invented)} to learn from. Undecided votes and "
+        "those of excluded annotators do not count."
+    )
+
+
+def learn_scheme(claim: Claim) -> None:
+    # Imported late: SciPy is slow to load, and web processes never fit.
+    from modeling.schemes.learning.lesson import Lesson, learn
+
+    with claim.batch():
+        scheme = LearnedScheme.objects.get(job=claim.job_id)
+    lesson = Lesson()
+    _gather_votes(claim, scheme, lesson)
+    taste, report = learn(lesson.choices(), claim.reporter(_FITTING, 1))
+
+    scheme.taste = asdict(taste) if taste else None
+    scheme.pairs, scheme.report = lesson.pairs, asdict(report)
+    with claim.finishing():
+        scheme.save()
+
+
+def _gather_votes(claim: Claim, scheme: LearnedScheme, lesson: "Lesson") -> None:
+    from modeling.schemes.learning.lesson import VotedPair
+
+    columns = (
+        *("study__run__dataset", "study__run__last_import"),
+        *("pair__review_a__key", "pair__review_b__key"),
+    )
+    tallies = (
+        usable_votes(simulated=scheme.simulated, invented=scheme.invented)
+        .values_list(*columns)
+        .annotate(a=Count("pk", filter=_FOR_A), b=Count("pk", filter=~_FOR_A))
+    )
+    by_corpus = defaultdict(list)
+    # Sorted here, since databases order text differently.
+    for dataset_id, import_id, *pair in sorted(tallies):
+        by_corpus[dataset_id, import_id].append(VotedPair(*pair))
+    if not by_corpus:
+        raise InputError(_no_votes(scheme.simulated, scheme.invented))
+
+    step = _FITTING / len(by_corpus)
+    for done, ((dataset_id, import_id), voted) in enumerate(by_corpus.items()):
+        claim.report(done * step, "Reading the reviews")
+        own = Dataset.visible().filter(pk=dataset_id)
+        reviews = load_reviews(dataset, import_id)[0] if (dataset := own.first()) else []
+        # A deletion hides its dataset first, so one that still shows was read whole.
+        if not own.exists():
+            raise InputError("A dataset was deleted while its votes were being read. Start again.")
+        lesson.add(
+            reviews, voted, reader_of(dataset_id), claim.reporter(done * step, (done + 1) * step)
+        )
+
+
+def trained_pairs(schemes: Sequence[str]) -> set[frozenset[int]]:
+    """The pairs that trained any of these schemes, each as its reviews' wording keys."""
+    numbers = [name.number for name in map(learned_name, schemes) if name]
+    stored = LearnedScheme.objects.filter(pk__in=numbers).values_list("pairs", flat=True)
+    return {frozenset(pair) for pairs in stored for pair in pairs}

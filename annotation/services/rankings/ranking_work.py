@@ -1,0 +1,54 @@
+"""What starting and doing a run has in common with an evaluation."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from annotation.models import Dataset, Review
+from annotation.services.rankings.schemes import chosen_schemes
+from modeling.common.settings import RankSettings
+from modeling.files import reviews as reading
+from modeling.text.language import stop_words_for
+
+_ROWS_A_FETCH = 10_000
+_LANGUAGE_SAMPLE = 200
+
+
+def work_fields(dataset: Dataset, schemes: Sequence[str], settings: RankSettings) -> dict[str, Any]:
+    return asdict(settings) | {
+        "dataset": dataset,
+        "last_import": dataset.imports.latest("pk"),
+        "schemes": [scheme.name for scheme in chosen_schemes(dataset, schemes)],
+        "stop_words": sorted(
+            usual_stop_words(dataset) if settings.stop_words is None else settings.stop_words
+        ),
+    }
+
+
+def usual_stop_words(dataset: Dataset) -> frozenset[str]:
+    """By the languages of reviews spread evenly over the dataset."""
+    reviews = Review.objects.filter(source__dataset=dataset)
+    if dataset.review_count > _LANGUAGE_SAMPLE:
+        keys = Review.everything.filter(source__in=dataset.imports.all()).values_list(
+            "pk", flat=True
+        )
+        first, last = keys.earliest("pk"), keys.latest("pk")
+        reviews = reviews.filter(
+            pk__in=range(first, last + 1, (last - first) // _LANGUAGE_SAMPLE + 1)
+        )
+    return stop_words_for(list(reviews.values_list("text", flat=True)))
+
+
+def load_reviews(
+    dataset: Dataset, last_import_id: int
+) -> tuple[list[reading.Review], dict[str, tuple[int, int]]]:
+    """The reviews, and by review id their (venue, review) primary keys."""
+    described = dataset.venues.values_list("pk", "key", "name", "named", "category")
+    venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
+    rows = Review.up_to(last_import_id).filter(source__dataset=dataset)
+    reviews, keys = [], {}
+    columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
+    for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):
+        reviews.append(reading.Review._make((text, key, *venues[venue], *rest)))
+        keys[key] = venue, pk
+    return reviews, keys

@@ -1,0 +1,32 @@
+"""What an admin does with runs. The worker's side is in training.py."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotation.models import Dataset, Job, Run, Topic
+from annotation.services.operations.jobs import queue_job
+from annotation.services.rankings.ranking_work import work_fields
+from annotation.services.rankings.schemes import schemes_of, usual_schemes
+from modeling.common.settings import RankSettings
+
+
+@transaction.atomic
+def start_run(
+    dataset: Dataset, *, settings: RankSettings, schemes: Sequence[str] | None = None
+) -> Run:
+    if schemes is None:
+        schemes = usual_schemes(schemes_of(dataset))
+    fields = work_fields(dataset, schemes, settings)
+    return Run.objects.create(job=queue_job(Job.Task.TRAIN), **fields)
+
+
+def latest_run_with(dataset: Dataset, scheme: str) -> Run | None:
+    return next(
+        (run for run in Run.visible().filter(dataset=dataset) if scheme in run.schemes), None
+    )
+
+
+def name_topic(topic: Topic, name: str) -> None:
+    topic.name = name
+    topic.save(update_fields=["name"])

@@ -1,0 +1,71 @@
+"""How each annotator behaves, and leaving someone out of the results."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import Avg, Count, Q
+from django.db.models.functions import Least
+
+from annotation.models import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
+from annotation.services.studies.voting import places, pool
+from annotation.services.studies.voting.endings import Ending, ended
+from annotation.services.studies.voting.seats import Seat, seat_of
+from annotation.services.studies.voting.sql import study_locked
+from modeling.common.batches import batched
+from modeling.stats.conduct import LONGEST_COUNTED_SECONDS, Conduct
+
+_PEOPLE_A_QUERY = 1000
+
+
+def with_conduct(annotators: Iterable[Annotator]) -> Iterator[Annotator]:
+    """Each with `conduct` set."""
+    for some in batched(annotators, _PEOPLE_A_QUERY):
+        figures: dict[int, dict[str, Any]] = defaultdict(dict)
+        for row in _counts(some):
+            figures[row.pop("annotator")].update(row)
+        for annotator in some:
+            annotator.conduct = Conduct(**figures[annotator.pk])
+            yield annotator
+
+
+def _counts(annotators: list[Annotator]) -> Iterator[Any]:
+    votes = Vote.objects.filter(annotator__in=annotators).order_by().values("annotator")
+    yield from votes.annotate(
+        votes=Count("*"),
+        first=Count("pk", filter=Q(answer=Vote.Answer.FIRST)),
+        second=Count("pk", filter=Q(answer=Vote.Answer.SECOND)),
+        rushed_votes=Count("pk", filter=Q(rushed=True)),
+        mean_seconds=Avg(Least("seconds", LONGEST_COUNTED_SECONDS), filter=~Q(seconds=None)),
+    )
+    checks = CheckAnswer.objects.filter(annotator__in=annotators, asked__kind=Check.Kind.ATTENTION)
+    yield from checks.values("annotator").annotate(
+        checks=Count("*"), failed_checks=Count("pk", filter=Q(passed=False))
+    )
+
+
+def set_excluded(annotator: Annotator, excluded: bool, *, note: str = "", by: str = "") -> None:
+    """Their votes stay, but leave the statistics and give up their places to other people."""
+    with study_locked(annotator.study_id, revising=True):
+        if Annotator.objects.filter(pk=annotator.pk, excluded=not excluded).update(
+            excluded=excluded
+        ):
+            action = StudyEvent.Action.EXCLUDED if excluded else StudyEvent.Action.REINSTATED
+            annotator.events.create(study_id=annotator.study_id, action=action, note=note, by=by)
+            (_step_aside if excluded else _step_back_in)(seat_of(annotator))
+        annotator.refresh_from_db()
+
+
+def _step_aside(seat: Seat) -> None:
+    ended(seat, Ending.REMOVED)
+    if seat.votes_per_pair:
+        pool.free_places(seat, seat.votes_per_pair)
+
+
+def _step_back_in(seat: Seat) -> None:
+    if seat.votes_per_pair:
+        pool.retake_places(seat, seat.votes_per_pair)
+    running = seat.status in (Study.Status.OPEN, Study.Status.PAUSED)
+    removed = seat.ending == Ending.REMOVED and not seat.dismissed
+    if running and removed and places.may_return(seat, displacing=False):
+        places.returned(seat)

@@ -1,0 +1,101 @@
+"""Shares out pairs when each may have only so many votes. Call these with the study locked.
+
+Taking a pair uses up one of its places, as a hold and then as a vote. Only an exclusion gives
+places back: a lapsed hold passes straight to whoever finds the pool empty. So the limit is exact,
+and a late vote counts unless someone had to be given its place.
+"""
+
+import time
+
+from django.db.models import F, Q, QuerySet
+
+from annotation.models import Annotator, Hold, Pair, Vote
+from annotation.services.studies.voting.seats import Seat
+from annotation.services.studies.voting.sql import execute, first_row
+
+
+def _until(seat: Seat) -> float:
+    return time.time() + 60 * seat.lease_minutes
+
+
+def held_pair(seat: Seat) -> int | None:
+    """The newest hold, as after an undo they have two."""
+    statement = "SELECT pair_id FROM annotation_hold WHERE annotator_id = %s ORDER BY id DESC"
+    row = first_row(statement, seat.pk)
+    return row[0] if row else None
+
+
+def hold(seat: Seat, pair_id: int) -> None:
+    statement = "INSERT INTO annotation_hold (annotator_id, pair_id, until) VALUES (%s, %s, %s)"
+    execute(statement, seat.pk, pair_id, _until(seat))
+
+
+def drop_hold(seat: Seat, pair_id: int) -> None:
+    """For when a vote takes over its place."""
+    statement = "DELETE FROM annotation_hold WHERE annotator_id = %s AND pair_id = %s"
+    execute(statement, seat.pk, pair_id)
+
+
+def take_pair(seat: Seat) -> int | None:
+    if pair_id := held_pair(seat):
+        statement = "UPDATE annotation_hold SET until = %s WHERE annotator_id = %s AND pair_id = %s"
+        execute(statement, _until(seat), seat.pk, pair_id)
+    elif pair_id := _take_fresh(seat) or _take_lapsed(seat):
+        hold(seat, pair_id)
+    return pair_id
+
+
+def _take_fresh(seat: Seat) -> int | None:
+    row = first_row(
+        # As a count, because PostgreSQL may plan NOT EXISTS as a pass over all their votes.
+        "SELECT id, turn FROM annotation_pair p WHERE study_id = %s AND filled = FALSE "
+        "AND turn >= %s AND (SELECT COUNT(*) FROM annotation_vote "
+        "WHERE annotator_id = %s AND pair_id = p.id) = 0 ORDER BY turn LIMIT 1",
+        *(seat.study_id, seat.next_turn, seat.pk),
+    )
+    if row is None:
+        return None
+    pair_id, turn = row
+    statement = (
+        "UPDATE annotation_pair SET taken = taken + 1, filled = taken + 1 >= %s WHERE id = %s"
+    )
+    execute(statement, seat.votes_per_pair, pair_id)
+    execute("UPDATE annotation_annotator SET next_turn = %s WHERE id = %s", turn + 1, seat.pk)
+    return int(pair_id)
+
+
+def _take_lapsed(seat: Seat) -> int | None:
+    lapsed = others_holds(seat).filter(until__lte=time.time()).order_by("until").first()
+    if lapsed is None:
+        return None
+    lapsed.delete()
+    return lapsed.pair_id
+
+
+def others_holds(seat: Seat) -> QuerySet[Hold]:
+    """Those that could still pass to this annotator, who has none."""
+    voted = Vote.objects.filter(annotator=seat.pk).values("pair")
+    return Hold.objects.filter(annotator__study=seat.study_id).exclude(pair__in=voted)
+
+
+def _count_places(pairs: QuerySet[Pair], change: int, limit: int) -> None:
+    pairs.update(taken=F("taken") + change, filled=Q(taken__gte=limit - change))
+
+
+def _voted_pairs(seat: Seat) -> QuerySet[Pair]:
+    return Pair.objects.filter(pk__in=Vote.objects.filter(annotator=seat.pk).values("pair"))
+
+
+def free_places(seat: Seat, limit: int) -> None:
+    """Of an excluded person's votes. Everyone then looks through the pairs again."""
+    _count_places(_voted_pairs(seat), -1, limit)
+    Annotator.objects.filter(study=seat.study_id).update(next_turn=0)
+
+
+def retake_places(seat: Seat, limit: int) -> None:
+    """For a reinstated person's votes. Where others have voted instead, see Vote.surplus."""
+    _count_places(_voted_pairs(seat), 1, limit)
+    needless = Hold.objects.filter(pair__in=_voted_pairs(seat).filter(taken__gt=limit))
+    for pair, newest in dict(needless.order_by("pk").values_list("pair", "pk")).items():
+        Hold.objects.filter(pk=newest).delete()
+        _count_places(Pair.objects.filter(pk=pair), -1, limit)

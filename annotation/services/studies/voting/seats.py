@@ -1,0 +1,127 @@
+"""An annotator's place in a study, read in one statement."""
+
+import json
+from typing import NamedTuple
+
+from annotation.models import Annotator, Study
+from annotation.services.errors import ConflictError
+from annotation.services.studies.voting.sql import first_row
+
+
+class Seat(NamedTuple):
+    """It names no scheme. Pages must still keep its codes and the link's token to themselves."""
+
+    pk: int
+    study_id: int
+    token: str
+    number: int
+    seed: int
+    vote_count: int
+    answer_count: int
+    next_turn: int
+    active_at: float | None
+    remarks_json: str
+    ending: str
+    outcome: str
+    participant_id: str
+    dismissed: bool  # excluded, or their personal link was revoked
+    invitation_token: str
+    invented: bool
+    study_seed: int
+    revision: int
+    simulated: bool
+    status: str
+    pair_count: int
+    practice_count: int
+    attention_count: int
+    mean_length: float
+    votes_per_pair: int | None
+    votes_per_person: int | None
+    stop_early: bool
+    panel_size: int
+    lease_minutes: int
+    question: str
+    instructions: str
+    reasons: str
+    ask_comment: bool
+    completion_code: str
+    completion_url: str
+    failed_checks_code: str
+    cut_short_code: str
+
+    @property
+    def total(self) -> int:
+        return most_shown(self)
+
+    @property
+    def position(self) -> int:
+        return self.answer_count + 1
+
+    @property
+    def remarks(self) -> dict[str, list[str]]:
+        return dict(json.loads(self.remarks_json))
+
+    @property
+    def paid(self) -> bool:
+        return is_paid(self)
+
+    @property
+    def ended_for_good(self) -> bool:
+        """They have left, or hold the code for all their work, which must then stay as it is."""
+        judged = self.outcome in (Annotator.Outcome.COMPLETED, Annotator.Outcome.FAILED_CHECKS)
+        return self.ending == Annotator.Ending.LEFT or (judged and self.paid)
+
+    @property
+    def may_answer(self) -> bool:
+        return self.status == Study.Status.OPEN and not (self.dismissed or self.ended_for_good)
+
+    @property
+    def stamp(self) -> str:
+        """Changes with each of their answers and undos."""
+        return f"{self.token[:8]}{round((self.active_at or 0) * 1e6):x}"
+
+
+def most_shown(design: Study | Seat) -> int:
+    """The most pairs that one person is shown, with practice and checks."""
+    pairs = min(design.votes_per_person or design.pair_count, design.pair_count)
+    return design.practice_count + design.attention_count + pairs
+
+
+def is_paid(design: Study | Seat) -> bool:
+    """Whether people take a code or an address back to a crowd platform."""
+    return bool(design.completion_code or design.completion_url)
+
+
+def lines_of(text: str) -> list[str]:
+    """What an admin wrote one to a line: steps, reasons or names."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+Voter = Annotator | Seat
+
+_STUDY_FIELDS = Seat._fields[Seat._fields.index("revision") :]
+_SELECT = f"""
+    SELECT a.id, a.study_id, a.token, a.number, a.seed, a.vote_count, a.answer_count, a.next_turn,
+        a.active_at, a.remarks, a.ending, a.outcome, a.participant_id,
+        a.excluded OR (i.personal AND i.revoked), i.token,
+        d.invented, s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
+    FROM annotation_annotator a
+    JOIN annotation_invitation i ON i.id = a.invitation_id
+    JOIN annotation_study s ON s.id = a.study_id
+    JOIN annotation_run r ON r.id = s.run_id
+    JOIN annotation_dataset d ON d.id = r.dataset_id
+    WHERE a.token = %s AND d.published
+"""
+
+
+def find_seat(token: str) -> Seat | None:
+    row = first_row(_SELECT, token) if token.isalnum() else None  # PostgreSQL refuses a null
+    return Seat._make(row) if row else None
+
+
+def seat_of(voter: Voter) -> Seat:
+    """As it stands now."""
+    seat = find_seat(voter.token)
+    if seat is None:
+        raise ConflictError("The study has been deleted.")
+    return seat

@@ -1,0 +1,32 @@
+"""Template filters."""
+
+from django import template
+
+from modeling.common import phrasing
+from modeling.items.schemes import ITEM_SCHEMES
+from modeling.reader.answers import INCIDENT_LABELS, REASON_LABELS
+from modeling.schemes import label_of
+
+COLOURS = "abcdefgh"  # classes in charts.css, one for each scheme of a study
+
+register = template.Library()
+register.filter("counted", phrasing.counted)
+register.filter("percent", phrasing.percent)
+register.filter("decimal", phrasing.decimal)
+register.filter("p_value", phrasing.p_value)
+register.filter("scheme_label", label_of)
+
+
+@register.filter
+def reason_labels(reasons: str) -> list[str]:
+    return [REASON_LABELS[name] for name in reasons.split()]
+
+
+@register.filter
+def incident_label(kind: str) -> str:
+    return INCIDENT_LABELS.get(kind, "Any incident")
+
+
+@register.filter
+def item_scheme_label(name: str) -> str:
+    return ITEM_SCHEMES[name].label

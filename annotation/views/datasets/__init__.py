@@ -1,0 +1,1 @@
+"""Uploads, venues and reviews."""

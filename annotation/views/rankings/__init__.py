@@ -1,0 +1,1 @@
+"""Runs, item runs, evaluations, and outside and learned schemes."""

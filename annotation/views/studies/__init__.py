@@ -1,0 +1,1 @@
+"""Pairs, people, voting and results."""

@@ -1,0 +1,175 @@
+"""What the dashboard and the report show of a study's results."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotation.models import Study, StudyEvent, Venue
+from annotation.views.common.charts import agreement_boxes, strength_whisker, whisker
+from annotation.views.common.filters import COLOURS
+from modeling.schemes import label_of
+from modeling.stats.agreement import agreement_table, most_compared
+from modeling.stats.breakdowns import Group
+from modeling.stats.intervals import defined
+from modeling.stats.summary import Summary
+from modeling.stats.tables import agreement_levels_table
+from modeling.stats.verdict import PEOPLE, THESE
+from modeling.stats.votes import NONE, busiest, distinct
+from modeling.stats.wording import bias_findings, span, strength_notes, words_for
+
+_MOST_IN_HEAT_MAP = 9
+_SHADES = 10
+_FEW_IN_COMMON = 10
+
+Context = dict[str, Any]
+
+
+class Key(NamedTuple):
+    label: str
+    colour: str
+
+
+class Person(NamedTuple):
+    place: int  # in the votes' annotators
+    number: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def sections(
+    study: Study, summary: Summary, *, most_rows: int, named: bool, chosen: Mapping[str, str]
+) -> Context:
+    """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
+    keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, COLOURS, strict=False)}
+    people = _people(study, summary, most_rows, chosen.values(), named=named)
+    venues = summary.by_venue(most_rows)
+    found = Venue.objects.filter(dataset=study.run.dataset_id, key__in=list(venues))
+    strengths = summary.bradley_terry or []
+    return {
+        "study": study,
+        "summary": summary,
+        "keys": list(keys.values()),
+        "verdict": _verdict(study, summary, keys),
+        "shares": [(key, summary.pooled_share[name]) for name, key in keys.items()],
+        "strengths": [(keys[one.scheme], one, strength_whisker(one)) for one in strengths],
+        "strength_notes": strength_notes(strengths, label_of),
+        "matchups": [
+            (keys[m.scheme], keys[m.rival], m, span(m.interval), whisker(m.share, m.interval))
+            for m in summary.head_to_head
+        ],
+        "people": people,
+        "tallies": [(person, summary.annotators[person.number]) for person in people],
+        "agreement": _agreement(summary, people, keys, chosen) if len(people) > 1 else None,
+        "biases": _biases(summary),
+        "category_count": distinct(summary.votes.category[summary.votes.category != NONE]),
+        "venue_count": distinct(summary.votes.venue),
+        "exclusions": _exclusions(study, most_rows),
+        "categories": _group_rows(summary.by_category(most_rows), {}),
+        "venues": _group_rows(venues, {venue.key: str(venue) for venue in found}),
+    }
+
+
+def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
+    verdict, limit = summary.verdict, ""
+    if study.status == Study.Status.STOPPED and not verdict.settled:
+        limit = "The study stopped on a verdict, but the votes that count have changed since."
+    elif study.status == Study.Status.CLOSED and verdict.pairs and not verdict.settled:
+        limit = "Voting is over, so more votes would take a new study."
+    claims = (
+        ("These annotators" if verdict.annotators > 1 else "This annotator", THESE),
+        ("People like them", PEOPLE),
+    )
+    return {
+        "words": words_for(verdict, summary.design, summary.votes, label_of),
+        "limit": limit,
+        "leader": keys.get(verdict.leader or ""),
+        "rival": keys.get(verdict.rival or "") if len(keys) == 2 else None,
+        "claims": [
+            (name, about == verdict.about, span(c.interval), whisker(c.share, c.interval))
+            for name, about in claims
+            if (c := getattr(verdict, about))
+        ],
+    }
+
+
+def _people(
+    study: Study, summary: Summary, most: int, also: Iterable[str], *, named: bool
+) -> list[Person]:
+    everyone = summary.votes.annotators
+    asked = (everyone.index(number) for number in also if number in summary.annotators)
+    places = {*busiest(summary.votes.annotator, most).tolist(), *asked}
+    numbers = {place: everyone[place] for place in sorted(places)}
+    listed = study.annotators.filter(number__in=numbers.values()) if named else []
+    names = {str(annotator.number): str(annotator) for annotator in listed}
+    return [Person(place, n, names.get(n, f"Annotator {n}")) for place, n in numbers.items()]
+
+
+def _agreement(
+    summary: Summary, people: list[Person], keys: dict[str, Key], chosen: Mapping[str, str]
+) -> Context:
+    matrix = summary.between(np.array([person.place for person in people]))
+    index = {person.number: place for place, person in enumerate(people)}
+    in_map = set(busiest(summary.votes.annotator, _MOST_IN_HEAT_MAP).tolist())
+    shown = [person for person in people if person.place in in_map]
+
+    def b_between(one: Person, other: Person) -> float | None:
+        return defined(matrix[index[one.number], index[other.number]])
+
+    def cell(one: Person, other: Person) -> tuple[Person, float | None, int]:
+        b = b_between(one, other)
+        return other, b, min(int((b or 0) * _SHADES), _SHADES - 1)
+
+    row, column = (
+        people[index[chosen[name]]] if chosen.get(name) in index else default
+        for name, default in zip(("row", "column"), shown, strict=False)
+    )
+    table = agreement_table(summary.votes, row.place, column.place)
+    common = summary.couples.common
+    compared = most_compared(len(keys))
+    return {
+        "levels": agreement_levels_table(summary).rows,
+        "thin": common.size and common.mean() < _FEW_IN_COMMON,
+        "compared": compared if len(summary.annotators) > compared else None,
+        "overlap": bool(common.size),
+        "heat_map": [(one, [cell(one, other) for other in shown]) for one in shown],
+        "row": row,
+        "column": column,
+        "b": b_between(row, column),
+        "common": int(table.sum()),
+        "agreed": int(table.trace()),
+        "agreed_on": list(zip(keys.values(), table.diagonal().tolist(), strict=True)),
+        "boxes": list(zip(keys.values(), agreement_boxes(table), strict=True))
+        if table.any()
+        else [],
+    }
+
+
+def _exclusions(study: Study, most: int) -> Context:
+    actions = StudyEvent.Action.EXCLUDED, StudyEvent.Action.REINSTATED
+    events = study.events.filter(action__in=actions).select_related("annotator").order_by("-pk")
+    latest = list(events[: most + 1])
+    return {"events": latest[:most], "more": len(latest) > most}
+
+
+def _biases(summary: Summary) -> list[tuple[str, Any]]:
+    found = [rate for rate in (summary.side_bias, summary.length_bias) if rate]
+    whiskers = (whisker(rate.share, rate.interval) for rate in found)
+    return list(zip(bias_findings(summary.side_bias, summary.length_bias), whiskers, strict=True))
+
+
+def _group_rows(groups: dict[str, Group], names: dict[str, str]) -> list[Context]:
+    rows = []
+    for label, group in groups.items():
+        cells = list(zip(group.share.values(), group.share_interval.values(), strict=True))
+        rows.append(
+            {
+                "name": names.get(label) or label,
+                "votes": sum(group.votes.values()),
+                "cells": [(share, span(interval)) for share, interval in cells],
+                "whisker": whisker(*cells[0]),
+            }
+        )
+    return sorted(rows, key=lambda row: (-row["votes"], row["name"]))

@@ -1,1 +1,0 @@
-"""The arithmetic of the outlier scheme, on vectors. See docs/outlier.md."""

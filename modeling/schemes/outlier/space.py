@@ -1,0 +1,65 @@
+"""The directions of the embedding in which venues differ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modeling.common.arrays import Floats, Ints, row_blocks
+from modeling.common.errors import SchemeUnavailableError
+
+DIRECTIONS = 64
+# Covariances fitted to the reviews being judged explain their outliers away, so both lean on a
+# plain guess. These are the sizes at which an estimate gets half of the most weight it can have.
+HALF_TRUST_REVIEWS = 5000
+HALF_TRUST_VENUES = 20
+MOST_WITHIN_TRUST = 0.4
+GUESSED_VENUE_SHARE = 0.2  # of the variance among reviews
+
+_NEGLIGIBLE = 1e-8
+
+Embeddings = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Space:
+    """Coordinates in which a review strays from its venue's mean with a variance of 1."""
+
+    axes: Floats  # embedding dimension × direction
+    venue_variance: Floats  # of venues' means, in each direction
+    elsewhere: Floats  # venue × direction: the mean of the other venues
+
+    def place(self, vectors: Embeddings, venue: Ints) -> Floats:
+        points = -self.elsewhere[venue]
+        for rows in row_blocks(len(vectors)):
+            points[rows] += vectors[rows] @ self.axes
+        return points
+
+
+def fit_space(vectors: Embeddings, offsets: Ints) -> Space:
+    """Venue v has the rows offsets[v]:offsets[v + 1], at least one."""
+    reviews, dimensions = vectors.shape
+    sizes = np.diff(offsets)
+    sums = np.array([own.sum(axis=0, dtype=np.float64) for own in np.split(vectors, offsets[1:-1])])
+    means, centre = sums / sizes[:, None], sums.sum(axis=0) / reviews
+    # In double precision, all the vectors at once could take gigabytes.
+    blocks = (vectors[rows].astype(np.float64) for rows in row_blocks(reviews))
+    total = sum(block.T @ block for block in blocks) / reviews - np.outer(centre, centre)
+    between = (means - centre).T * sizes @ (means - centre) / reviews
+    if np.trace(total) < _NEGLIGIBLE:
+        raise SchemeUnavailableError("it needs at least two reviews with different words.")
+
+    trust = MOST_WITHIN_TRUST * reviews / (reviews + HALF_TRUST_REVIEWS)
+    sphere = np.eye(dimensions) * np.trace(total) / dimensions
+    within = trust * (total - between) + (1 - trust) * sphere
+    trust = (len(sizes) - 1) / (len(sizes) - 1 + HALF_TRUST_VENUES)
+    between = trust * between + (1 - trust) * GUESSED_VENUE_SHARE * total
+
+    whitening = np.linalg.inv(np.linalg.cholesky(within))
+    variance, rotation = np.linalg.eigh(whitening @ between @ whitening.T)
+    # A few reviews span few directions, and rounding noise would choose the rest.
+    kept = np.flatnonzero(variance > _NEGLIGIBLE)[-DIRECTIONS:]
+    axes = whitening.T @ rotation[:, kept]
+    # The origin stands in for the venue itself, so that even a lone venue has an "elsewhere".
+    elsewhere = (means.sum(axis=0) - means) / len(sizes)
+    return Space(axes, variance[kept], elsewhere @ axes)
