@@ -1,4 +1,4 @@
-# See docs/deployment.md. The variables come from a file named .env beside this one.
+# See docs/operators/deployment.md. The variables come from a file named .env beside this one.
 name: samr
 
 x-samr: &samr

@@ -1,1 +1,1 @@
-"""Timings and comparisons. See docs/performance.md."""
+"""Timings and comparisons. See docs/contributors/performance.md."""

@@ -1,4 +1,4 @@
-"""Django settings. docs/deployment.md lists the environment variables that change them."""
+"""Django settings. docs/operators/deployment.md lists the variables that change them."""
 
 import os
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Fits and tests the weights of the `surprise` scheme. See docs/model-card.md."""
+"""Fits and tests the weights of the `surprise` scheme. See docs/researchers/model-card.md."""

@@ -1,4 +1,4 @@
-"""The solver's inner loops. docs/method.md derives them.
+"""The solver's inner loops. docs/researchers/method.md derives them.
 
 Parameters are held as exponentials: a `base` is exp(background) and a `gain` is exp(deviation),
 so the loops multiply and never call exp. A gain of exactly 1 is a deviation of zero.

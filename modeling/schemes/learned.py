@@ -1,4 +1,4 @@
-"""`surprise` with a taste that was learned from votes. See docs/learning.md."""
+"""`surprise` with a taste that was learned from votes. See docs/researchers/learning.md."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Separate web and worker processes, as docs/deployment.md sets them up."""
+"""Separate web and worker processes, as docs/operators/deployment.md sets them up."""
 
 import os
 import re

@@ -1,1 +1,1 @@
-"""Fitting `surprise` to votes. See docs/learning.md."""
+"""Fitting `surprise` to votes. See docs/researchers/learning.md."""

@@ -1,4 +1,4 @@
-"""What does not belong at this venue, judged by meaning. See docs/outlier.md."""
+"""What does not belong at this venue, judged by meaning. See docs/researchers/outlier.md."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What the owner should read first, by what the reader finds. See docs/model-card.md."""
+"""What the owner should read first, by what the reader finds. See the model card."""
 
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.schemes.surprise.judging import judge
