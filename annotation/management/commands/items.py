@@ -11,9 +11,9 @@ from annotation.management.tables import print_report
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
+from modeling.evaluation.items import evaluate_items
 from modeling.files.items import read_truth
 from modeling.files.writing import WRITERS
-from modeling.items.evaluation import evaluate_items
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES

@@ -16,9 +16,9 @@ from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings
+from modeling.evaluation.items import evaluate_items
 from modeling.files.items import read_truth
 from modeling.files.options import AUTOMATIC, ReadOptions
-from modeling.items.evaluation import evaluate_items
 from modeling.items.names import page_name
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each

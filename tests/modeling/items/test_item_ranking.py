@@ -3,10 +3,10 @@ import pytest
 
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings
+from modeling.evaluation.items import evaluate_items, quarter_grades
 from modeling.files.items import read_menus, read_truth
 from modeling.files.reviews import Review
 from modeling.items.base import ItemScheme, ItemScores, Quote
-from modeling.items.evaluation import evaluate_items, quarter_grades
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import rank_items
 from modeling.items.schemes import ITEM_SCHEMES
