@@ -25,7 +25,7 @@ PARTS = "routes", "commands", "demo", "deletion"
 
 def fill(product: Product, options: Namespace) -> None:
     from annotation.models import Study, Venue
-    from annotation.services.owners.owners import create_owner_link
+    from annotation.services.owners.links import create_owner_link
     from benchmarks.routes import admin_client
     from tests.simulated_votes import add_votes
 

@@ -11,7 +11,7 @@ from annotation.models.datasets.datasets import (
 from annotation.models.operations.files import FileChunk, StoredFile
 from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
-from annotation.models.owners.owners import OwnerLink
+from annotation.models.owners.links import OwnerLink
 from annotation.models.rankings.evaluations import Evaluation, Trial
 from annotation.models.rankings.items import ItemRun, Menu, RankedItem
 from annotation.models.rankings.learning import LearnedScheme

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.models import Dataset, Study
 from annotation.services.accounts.access import admin_user, issue_token
 from annotation.services.datasets.menus import import_menus
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.learning import start_learning

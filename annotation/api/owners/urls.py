@@ -1,8 +1,8 @@
 from rest_framework.routers import SimpleRouter
 
-from annotation.api.owners import owners
+from annotation.api.owners import links
 
 router = SimpleRouter()
-router.register("owner-links", owners.OwnerLinkViewSet)
+router.register("owner-links", links.OwnerLinkViewSet)
 
 urlpatterns = router.urls

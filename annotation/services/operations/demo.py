@@ -9,7 +9,7 @@ from django.db import transaction
 from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.datasets.menus import import_menus
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.runs import latest_run_with, start_run
 from annotation.services.rankings.schemes import usual_schemes

@@ -1,4 +1,4 @@
-"""What an owner should read first, and the links that show it."""
+"""What an owner should read first."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -6,8 +6,7 @@ from datetime import date
 from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from annotation.models import Dataset, Import, OwnerLink, RankedReview, Ranking, Review, Venue
-from annotation.services.errors import ConflictError
+from annotation.models import Dataset, Import, RankedReview, Ranking, Review, Venue
 from modeling.reader.answers import INCIDENT_LABELS
 
 INCIDENT_CHOICES = {"any": "Any incident", **INCIDENT_LABELS}
@@ -89,13 +88,3 @@ def narrowed(
         rows = rows if incident == "any" else rows.filter(incident=incident)
     conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
-
-
-def create_owner_link(venue: Venue, *, scheme: str) -> OwnerLink:
-    if scheme not in latest_rankings(venue.dataset):
-        raise ConflictError(f"No finished run of this dataset has a '{scheme}' ranking.")
-    return venue.owner_links.create(scheme=scheme)
-
-
-def revoke_owner_link(link: OwnerLink) -> None:
-    link.delete()

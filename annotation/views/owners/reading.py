@@ -1,19 +1,15 @@
-"""The analyst's view of what to read first, and the owners' links that share it."""
+"""The analyst's view of what to read first."""
 
 from typing import Any
 
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from annotation.models import Dataset, OwnerLink, Venue
-from annotation.services.errors import ConflictError
-from annotation.services.owners.owners import create_owner_link, latest_rankings, revoke_owner_link
+from annotation.models import Dataset, Venue
+from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.item_runs import latest_items
 from annotation.services.rankings.runs import latest_run_with, start_run
 from annotation.views.owners.reading_list import reading_list
@@ -56,26 +52,3 @@ def read_venue(request: HttpRequest, pk: int) -> HttpResponse:
     context = _context(request, venue.dataset, venue)
     context |= {"address": settings.SAMR_ADDRESS, "items": item_chart(latest_items(venue))}
     return render(request, "owners/dataset.html", context)
-
-
-def _venue_page(venue: Venue, scheme: str) -> HttpResponse:
-    return redirect(f"{reverse('read-venue', args=[venue.pk])}?{urlencode({'scheme': scheme})}")
-
-
-@require_POST
-def owner_link_create(request: HttpRequest, pk: int) -> HttpResponse:
-    venue = get_object_or_404(Venue, pk=pk, dataset__published=True, merged_into=None)
-    scheme = request.POST.get("scheme", DEFAULT_SCHEME)
-    try:
-        create_owner_link(venue, scheme=scheme)
-    except ConflictError as error:
-        messages.error(request, str(error))
-    return _venue_page(venue, scheme)
-
-
-@require_POST
-def owner_link_revoke(request: HttpRequest, pk: int) -> HttpResponse:
-    link = get_object_or_404(OwnerLink.visible(), pk=pk)
-    revoke_owner_link(link)
-    messages.success(request, "Revoked. The link no longer works.")
-    return _venue_page(link.venue, link.scheme)

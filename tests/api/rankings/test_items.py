@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 
 from annotation.models import Dataset, ItemRun, Menu, RankedItem
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from annotation.views.rankings.item_chart import item_chart
 from modeling.items.schemes import ITEM_SCHEMES
 from tests.samples import DEMO_FILE, csv_bytes, csv_rows

@@ -8,7 +8,8 @@ from annotation.models import Dataset, Import, Job, Pair, RankedReview, Review, 
 from annotation.services.datasets import datasets, import_rows, imports
 from annotation.services.errors import ConflictError
 from annotation.services.operations import jobs
-from annotation.services.owners.owners import create_owner_link, latest_rankings
+from annotation.services.owners.links import create_owner_link
+from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.ranking_work import load_reviews
 from modeling.files import preview
 from modeling.files.options import ReadOptions

@@ -14,7 +14,8 @@ from annotation.services.datasets.menus import import_menus, menus_of, save_prop
 from annotation.services.datasets.venues import rename_venue
 from annotation.services.errors import ConflictError
 from annotation.services.operations import bulk
-from annotation.services.owners.owners import create_owner_link, latest_rankings
+from annotation.services.owners.links import create_owner_link
+from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.runs import start_run

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from annotation.views.datasets.upload_forms import answer_value
 from modeling.files import preview
 from tests.steps import work

@@ -8,7 +8,7 @@ from django.urls import reverse
 from annotation.models import Dataset, Review, StoredFile
 from annotation.services.datasets import import_rows
 from annotation.services.datasets.datasets import delete_abandoned_datasets
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from tests.samples import csv_rows
 from tests.steps import streamed, vote_for, work
 from tests.uploads import send

@@ -20,7 +20,7 @@ from annotation.services.datasets.menus import set_menu
 from annotation.services.operations import bulk
 from annotation.services.operations.files import read_stored
 from annotation.services.operations.jobs import cancel_job
-from annotation.services.owners.owners import create_owner_link
+from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.learning import start_learning

@@ -5,7 +5,7 @@ from rest_framework import mixins, serializers, viewsets
 
 from annotation.api.common.strict import StrictSerializer, reference
 from annotation.models import Dataset, OwnerLink
-from annotation.services.owners.owners import create_owner_link, revoke_owner_link
+from annotation.services.owners.links import create_owner_link, revoke_owner_link
 from modeling.schemes import DEFAULT_SCHEME
 
 
