@@ -11,27 +11,15 @@ from functools import partial
 from celery import shared_task, signals
 from django.conf import settings
 from django.db import connection
-from django.utils.module_loading import import_string
 
-from annotation.models import Job
 from annotation.services.datasets import datasets
 from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
+from annotation.services.operations.queues import Task
 from annotation.services.rankings import readings
 from samr_platform import broker
 
 logger = logging.getLogger(__name__)
-
-_WORK = {
-    Job.Task.IMPORT: "datasets.datasets.imports.run_import",
-    Job.Task.TRAIN: "rankings.training.train",
-    Job.Task.CHOOSE_PAIRS: "rankings.pairing.choose_study_pairs",
-    Job.Task.RUN_TRIAL: "rankings.evaluations.run_trial",
-    Job.Task.RANK_ITEMS: "rankings.item_runs.rank_dataset_items",
-    Job.Task.READ_OPINIONS: "rankings.opinion_runs.read_dataset_opinions",
-    Job.Task.CLEAN_UP: "datasets.datasets.clean_up",
-    Job.Task.LEARN: "rankings.learning.learn_scheme",
-}
 
 
 def _give_back_memory() -> None:
@@ -40,16 +28,16 @@ def _give_back_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _task(name: str, work: str) -> Callable[[int], None]:
-    @shared_task(name=name)
+def _celery_task(task: Task) -> Callable[[int], None]:
+    @shared_task(name=task.value)
     def perform(job_id: int) -> None:
-        claims.perform_job(job_id, import_string(f"annotation.services.{work}"))
+        claims.perform_job(job_id, task.work)
         _give_back_memory()
 
     return perform
 
 
-TASKS = {task.value: _task(task.value, work) for task, work in _WORK.items()}
+TASKS = {task.value: _celery_task(task) for task in Task}
 
 
 @shared_task(name=readings.HELP_TO_READ)

@@ -75,12 +75,13 @@ def store(home: str, file: Path) -> tuple[int, str]:
 
     from annotation.models import Dataset, Job
     from annotation.services.datasets.imports import receive_upload
+    from annotation.services.operations.queues import Task
 
     call_command("migrate", verbosity=0)
     upload = receive_upload(
         file_name=file.name, content=file.read_bytes(), dataset=Dataset.visible().first()
     )
-    upload.job = Job.objects.create(task=Job.Task.IMPORT)
+    upload.job = Job.objects.create(task=Task.IMPORT)
     upload.save()
     return upload.job.pk, str(connection.settings_dict["NAME"])
 

@@ -21,6 +21,7 @@ from annotation.models import Dataset, Job
 from annotation.services.accounts.access import admin_user
 from annotation.services.datasets.datasets import clean_up, delete_dataset
 from annotation.services.operations.claims import perform_job
+from annotation.services.operations.queues import Task
 from tests.routes import addresses
 
 _PAGE_TARGET, _EXPORT_TARGET = 200, 1000  # ms
@@ -121,11 +122,11 @@ def time_routes(pattern: str, most: int) -> None:
 
 def time_deletion(dataset: Dataset) -> None:
     """Meanwhile a small write stands in for a vote, which waits for the same lock."""
-    job = Job.objects.create(task=Job.Task.LEARN, status=Job.Status.FINISHED)
+    job = Job.objects.create(task=Task.LEARN, status=Job.Status.FINISHED)
 
     def delete() -> None:
         delete_dataset(dataset)
-        for cleaning in Job.objects.filter(task=Job.Task.CLEAN_UP):
+        for cleaning in Job.objects.filter(task=Task.CLEAN_UP):
             perform_job(cleaning.pk, clean_up)
 
     deletion = threading.Thread(target=delete)

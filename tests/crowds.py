@@ -3,12 +3,13 @@
 import numpy as np
 
 from annotation.models import Annotator, Job, Pair, Review, Study, Venue, Vote
+from annotation.services.operations.queues import Task
 
 
 def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fields):
     """A pair gets `each` votes, and its earlier scheme wins `lead` of those that are decided."""
     random, review = np.random.default_rng(0), Review.objects.first()
-    job = Job.objects.create(task=Job.Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
+    job = Job.objects.create(task=Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
     fields = {"name": "Crowd", "status": "open", "pair_count": pairs} | fields
     study = Study.objects.create(run=run, job=job, schemes=schemes, simulated=True, **fields)
     invitation = study.invitations.create()

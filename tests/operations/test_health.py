@@ -15,6 +15,7 @@ from django.utils import timezone
 from annotation.models import Job, Pulse
 from annotation.services.operations import claims
 from annotation.services.operations.health import beat
+from annotation.services.operations.queues import Task
 from samr_platform import broker
 from samr_platform.address import Address
 from tests.processes.product import Product, eventually
@@ -29,7 +30,7 @@ def health(client, *names):
 
 def test_health_needs_no_login_or_known_host_and_notices_a_job_that_nobody_tends(db, client):
     assert health(client) == (200, "ok")
-    Job.objects.create(task=Job.Task.TRAIN, sent_at=LONG_AGO)
+    Job.objects.create(task=Task.TRAIN, sent_at=LONG_AGO)
 
     assert health(client, "jobs") == (200, "degraded", "stalled")
 
@@ -68,7 +69,7 @@ def test_a_database_that_only_reads_is_down(transactional_db, client):
 @pytest.mark.parametrize(("step", "status"), [(0, "failed"), (0.001, "running")])
 def test_a_job_is_hung_once_it_gets_no_further(transactional_db, settings, step, status):
     settings.SAMR_JOB_TIMEOUT = 0.5
-    job, over = Job.objects.create(task=Job.Task.TRAIN), threading.Event()
+    job, over = Job.objects.create(task=Task.TRAIN), threading.Event()
 
     def work(claim):
         for turn in range(30):

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annotation.models import Job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from modeling.common.settings import ItemSettings, MixSettings, RankSettings
@@ -32,7 +33,7 @@ def test_the_button_leads_to_no_other_site(admin, queued_run):
     assert admin.get(button).status_code == 405
 
 
-@pytest.mark.parametrize("task", Job.Task.values)
+@pytest.mark.parametrize("task", list(Task))
 def test_the_api_lists_and_retries_a_failed_job_of_any_kind(api, task):
     job = Job.objects.create(task=task, status="failed", attempts=3)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django_filters.rest_framework import ChoiceFilter, FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, viewsets
 from rest_framework.decorators import action
@@ -13,6 +14,7 @@ from annotation.api.common.strict import StrictSerializer
 from annotation.models import Job
 from annotation.services.errors import ConflictError
 from annotation.services.operations.jobs import cancel_job, retry_job
+from annotation.services.operations.queues import Task
 
 
 def finished(subjects: QuerySet[Any], pk: str, rows: str) -> Any:
@@ -68,12 +70,20 @@ class AnyJobSerializer(serializers.ModelSerializer[Job]):
         fields += ["started_at", "ended_at"]
 
 
+class JobFilter(FilterSet):
+    task = ChoiceFilter(choices=[(task.value, task.value) for task in Task])
+
+    class Meta:
+        model = Job
+        fields = ["status", "task"]
+
+
 class JobViewSet(Retryable, viewsets.ReadOnlyModelViewSet[Job]):
     """The workers' jobs of every kind, newest first."""
 
     queryset = Job.objects.order_by("-pk")
     serializer_class = AnyJobSerializer
-    filterset_fields = ["status", "task"]
+    filterset_class = JobFilter
 
     def start_again(self, subject: Job) -> None:
         retry_job(subject)

@@ -4,16 +4,6 @@ from django.db import models
 class Job(models.Model):
     """Work for a worker. This row is the truth; a broker message only says to look at it."""
 
-    class Task(models.TextChoices):
-        TRAIN = "samr.train"
-        CHOOSE_PAIRS = "samr.choose_pairs"
-        RUN_TRIAL = "samr.run_trial"
-        RANK_ITEMS = "samr.rank_items"
-        READ_OPINIONS = "samr.read_opinions"
-        IMPORT = "samr.import"
-        LEARN = "samr.learn"
-        CLEAN_UP = "samr.clean_up"
-
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -23,7 +13,7 @@ class Job(models.Model):
 
     ACTIVE = (Status.QUEUED, Status.RUNNING)
 
-    task = models.CharField(max_length=40, choices=Task)
+    task = models.CharField(max_length=40)  # see services/operations/queues.py
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     progress = models.FloatField(default=0)
     message = models.TextField(default="Waiting for a worker")

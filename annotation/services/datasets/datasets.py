@@ -35,6 +35,7 @@ from annotation.services.operations.bulk import Batch, are_few, delete_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import delete_files, store_file
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.deletions import deleted_runs, remove_deleted_runs
 from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ReadOptions
@@ -109,7 +110,7 @@ def delete_dataset(dataset: Dataset) -> None:
     if are_few(_bulk_of(dataset)):
         _remove(dataset)
     else:
-        queue_job(Job.Task.CLEAN_UP)
+        queue_job(Task.CLEAN_UP)
 
 
 def _remove(dataset: Dataset, batch: Batch = transaction.atomic) -> None:
@@ -128,7 +129,7 @@ def abandon_draft(source: Import) -> None:
     if are_few(bulk_of(source)):
         discard_drafts(draft)
     else:
-        queue_job(Job.Task.CLEAN_UP)
+        queue_job(Task.CLEAN_UP)
 
 
 def clean_up(claim: Claim) -> None:
@@ -184,6 +185,6 @@ def _resume_clean_up() -> None:
     """After a job that failed, or a request that was killed while it removed rows."""
     left = Dataset.objects.filter(deleted=True), Import.everything.filter(undone=True)
     lately = Q(status=Job.Status.FAILED, ended_at__gt=timezone.now() - _PATIENCE)
-    jobs = Job.objects.filter(lately | Q(status__in=Job.ACTIVE), task=Job.Task.CLEAN_UP)
+    jobs = Job.objects.filter(lately | Q(status__in=Job.ACTIVE), task=Task.CLEAN_UP)
     if (any(rows.exists() for rows in left) or deleted_runs()) and not jobs.exists():
-        queue_job(Job.Task.CLEAN_UP)
+        queue_job(Task.CLEAN_UP)

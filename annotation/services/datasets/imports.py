@@ -19,6 +19,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim, ClaimLostError, perform_job
 from annotation.services.operations.files import opened_file, store_file
 from annotation.services.operations.jobs import cancel_job, queue_job, retry_job
+from annotation.services.operations.queues import Task
 from modeling.common.errors import InputError
 from modeling.files.files import Content
 from modeling.files.options import ReadOptions
@@ -109,7 +110,7 @@ def start_import(
         rivals = Upload.objects.filter(dataset=upload.dataset, job__status__in=Job.ACTIVE)
         if not dry_run and rivals.filter(dry_run=False).exclude(pk=upload.pk).exists():
             raise ConflictError(BUSY)
-        task = Job.Task.IMPORT
+        task = Task.IMPORT
         job = Job.objects.create(task=task, sent_at=timezone.now()) if small else queue_job(task)
         same = Upload.objects.filter(pk=upload.pk, job=upload.job, file__isnull=False)
         changes = {"options": asdict(options), "answers": asdict(answers), "dry_run": dry_run}

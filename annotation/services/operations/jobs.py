@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotation.models import Job
 from annotation.services.errors import ConflictError
-from annotation.services.operations.queues import length_of, queue_name
+from annotation.services.operations.queues import Task, length_of, queue_name
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ REQUEUED: dict[str, object] = {
 }
 
 
-def queue_job(task: Job.Task) -> Job:
+def queue_job(task: Task) -> Job:
     """Call inside the transaction that creates the job's subject."""
     job = Job.objects.create(task=task, sent_at=timezone.now())
     transaction.on_commit(lambda: _send(job))

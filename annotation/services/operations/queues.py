@@ -1,7 +1,15 @@
-"""Short and long jobs have a queue and a worker each, so a short one never waits behind a long."""
+"""The kinds of job, and the queue that each goes to.
+
+Short and long jobs have a queue and a worker each, so a short one never waits behind a long.
+"""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Self
 
 from django.conf import settings
 from django.db.models import Count
+from django.utils.module_loading import import_string
 
 from annotation.models import ItemRun, Job, OpinionRun, Run
 from modeling.common.errors import InputError
@@ -16,40 +24,74 @@ _SHORT_ENCODED_REVIEWS = 500  # where a scheme encodes them all
 _SHORT_IMPORT_CHUNKS = 10  # of a megabyte
 
 
-def queue_name(length: str) -> str:
-    return f"{settings.CELERY_TASK_DEFAULT_QUEUE}-{length}"
+def _small_upload(job: Job) -> bool:
+    stored = Job.objects.filter(pk=job.pk).aggregate(chunks=Count("upload__file__chunks"))
+    return stored["chunks"] <= _SHORT_IMPORT_CHUNKS
 
 
-def length_of(job: Job) -> str:
-    match job.task:
-        case Job.Task.CHOOSE_PAIRS:
-            short = True
-        case Job.Task.IMPORT:
-            stored = Job.objects.filter(pk=job.pk).aggregate(chunks=Count("upload__file__chunks"))
-            short = stored["chunks"] <= _SHORT_IMPORT_CHUNKS
-        case Job.Task.TRAIN:
-            short = any(map(_is_small_run, Run.objects.filter(job=job).select_related("dataset")))
-        case Job.Task.RANK_ITEMS:
-            small = ItemRun.objects.filter(
-                job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS
-            )
-            short = any("embedding" not in run.schemes for run in small)
-        case Job.Task.READ_OPINIONS:
-            short = OpinionRun.objects.filter(
-                job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS
-            ).exists()
-        case _:
-            short = False
-    return SHORT if short else LONG
-
-
-def _is_small_run(run: Run) -> bool:
+def _small_run(job: Job) -> bool:
+    run = Run.objects.filter(job=job).select_related("dataset").first()
+    if run is None:
+        return False
     reviews = run.dataset.review_count
     effort = max(1, run.topics * run.rounds / (RankSettings.topics * RankSettings.rounds))
     encodes_all = any(name in SLOW_SCHEMES for name in run.schemes)
     return reviews * effort <= _SHORT_RUN_REVIEWS and (
         not encodes_all or reviews <= _SHORT_ENCODED_REVIEWS
     )
+
+
+def _small_item_run(job: Job) -> bool:
+    small = ItemRun.objects.filter(job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS)
+    return any("embedding" not in run.schemes for run in small)
+
+
+def _small_opinion_run(job: Job) -> bool:
+    runs = OpinionRun.objects.filter(job=job, dataset__review_count__lte=_SHORT_ENCODED_REVIEWS)
+    return runs.exists()
+
+
+class Task(StrEnum):
+    """A kind of job: its stored name, the service that does it, and when it is short."""
+
+    IMPORT = "samr.import", "datasets.imports.run_import", _small_upload
+    CLEAN_UP = "samr.clean_up", "datasets.datasets.clean_up"
+    TRAIN = "samr.train", "rankings.training.train", _small_run
+    RUN_TRIAL = "samr.run_trial", "rankings.evaluations.run_trial"
+    RANK_ITEMS = "samr.rank_items", "rankings.item_runs.rank_dataset_items", _small_item_run
+    READ_OPINIONS = (
+        "samr.read_opinions",
+        "rankings.opinion_runs.read_dataset_opinions",
+        _small_opinion_run,
+    )
+    LEARN = "samr.learn", "rankings.learning.learn_scheme"
+    CHOOSE_PAIRS = "samr.choose_pairs", "rankings.pairing.choose_study_pairs", True
+
+    _service: str
+    _short: bool | Callable[[Job], bool]
+
+    def __new__(
+        cls, name: str, service: str = "", short: bool | Callable[[Job], bool] = False
+    ) -> Self:
+        task = str.__new__(cls, name)
+        task._value_, task._service, task._short = name, service, short
+        return task
+
+    @property
+    def work(self) -> Callable[..., None]:
+        """Imported late, so that web processes never load what only a worker needs."""
+        return import_string(f"annotation.services.{self._service}")
+
+    def is_short(self, job: Job) -> bool:
+        return self._short(job) if callable(self._short) else self._short
+
+
+def length_of(job: Job) -> str:
+    return SHORT if Task(job.task).is_short(job) else LONG
+
+
+def queue_name(length: str) -> str:
+    return f"{settings.CELERY_TASK_DEFAULT_QUEUE}-{length}"
 
 
 def prepare_queues() -> None:

@@ -24,6 +24,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import Batch, are_few, delete_rows
 from annotation.services.operations.files import delete_files
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 
 AnyRun = Run | ItemRun | OpinionRun
 Deletable = AnyRun | Evaluation | OutsideScores | LearnedScheme
@@ -93,7 +94,7 @@ def delete(subject: Deletable) -> None:
             case OutsideScores():
                 row.delete()
     if isinstance(subject, AnyRun) and not are_few([_rows_of(subject)]):
-        queue_job(Job.Task.CLEAN_UP)
+        queue_job(Task.CLEAN_UP)
     else:
         _remove_remains(subject, transaction.atomic)
 

@@ -14,6 +14,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import read_stored, store_file
 from annotation.services.operations.jobs import cancel_job, queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews, work_fields
 from annotation.services.rankings.readings import reader_of
 from annotation.services.rankings.schemes import chosen_schemes, schemes_of, usual_schemes
@@ -51,7 +52,7 @@ def start_evaluation(
     with transaction.atomic():
         evaluation.save()
         for number in range(evaluation.trials_left):
-            evaluation.trials.create(number=number, job=queue_job(Job.Task.RUN_TRIAL))
+            evaluation.trials.create(number=number, job=queue_job(Task.RUN_TRIAL))
     return evaluation
 
 

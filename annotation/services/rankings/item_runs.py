@@ -12,6 +12,7 @@ from annotation.services.operations.bulk import delete_rows, insert_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import read_stored, store_file
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.common.errors import InputError
@@ -56,7 +57,7 @@ def _queue(
     with transaction.atomic():
         return dataset.item_runs.create(
             last_import=dataset.imports.latest("pk"),
-            job=queue_job(Job.Task.RANK_ITEMS),
+            job=queue_job(Task.RANK_ITEMS),
             schemes=names,
             truth_file=file,
             **asdict(settings) | {"positive_words": None if words is None else sorted(words)},

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from annotation.models import Annotator, Dataset, Job, LearnedScheme, Study, Vote
+from annotation.models import Annotator, Dataset, LearnedScheme, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.common.errors import InputError
@@ -58,7 +59,7 @@ def _supply_at(revisions: tuple[object, ...]) -> list[dict[str, Any]]:
 def start_learning(*, simulated: bool = False, invented: bool = False) -> LearnedScheme:
     if not usable_votes(simulated=simulated, invented=invented).exists():
         raise ConflictError(_no_votes(simulated, invented))
-    job = queue_job(Job.Task.LEARN)
+    job = queue_job(Task.LEARN)
     return LearnedScheme.objects.create(job=job, simulated=simulated, invented=invented)
 
 

@@ -2,11 +2,12 @@
 
 from django.db import transaction
 
-from annotation.models import Dataset, Job, Opinion, OpinionRun
+from annotation.models import Dataset, Opinion, OpinionRun
 from annotation.services.datasets.menus import menus_of
 from annotation.services.operations.bulk import delete_rows, insert_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.items.opinions import OPINION_COLUMNS, OpinionRows
@@ -15,7 +16,7 @@ from modeling.items.opinions import OPINION_COLUMNS, OpinionRows
 def start_opinion_run(dataset: Dataset) -> OpinionRun:
     with transaction.atomic():
         return dataset.opinion_runs.create(
-            last_import=dataset.imports.latest("pk"), job=queue_job(Job.Task.READ_OPINIONS)
+            last_import=dataset.imports.latest("pk"), job=queue_job(Task.READ_OPINIONS)
         )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from annotation.models import Dataset, Job, Run, Topic
+from annotation.models import Dataset, Run, Topic
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import work_fields
 from annotation.services.rankings.schemes import schemes_of, usual_schemes
 from modeling.common.settings import RankSettings
@@ -18,7 +19,7 @@ def start_run(
     if schemes is None:
         schemes = usual_schemes(schemes_of(dataset))
     fields = work_fields(dataset, schemes, settings)
-    return Run.objects.create(job=queue_job(Job.Task.TRAIN), **fields)
+    return Run.objects.create(job=queue_job(Task.TRAIN), **fields)
 
 
 def latest_run_with(dataset: Dataset, scheme: str) -> Run | None:

@@ -11,6 +11,7 @@ from annotation.models import Job, LearnedScheme, Run, Study, StudyEvent
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import delete_rows
 from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
 from annotation.services.studies.voting.endings import check_codes
 from annotation.services.studies.voting.places import end_everyone
 from annotation.services.studies.voting.sql import study_locked
@@ -52,7 +53,7 @@ def create_study(
         **options,
     )
     _check_design(study)
-    study.job = queue_job(Job.Task.CHOOSE_PAIRS)
+    study.job = queue_job(Task.CHOOSE_PAIRS)
     study.save()
     study.invitations.create()
     return study

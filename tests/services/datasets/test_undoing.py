@@ -14,6 +14,7 @@ from annotation.services.datasets.menus import import_menus, menus_of, save_prop
 from annotation.services.datasets.venues import rename_venue
 from annotation.services.errors import ConflictError
 from annotation.services.operations import bulk
+from annotation.services.operations.queues import Task
 from annotation.services.owners.links import create_owner_link
 from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.item_runs import start_item_run
@@ -230,7 +231,7 @@ def test_a_large_dataset_is_hidden_at_once_and_removed_by_a_worker(study, all_is
     datasets.delete_dataset(study.run.dataset)
     assert (Dataset.visible().count(), Review.everything.count()) == (0, 170)
 
-    Job.objects.filter(task=Job.Task.CLEAN_UP).delete()  # as if its request had been killed
+    Job.objects.filter(task=Task.CLEAN_UP).delete()  # as if its request had been killed
     datasets.delete_abandoned_datasets()
     work()
 

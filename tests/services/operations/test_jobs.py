@@ -8,6 +8,7 @@ from annotation.models import Job, RankedReview, Ranking, StoredFile
 from annotation.services.errors import ConflictError
 from annotation.services.operations import claims, jobs, queues
 from annotation.services.operations.files import store_file
+from annotation.services.operations.queues import Task
 from annotation.services.rankings import training
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
@@ -190,6 +191,6 @@ def test_a_run_is_short_or_long_by_its_size(dataset, reviews, settings, schemes,
 @pytest.mark.parametrize(("megabytes", "length"), [(10, "short"), (11, "long")])
 def test_an_import_is_short_or_long_by_its_file(dataset, megabytes, length):
     file = store_file(dataset, "more.csv", bytes(megabytes * 2**20))
-    upload = dataset.uploads.create(file=file, job=jobs.queue_job(Job.Task.IMPORT))
+    upload = dataset.uploads.create(file=file, job=jobs.queue_job(Task.IMPORT))
 
     assert queues.length_of(upload.job) == length

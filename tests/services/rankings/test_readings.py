@@ -7,6 +7,7 @@ from django.apps import apps
 from annotation import tasks
 from annotation.models import Job, LearnedScheme, Reading, Run
 from annotation.services.datasets.datasets import delete_dataset
+from annotation.services.operations.queues import Task
 from annotation.services.rankings import readings
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
@@ -86,7 +87,7 @@ def test_a_late_helper_does_nothing(dataset, skimmed):
 @pytest.mark.parametrize(("sign", "tone"), [(1, "positive"), (-1, "negative")])
 def test_a_taste_of_release_0_2_0_still_favours_what_it_did(dataset, sign, tone):
     for_praise = (sign * 6 * np.eye(169)[0]).tolist()
-    job = Job.objects.create(task=Job.Task.LEARN, status=Job.Status.FINISHED)
+    job = Job.objects.create(task=Task.LEARN, status=Job.Status.FINISHED)
     scheme = LearnedScheme.objects.create(job=job, taste={"slope": 0.05, "weights": for_praise})
 
     import_module("annotation.migrations.0017_carry_tastes_over").carry_over(apps, None)

@@ -20,6 +20,7 @@ from annotation.services.datasets.menus import set_menu
 from annotation.services.operations import bulk
 from annotation.services.operations.files import read_stored
 from annotation.services.operations.jobs import cancel_job
+from annotation.services.operations.queues import Task
 from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
@@ -89,7 +90,7 @@ def test_large_runs_vanish_at_once_and_a_worker_removes_them(api, run, item_run,
     assert api.get("/api/v1/topics/").json()["results"] == []
     assert RankedReview.objects.exists()
 
-    Job.objects.filter(task=Job.Task.CLEAN_UP).delete()  # as if the request had been killed
+    Job.objects.filter(task=Task.CLEAN_UP).delete()  # as if the request had been killed
     delete_abandoned_datasets()
     work()
 
