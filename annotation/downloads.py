@@ -6,9 +6,7 @@ from itertools import chain
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from modeling.files.writing import WRITERS, Row
-
-CONTENT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
+from modeling.files.writing import FORMATS, Row
 
 
 def download(chunks: Iterable[str | bytes], name: str, content_type: str) -> StreamingHttpResponse:
@@ -21,7 +19,6 @@ def download(chunks: Iterable[str | bytes], name: str, content_type: str) -> Str
 def table_download(
     name: str, extension: str, columns: Sequence[str], rows: Iterable[Row], *, excel: bool
 ) -> StreamingHttpResponse:
-    # Excel reads UTF-8 only after a byte order mark, which trips up scripts.
-    mark = ["\ufeff"] if excel and extension == "csv" else []
-    chunks = chain(mark, WRITERS[extension](columns, rows))
-    return download(chunks, f"{name}.{extension}", f"{CONTENT_TYPES[extension]}; charset=utf-8")
+    kind = FORMATS[extension]
+    chunks = chain([kind.mark_for_excel if excel else ""], kind.chunks(columns, rows))
+    return download(chunks, f"{name}.{extension}", f"{kind.content_type}; charset=utf-8")

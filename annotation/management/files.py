@@ -8,9 +8,9 @@ from pathlib import Path
 from modeling.common.errors import InputError
 from modeling.files.archives import may_hold_table, packed
 from modeling.files.files import read_limited, text_of
+from modeling.files.writing import EXTENSIONS, FORMATS, Format, format_named_by
 from modeling.text.words import word_list
 
-_FORMAT_OF_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _MISLEADING_SUFFIXES = {".gz", ".json", ".parquet", ".tsv", ".xls", ".xlsx", ".zip"}
 
 
@@ -35,10 +35,12 @@ def read_words(path: str) -> frozenset[str]:
     return word_list([text_of(content)] if content else [])
 
 
-def check_output(output: Path | None, *, sources: Sequence[str], chosen_format: str | None) -> str:
+def check_output(
+    output: Path | None, *, sources: Sequence[str], chosen_format: str | None
+) -> Format:
     """Refuse a bad destination before the work starts. Returns the format to write."""
     if output is None:
-        return chosen_format or "csv"
+        return FORMATS[chosen_format or "csv"]
     if output.is_dir():
         raise InputError(f"Cannot write {output}: it is a folder.")
     if not output.parent.is_dir():
@@ -48,9 +50,10 @@ def check_output(output: Path | None, *, sources: Sequence[str], chosen_format: 
     if any(one != "-" and Path(one).resolve() in output.resolve().parents for one in sources):
         raise InputError(f"{output} is in the input folder, so the next run would read it too.")
     suffix = output.suffix.lower()
-    if suffix in _MISLEADING_SUFFIXES and not chosen_format:
-        raise InputError(f"Cannot write {suffix} files. End --output with .csv or .jsonl.")
-    return chosen_format or _FORMAT_OF_SUFFIX.get(suffix, "csv")
+    named = chosen_format or format_named_by(suffix)
+    if suffix in _MISLEADING_SUFFIXES and not named:
+        raise InputError(f"Cannot write {suffix} files. End --output with {EXTENSIONS}.")
+    return FORMATS[named or "csv"]
 
 
 def write_output(output: Path | None, chunks: Iterable[str]) -> None:

@@ -18,7 +18,7 @@ from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.files.numbers import read_scores
 from modeling.files.options import DATE_ORDERS, RATING_SCALES
 from modeling.files.reviews import Review, read_reviews
-from modeling.files.writing import WRITERS, Row
+from modeling.files.writing import EXTENSIONS, FORMATS, Row
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.outside import check_scheme_name, outside_scheme
@@ -50,8 +50,8 @@ def _stop_words(choice: str) -> frozenset[str] | None:
 
 
 def add_output_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--output", type=Path, help="A .csv or .jsonl file. Default: stdout.")
-    parser.add_argument("--format", choices=WRITERS, help="Default: as --output ends, or csv.")
+    parser.add_argument("--output", type=Path, help=f"A {EXTENSIONS} file. Default: stdout.")
+    parser.add_argument("--format", choices=FORMATS, help="Default: as --output ends, or csv.")
 
 
 class ReadingCommand(SamrCommand):
@@ -80,7 +80,7 @@ class ReadingCommand(SamrCommand):
     def reviews(self, options: dict[str, Any]) -> list[Review]:
         self._each_step = options["progress"]
         file, rejects = options["file"], options["rejects"]
-        write = WRITERS[check_output(rejects, sources=[file], chosen_format=None)]
+        write = check_output(rejects, sources=[file], chosen_format=None).chunks
         parsed = read_with(
             read_reviews,
             file,
@@ -162,7 +162,7 @@ class RankingCommand(ReviewsCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         file, output = options["file"], options["output"]
-        write = WRITERS[check_output(output, sources=[file], chosen_format=options["format"])]
+        write = check_output(output, sources=[file], chosen_format=options["format"]).chunks
         schemes, settings = (
             self.schemes(options, self.scheme_names(options)),
             self.settings(options),

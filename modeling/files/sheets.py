@@ -11,7 +11,7 @@ from modeling.common.progress import Progress, ignore_progress
 from modeling.files.accounts import REJECTED, Origin, Skipped
 from modeling.files.columns import Column, Spool
 from modeling.files.fields import Wanted
-from modeling.files.spreadsheet import unguard
+from modeling.files.writing import unguard
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5000

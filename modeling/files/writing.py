@@ -1,69 +1,77 @@
-"""Rows to CSV or JSON Lines, a chunk at a time so that callers can stream them."""
+"""Rows to the export formats, a chunk at a time so that callers can stream them.
 
-import json
+A format that is added to `FORMATS` appears in the commands, the pages and the API.
+"""
+
+import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
-from math import isfinite
-from types import NoneType
-from typing import Any
+from types import SimpleNamespace
+
+import msgspec
 
 from modeling.common.batches import batched
-from modeling.files.spreadsheet import guard
 
 Row = Sequence[object]
 _ROWS_PER_CHUNK = 1000
+_NEEDS_GUARD = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+# Some readers end a line at these, and JSON need not escape them.
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
-def _csv_cell(value: object) -> str:
-    # The csv module copies each character twice, which took longer than everything else here.
-    if type(value) is not str:
-        return "" if value is None else str(value)
-    text = guard(value)
-    # Semicolons and tabs are quoted too, or a spreadsheet that splits on them could find a formula.
-    if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
+def guard(cell: str) -> str:
+    """Keeps text from running as a formula in a spreadsheet, with a leading apostrophe.
+
+    A cell that already looks guarded gains one too, so that `unguard` gives every text back.
+    """
+    return f"'{cell}" if not cell[:1].isalnum() and _NEEDS_GUARD.match(cell) else cell
 
 
-_encode = json.JSONEncoder(allow_nan=False).encode
-
-
-def _json_cell(value: object) -> str:
-    # ASCII escapes keep U+2028 and its like from splitting a record in line-based readers.
-    if type(value) is int or (type(value) is float and isfinite(value)):
-        return repr(value)
-    return _encode(value)
-
-
-def _written(rows: list[Row], cell: Callable[[object], str]) -> Iterator[tuple[str, ...]]:
-    """A column at a time, as most columns repeat a few values, and each is written once."""
-
-    def column(values: tuple[Any, ...]) -> Iterator[str]:
-        kinds = set(map(type, values))
-        if kinds == {int} or (kinds == {float} and isfinite(sum(values))):
-            return map(str, values)
-        # Equal numbers of different types are written differently.
-        if not kinds <= {str, bool, NoneType}:
-            return map(cell, values)
-        return map({value: cell(value) for value in set(values)}.__getitem__, values)
-
-    return zip(*map(column, zip(*rows, strict=True)), strict=True)
+def unguard(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _NEEDS_GUARD.match(cell) else cell
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    header: list[Row] = [columns]
-    for batch in chain([header], batched(rows, _ROWS_PER_CHUNK)):
-        yield "\r\n".join(map(",".join, _written(batch, _csv_cell))) + "\r\n"
+    lines: list[str] = []
+    # A cell is quoted if it has a character of the terminator. Semicolons and tabs must be, or a
+    # spreadsheet that splits on them too could find a formula.
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n;\t")
+    for batch in batched(chain([columns], rows), _ROWS_PER_CHUNK):
+        writer.writerows(
+            [guard(one) if isinstance(one, str) else one for one in row] for row in batch
+        )
+        yield "".join(line.removesuffix(";\t") for line in lines)
+        lines.clear()
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    members = (_encode(name).replace("%", "%%") + ": %s" for name in columns)
-    line = "{" + ", ".join(members) + "}\n"
+    encoder = msgspec.json.Encoder(enc_hook=lambda numpy_scalar: numpy_scalar.item())
     for batch in batched(rows, _ROWS_PER_CHUNK):
-        yield "".join(map(line.__mod__, _written(batch, _json_cell)))
+        lines = encoder.encode_lines([dict(zip(columns, row, strict=True)) for row in batch])
+        yield _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", lines.decode())
 
 
-WRITERS: Mapping[str, Callable[[Sequence[str], Iterable[Row]], Iterator[str]]] = {
-    "csv": csv_chunks,
-    "jsonl": jsonl_chunks,
+@dataclass(frozen=True)
+class Format:
+    label: str
+    content_type: str
+    chunks: Callable[[Sequence[str], Iterable[Row]], Iterator[str]]
+    other_extensions: tuple[str, ...] = ()
+    # Excel reads UTF-8 only after a byte order mark, which trips up scripts.
+    mark_for_excel: str = ""
+
+
+# By extension.
+FORMATS: Mapping[str, Format] = {
+    "csv": Format("CSV", "text/csv", csv_chunks, mark_for_excel="\ufeff"),
+    "jsonl": Format("JSON Lines", "application/jsonl", jsonl_chunks, ("ndjson",)),
 }
+EXTENSIONS = " or ".join(f".{extension}" for extension in FORMATS)  # for messages
+
+
+def format_named_by(suffix: str) -> str | None:
+    extension = suffix.lower().removeprefix(".")
+    named = (name for name, one in FORMATS.items() if extension in (name, *one.other_extensions))
+    return next(named, None)

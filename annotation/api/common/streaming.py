@@ -16,10 +16,10 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 
-from annotation.downloads import CONTENT_TYPES, download, table_download
+from annotation.downloads import download, table_download
 from annotation.models import StoredFile
 from annotation.services.operations.files import stream_file
-from modeling.files.writing import WRITERS, Row
+from modeling.files.writing import FORMATS, Row
 
 _ROWS_A_FETCH = 2000
 BINARY_RESPONSE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
@@ -46,10 +46,10 @@ class Export(GenericAPIView[Any]):
     @extend_schema(
         filters=True,
         parameters=[
-            OpenApiParameter("extension", location="path", enum=list(WRITERS)),
+            OpenApiParameter("extension", location="path", enum=list(FORMATS)),
             OpenApiParameter("excel", bool, description="Start a CSV with a byte order mark."),
         ],
-        responses={(200, kind): OpenApiTypes.STR for kind in CONTENT_TYPES.values()},
+        responses={(200, kind.content_type): OpenApiTypes.STR for kind in FORMATS.values()},
     )
     def get(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         fields = self.get_serializer().fields  # type: ignore[attr-defined]

@@ -13,7 +13,6 @@ from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
 from modeling.evaluation.items import evaluate_items
 from modeling.files.items import read_truth
-from modeling.files.writing import WRITERS
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
@@ -45,8 +44,8 @@ class Command(MenuCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         sources = [options[name] for name in ("file", "menu", "truth") if options[name]]
         output, menu_output = options["output"], options["save_menu"]
-        write = WRITERS[check_output(output, sources=sources, chosen_format=options["format"])]
-        write_menu = WRITERS[check_output(menu_output, sources=sources, chosen_format=None)]
+        write = check_output(output, sources=sources, chosen_format=options["format"]).chunks
+        write_menu = check_output(menu_output, sources=sources, chosen_format=None).chunks
         if output and menu_output and output.resolve() == menu_output.resolve():
             raise InputError("--output and --save-menu name the same file.")
         if options["json"] and not options["truth"]:

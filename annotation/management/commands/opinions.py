@@ -2,7 +2,6 @@ from typing import Any
 
 from annotation.management.files import check_output, write_output
 from annotation.management.menus import MenuCommand
-from modeling.files.writing import WRITERS
 from modeling.items.opinions import OPINION_COLUMNS, OpinionRows
 from modeling.reader.reading import Reader
 
@@ -12,7 +11,7 @@ class Command(MenuCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         sources, output = list(filter(None, (options["file"], options["menu"]))), options["output"]
-        write = WRITERS[check_output(output, sources=sources, chosen_format=options["format"])]
+        write = check_output(output, sources=sources, chosen_format=options["format"]).chunks
         reviews = self.reviews(options)
         rows = OpinionRows(reviews, self.menus(options, reviews), Reader(), self.show_progress)
         write_output(output, write(OPINION_COLUMNS, rows))

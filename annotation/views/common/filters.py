@@ -3,6 +3,7 @@
 from django import template
 
 from modeling.common import phrasing
+from modeling.files.writing import FORMATS
 from modeling.items.schemes import ITEM_SCHEMES
 from modeling.reader.answers import INCIDENT_LABELS, REASON_LABELS
 from modeling.schemes import label_of
@@ -15,6 +16,7 @@ register.filter("percent", phrasing.percent)
 register.filter("decimal", phrasing.decimal)
 register.filter("p_value", phrasing.p_value)
 register.filter("scheme_label", label_of)
+register.simple_tag(lambda: FORMATS.items(), name="export_formats")
 
 
 @register.filter

@@ -17,7 +17,7 @@ from modeling.files.numbers import read_scores
 from modeling.files.options import ReadOptions
 from modeling.files.reviews import Review, Venue, read_reviews, venues_of
 from modeling.files.votes import read_votes
-from modeling.files.writing import WRITERS
+from modeling.files.writing import FORMATS
 from tests.exports import ods_bytes, parquet_bytes, xls_bytes, xlsx_bytes, zip_bytes
 from tests.samples import csv_bytes, csv_rows
 
@@ -83,7 +83,7 @@ SAVED_FORMS = {
     "two files with marks joined": b"".join(
         csv_bytes(part, encoding="utf-8-sig") for part in (REVIEWS[:1], REVIEWS[1:])
     ),
-    "json lines": "".join(WRITERS["jsonl"](Review._fields, REVIEWS)).encode(),
+    "json lines": "".join(FORMATS["jsonl"].chunks(Review._fields, REVIEWS)).encode(),
 }
 
 
@@ -321,10 +321,10 @@ def test_branches_stay_apart_and_a_blank_id_follows_its_name():
     ]
 
 
-@pytest.mark.parametrize("format", WRITERS)
+@pytest.mark.parametrize("format", FORMATS)
 @given(text=st.text("=+-@'\" \t\r\n,;aé🙂\u2028", min_size=1).filter(str.strip))
 def test_any_text_comes_back_from_an_export_unchanged(format, text):
-    content = "".join(WRITERS[format](["review_id", "text"], [("-1", text)])).encode()
+    content = "".join(FORMATS[format].chunks(["review_id", "text"], [("-1", text)])).encode()
 
     (review,) = read_reviews(content).reviews
 
@@ -333,7 +333,7 @@ def test_any_text_comes_back_from_an_export_unchanged(format, text):
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "\r=1"])
 def test_csv_guards_formulas_and_leaves_numbers_alone(text):
-    content = "".join(WRITERS["csv"](["text", "score"], [(text, -1.5)])).encode()
+    content = "".join(FORMATS["csv"].chunks(["text", "score"], [(text, -1.5)])).encode()
 
     assert csv_rows(content) == [{"text": f"'{text}", "score": "-1.5"}]
 
