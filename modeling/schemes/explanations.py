@@ -21,7 +21,7 @@ class Explanations:
     # review.text[start:end] is the passage behind the score; both are 0 for the whole text.
     start: Ints
     end: Ints
-    # Whether the owner should read it at all. A venue may have no such review.
+    # Whether it stands out. Never cut to a few, or some period's only one would pass for routine.
     notable: NDArray[np.bool_]
     incident: Ints  # a place in INCIDENT_NAMES
     unread: NDArray[np.bool_]  # it is in a language that the reader does not know

@@ -30,7 +30,7 @@ class RankedReviewSerializer(serializers.Serializer[RankedReview]):
     reasons = serializers.CharField(help_text="Separated by spaces. Blank where unsure.")
     polarity = serializers.CharField(help_text="positive, negative or blank.")
     passage = serializers.CharField(help_text="The part of a longer text behind its score.")
-    notable = serializers.BooleanField(allow_null=True, help_text="Whether to read it first.")
+    notable = serializers.BooleanField(allow_null=True, help_text="Whether it stands out.")
     topic = serializers.IntegerField(allow_null=True, help_text="A topic's number, under SAMR.")
     invented = serializers.BooleanField(source="venue.dataset.invented")
     incident = serializers.CharField(help_text="The kind of incident that it reports, or blank.")

@@ -33,7 +33,6 @@ _DETAIL, _SOME_DETAIL, _FULL_DETAIL = 0.8, 70, 200
 _LENGTH, _SHORT_REVIEW = 1.0, 200
 
 _CANDIDATES = 4  # of a review's sentences
-_FEWEST_NOTABLE, _REVIEWS_FOR_EACH_NOTABLE = 10, 10
 _CHARACTERS_AT_ONCE = 3_000_000
 
 
@@ -109,14 +108,12 @@ def _judge_readings(texts: Sequence[str], readings: Readings, venue: Ints) -> Ve
         readings.unread, np.nan, of_each(np.maximum.reduceat(gain, firsts), WORDLESS_SCORE)
     )
     incident = of_each(is_incident * (1 + answers[best, column.KIND].argmax(axis=1)))
-    # Half of all long reviews pass the threshold, and an owner wants a few.
-    allowed = np.maximum(_FEWEST_NOTABLE, np.bincount(venue) // _REVIEWS_FOR_EACH_NOTABLE)
     explanations = Explanations(
         reasons=of_each(reasons),
         polarity=of_each(polarity),
         start=of_each(readings.start[best]) * (sizes > 1),
         end=of_each(readings.end[best]) * (sizes > 1),
-        notable=of_each(stands_out) & among_the_first(scores, venue, allowed, incident),
+        notable=of_each(stands_out),
         incident=incident,
         unread=readings.unread,
     )

@@ -15,7 +15,7 @@ from modeling.reader import reading
 from modeling.reader.reading import Readings
 from modeling.schemes.ranking import EXPLANATION_COLUMNS, prepare, rank_reviews
 from modeling.schemes.surprise import SCHEME, echo, judging
-from tests.samples import DEMO_FILE
+from tests.samples import DEMO_FILE, csv_rows
 
 ROUTINE = [
     "Great coffee and friendly staff.",
@@ -213,6 +213,13 @@ def test_an_incident_is_never_marked_down_or_cut_for_being_repeated():
     assert [row["notable"] for row in rows.values()] == [True] * 30
     alone = among_routine(f"{ROACH} Table 0.")["score"]
     assert rows[f"{ROACH} Table 0."]["score"] == pytest.approx(alone, abs=0.001)
+
+
+def test_a_review_that_stands_out_is_notable_however_many_rank_above_it():
+    texts = [row["text"] for row in csv_rows(DEMO_FILE.read_bytes())]
+    alone = ranked([Review(text, venue_id=text) for text in texts])
+    rows = ranked([Review(text) for text in texts if alone[text]["notable"]]).values()
+    assert sum(row["notable"] and not row["incident"] for row in rows) > 10
 
 
 @pytest.mark.parametrize("padding", [FILLER, FILLER * 30, ROUTINE[1:]])
