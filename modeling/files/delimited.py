@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import IO
 
 from modeling.common.errors import InputError
-from modeling.files.fields import Wanted
+from modeling.files.fields import ExpectedFields
 from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.files.sheets import Sheet
 
@@ -29,12 +29,12 @@ def read_delimited(text: IO[str], sheet: Sheet) -> None:
     if hint := _SEPARATOR_HINT.match(head[0]):
         head[0] = "\n"
     tried = {one: _first_rows(head, one) for one in (hint[1] if hint else _DELIMITERS)}
-    delimiter, index = _find_header(tried, sheet.intake.wanted)
+    delimiter, index = _find_header(tried, sheet.state.expected)
     rows = tried[delimiter]
     if not rows or not "".join(rows[index][1]).strip():
         return
     start, header = rows[index]
-    if is_data(header, sheet.intake.wanted):
+    if is_data(header, sheet.state.expected):
         widths = [len(row) for _, row in rows if row]
         is_table = 2 * widths.count(len(header)) > len(widths)  # and not lines with some commas
         start, header = rows[index - 1][0] if index else 0, [""] * (len(header) if is_table else 1)
@@ -52,12 +52,14 @@ def _lines(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _find_header(tried: dict[str, list[tuple[int, Row]]], wanted: Wanted) -> tuple[str, int]:
+def _find_header(
+    tried: dict[str, list[tuple[int, Row]]], expected: ExpectedFields
+) -> tuple[str, int]:
     """The delimiter that fits best, and the index of the header among its rows."""
     for delimiter, rows in tried.items():
-        if rows and wanted.is_plain_header(rows[0][1]):
+        if rows and expected.is_plain_header(rows[0][1]):
             return delimiter, 0
-    fits = {one: header_fit([row for _, row in rows], wanted) for one, rows in tried.items()}
+    fits = {one: header_fit([row for _, row in rows], expected) for one, rows in tried.items()}
     best = max(fits, key=lambda one: fits[one][0])
     return best, fits[best][1]
 

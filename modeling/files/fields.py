@@ -192,7 +192,7 @@ def rank_as(field: str, column: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ExpectedFields:
     """The fields that a caller looks for."""
 
     required: Sequence[str]

@@ -7,7 +7,7 @@ from itertools import chain, compress, islice
 
 from modeling.files.columns import PAGE_ROWS
 from modeling.files.dates import days_of
-from modeling.files.fields import Wanted, rank_as
+from modeling.files.fields import ExpectedFields, rank_as
 from modeling.files.nested_cells import holds_records, records_in
 from modeling.files.records import Record, add_records
 from modeling.files.shapes import is_sentence
@@ -21,7 +21,7 @@ _SIDE_BY_SIDE = re.compile(r"(\w*(?:reviews|tips)\w*)[./](\d+)[./](.+)", re.IGNO
 Row = list[str]
 
 
-def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+def header_fit(rows: Sequence[Row], expected: ExpectedFields) -> tuple[tuple[int, ...], int]:
     """How well the likeliest header fits, and its index. Title rows may come before it."""
     rows = [row[:MAX_COLUMNS] for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
@@ -32,7 +32,7 @@ def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], in
 
     def fit(index: int) -> tuple[int, ...]:
         names = [cell for cell in rows[index] if 0 < len(cell) < 100]
-        known = [fields for name in names if (fields := wanted.ranks(name).keys() - {"hint"})]
+        known = [fields for name in names if (fields := expected.ranks(name).keys() - {"hint"})]
         # A row of data may hold the word "text", but it is no wider than the row above it.
         stands_out = len(known) > 1 or filled[index] > (filled[index - 1] if index else 0)
         is_title = filled[index] == 1 and is_table
@@ -40,21 +40,21 @@ def header_fit(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], in
             # Failing known names, the first row that is as wide as the table.
             wide = len(rows[index]) >= width and 2 * filled[index] > max(filled)
             return 0, 0, is_table, wide, -index, filled[index]
-        required = len(set().union(*known).intersection(wanted.required))
+        required = len(set().union(*known).intersection(expected.required))
         return required + (len(known) > 1), len(known), is_table, True, -index, filled[index]
 
     return max(((fit(index), index) for index in range(len(rows))), default=((), 0))
 
 
-def is_data(row: Row, wanted: Wanted) -> bool:
+def is_data(row: Row, expected: ExpectedFields) -> bool:
     """Whether what stands in the header's place is already a review."""
-    known = {field for cell in row for field in wanted.ranks(cell)} - {"hint"}
+    known = {field for cell in row for field in expected.ranks(cell)} - {"hint"}
     cells = [cell[:300] for cell in row[:100] if "?" not in cell]
     dated = any(days_of((cell for cell in cells if not cell.isdecimal()), "dmy"))
     rated = any(map(_RATING.fullmatch, cells))
     worded = any(map(is_sentence, cells if rated else filter(_NO_NAME.search, cells)))
     if known:  # a venue may be called "Le Restaurant"
-        return dated and (worded or rated) and known.isdisjoint(wanted.required)
+        return dated and (worded or rated) and known.isdisjoint(expected.required)
     return dated or worded or (rated and len(row) == 2 and "0" not in cells)  # pandas counts from 0
 
 
@@ -87,7 +87,7 @@ def fill(sheet: Sheet, header: Row, rows: Iterable[tuple[int, Row]]) -> None:
         if header[-1] in columns[-1] or not all(map(str.strip, columns[0])):
             kept = [_has_data(row, header) for row in cells]
             lines, *columns = (tuple(compress(one, kept)) for one in (lines, *columns))
-            sheet.intake.count(len(kept) - len(lines))  # blank rows take time too
+            sheet.state.count(len(kept) - len(lines))  # blank rows take time too
         sheet.add(lines, dict(zip(names, columns, strict=True)))
 
 

@@ -20,7 +20,7 @@ from typing import IO, Any, TypeVar, cast
 
 from modeling.common.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, Content, as_file, format_of
-from modeling.files.sheets import Intake
+from modeling.files.sheets import ParseState
 
 MAX_MEMORY_MB = 800
 MAX_SECONDS, MAX_PREVIEW_SECONDS = 300, 30  # of processor time
@@ -42,10 +42,12 @@ def keep_process_responsive() -> None:
     _largest_text_read_here = 2**15
 
 
-def read_safely(read: Callable[[IO[bytes], Intake], T], content: Content, intake: Intake) -> T:
+def read_safely(
+    read: Callable[[IO[bytes], ParseState], T], content: Content, state: ParseState
+) -> T:
     file = as_file(content)
     if file.seek(0, os.SEEK_END) <= _largest_text_read_here and format_of(file) == "text":
-        return read(file, intake)
+        return read(file, state)
     if not _reading_or_waiting.acquire(blocking=False):
         raise OSError(errno.EAGAIN, "Too many files are being read")
     try:
@@ -53,27 +55,27 @@ def read_safely(read: Callable[[IO[bytes], Intake], T], content: Content, intake
             file.seek(0)
             copyfileobj(file, copy)
             copy.flush()
-            return _ask_child(read, copy, errors, intake)
+            return _ask_child(read, copy, errors, state)
     finally:
         _reading_or_waiting.release()
 
 
-def _ask_child(read: Callable[..., T], file: IO[bytes], errors: IO[bytes], intake: Intake) -> T:
-    seconds = MAX_PREVIEW_SECONDS if intake.rows_per_sheet else MAX_SECONDS
-    task = read, file.fileno(), seconds, intake.wanted, intake.rows_per_sheet, intake.spool
+def _ask_child(read: Callable[..., T], file: IO[bytes], errors: IO[bytes], state: ParseState) -> T:
+    seconds = MAX_PREVIEW_SECONDS if state.rows_per_sheet else MAX_SECONDS
+    task = read, file.fileno(), seconds, state.expected, state.rows_per_sheet, state.spool
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=errors,
-        pass_fds=(file.fileno(), intake.spool.descriptor),
+        pass_fds=(file.fileno(), state.spool.descriptor),
         env=os.environ | _LEAN | {"PYTHONPATH": os.pathsep.join(sys.path)},
     ) as child:
         try:
             with cast(IO[bytes], child.stdin) as request:
                 pickle.dump(task, request)
             while isinstance(answer := pickle.load(cast(IO[bytes], child.stdout)), list):
-                intake.on_progress(*answer)
+                state.on_progress(*answer)
         except (EOFError, pickle.UnpicklingError):
             answer = None, None
             child.wait()
@@ -97,7 +99,7 @@ def _answer_parent() -> None:
         pickle.dump(message, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
-    read, descriptor, seconds, wanted, rows, spool = pickle.load(sys.stdin.buffer)
+    read, descriptor, seconds, expected, rows, spool = pickle.load(sys.stdin.buffer)
     limits = {"CORE": 0, "CPU": seconds, "DATA": MAX_MEMORY_MB * 2**20}
     for name, limit in limits.items():
         hard = resource.getrlimit(kind := getattr(resource, f"RLIMIT_{name}"))[1]
@@ -105,10 +107,10 @@ def _answer_parent() -> None:
             resource.setrlimit(kind, (limit, hard))
     os.nice(5)
     gc.disable()  # reading makes next to no cycles, and each search would visit every cell
-    intake = Intake(wanted, rows, lambda *progress: send(list(progress)), spool=spool)
+    state = ParseState(expected, rows, lambda *progress: send(list(progress)), spool=spool)
     try:
         with os.fdopen(descriptor, "rb") as file:
-            send((read(file, intake), None))
+            send((read(file, state), None))
     except (InputError, OSError) as refusal:
         send((None, refusal))
     except MemoryError:

@@ -29,18 +29,18 @@ def _found(choice: str, columns: Sequence[str]) -> str | None:
 
 
 def check_choices(sheets: Sequence[Sheet]) -> None:
-    wanted = sheets[0].intake.wanted
-    for field, choice in wanted.options.columns.items():
+    expected = sheets[0].state.expected
+    for field, choice in expected.options.columns.items():
         known = any(_found(choice, list(sheet.cells)) for sheet in sheets)
         usable = choice == FILE_NAME or (known and (field == "text" or JOIN not in choice))
-        if not usable and (choice or field in wanted.required):
+        if not usable and (choice or field in expected.required):
             question = f"There is no column '{choice}' to read the {field} from."
             raise ColumnQuestion(question, field=field, columns=columns_of(sheets))
 
 
 def chosen_columns(sheet: Sheet) -> dict[str, str]:
     """The user's choices that apply to this sheet, with "" where they chose no column."""
-    options = sheet.intake.wanted.options
+    options = sheet.state.expected.options
     earlier = dict(options.earlier_columns)
     for field in ("venue_id", "venue_name"):
         # "None" was not said of a column that is new, and would pool another venue's reviews.
@@ -74,7 +74,7 @@ def cells_of(sheet: Sheet, column: str) -> Column:
     """Blank for no column."""
     if column in sheet.cells:
         return sheet.cells[column]
-    cells = Column(sheet.intake.spool)
+    cells = Column(sheet.state.spool)
     if not column:
         cells.add_page(b"", len(sheet))
     elif column == FILE_NAME:
@@ -88,8 +88,8 @@ def cells_of(sheet: Sheet, column: str) -> Column:
 
 
 def named_columns(sheet: Sheet) -> dict[str, str]:
-    found, wanted = chosen_columns(sheet), sheet.intake.wanted
-    for field in (*wanted.required, *wanted.optional):
+    found, expected = chosen_columns(sheet), sheet.state.expected
+    for field in (*expected.required, *expected.optional):
         free = [one for one in candidates(sheet, field) if one[1] not in found.values()]
         if field not in found and free:
             found[field] = only_one(sheet, field, free)

@@ -13,8 +13,8 @@ from modeling.files.isolation import read_safely
 from modeling.files.mapping import columns_of
 from modeling.files.options import ColumnQuestion, ReadOptions
 from modeling.files.review_sheets import Layout
-from modeling.files.reviews import Review, ReviewFile, review_intake, reviews_in
-from modeling.files.sheets import Intake
+from modeling.files.reviews import Review, ReviewFile, review_parse_state, reviews_in
+from modeling.files.sheets import ParseState
 
 PREVIEW_ROWS = 20_000  # of each sheet
 _FURTHER = 5  # times as many, for a file that is added to a dataset
@@ -57,10 +57,10 @@ def preview_reviews(
     further: bool = False,
 ) -> Preview:
     """`on_read` gets the reviews, and may refuse them. `further` reads more of a large file."""
-    intake, file = review_intake(options), None
-    intake.rows_per_sheet = PREVIEW_ROWS * (_FURTHER if further else 1)
+    state, file = review_parse_state(options), None
+    state.rows_per_sheet = PREVIEW_ROWS * (_FURTHER if further else 1)
     with (preview := Preview()).noting_problem():
-        preview, file = read_safely(_previewed, content, intake)
+        preview, file = read_safely(_previewed, content, state)
     if file is None:
         return preview
     with preview.noting_problem():
@@ -73,13 +73,13 @@ def preview_reviews(
     return preview
 
 
-def _previewed(content: IO[bytes], intake: Intake) -> tuple[Preview, ReviewFile | None]:
+def _previewed(content: IO[bytes], state: ParseState) -> tuple[Preview, ReviewFile | None]:
     preview, layout, file = Preview(), None, None
     with preview.noting_problem():
-        layout = Layout(read_sheets(content, intake))
-        file = reviews_in(layout, intake)
-    preview.encoding = intake.wanted.options.encoding or ", ".join(intake.encodings)
-    preview.complete = not intake.cut_short
+        layout = Layout(read_sheets(content, state))
+        file = reviews_in(layout, state)
+    preview.encoding = state.expected.options.encoding or ", ".join(state.encodings)
+    preview.complete = not state.cut_short
     if layout:
         shown = max(layout.reviews or layout.mappers, key=lambda mapper: len(mapper.sheet))
         preview.columns, preview.unreadable = columns_of(layout.sheets), False

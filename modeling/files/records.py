@@ -7,7 +7,7 @@ from typing import Any
 
 from modeling.common.errors import InputError
 from modeling.files.columns import PAGE_ROWS
-from modeling.files.fields import PARENT, Wanted, mentions
+from modeling.files.fields import PARENT, ExpectedFields, mentions
 from modeling.files.sheets import Sheet, storable
 
 MAX_NESTING = 32
@@ -19,13 +19,13 @@ Record = dict[str, Any]
 
 
 def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
-    wanted, numbered = sheet.intake.wanted, iter(values)
+    expected, numbered = sheet.state.expected, iter(values)
     head = list(islice(numbered, _LOOKED_AT))
     if len(head) == 1:
-        head = [(head[0][0], record) for record in _unkeyed(head[0][1], wanted)]
+        head = [(head[0][0], record) for record in _unkeyed(head[0][1], expected)]
     elif head and all(type(value) is list for _, value in head):
         return add_records(sheet, _members(chain(head, numbered)))
-    path = _path_to_rows([value for _, value in head], wanted)
+    path = _path_to_rows([value for _, value in head], expected)
     counts_records = sheet.origin.unit == "record"
     rows: Iterator[tuple[Any, ...]] = chain(head, numbered)
     if path:
@@ -33,7 +33,7 @@ def add_records(sheet: Sheet, values: Iterable[tuple[int, object]]) -> None:
     while (block := list(islice(rows, PAGE_ROWS))) and not sheet.full:
         lines, records, *arounds = zip(*block, strict=True)
         if set(map(type, records)) != {dict}:
-            records = tuple(_as_record(row, wanted) for row in records)
+            records = tuple(_as_record(row, expected) for row in records)
         columns = dict(_flattened(sheet, "", records))
         if path:
             columns.update(_flattened(sheet, "", arounds[0]))
@@ -72,11 +72,11 @@ def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _as_record(row: object, wanted: Wanted) -> Record:
-    return row if type(row) is dict else {wanted.required[0]: row}
+def _as_record(row: object, expected: ExpectedFields) -> Record:
+    return row if type(row) is dict else {expected.required[0]: row}
 
 
-def _unkeyed(value: Any, wanted: Wanted) -> list[Any]:
+def _unkeyed(value: Any, expected: ExpectedFields) -> list[Any]:
     """The records of an object that is really a table, as pandas and scripts write them."""
     if not isinstance(value, dict) or not value:
         return _listed(value)
@@ -86,7 +86,7 @@ def _unkeyed(value: Any, wanted: Wanted) -> list[Any]:
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         names = list(map(cell_text, value["columns"]))
         return [dict(zip(names, _listed(row), strict=False)) for row in value["data"]]
-    if any(wanted.ranks(key).keys() & {*wanted.required} for key in value):
+    if any(expected.ranks(key).keys() & {*expected.required} for key in value):
         columns = [list(part.values()) if isinstance(part, dict) else part for part in parts]
         if all(
             isinstance(cells, list)
@@ -121,7 +121,7 @@ def _alike(parts: list[Any]) -> bool:
     return 2 * len(set(parts[0]).intersection(*parts)) > min(map(len, parts))
 
 
-def _path_to_rows(values: list[Any], wanted: Wanted) -> Path:
+def _path_to_rows(values: list[Any], expected: ExpectedFields) -> Path:
     names: defaultdict[Path, set[str]] = defaultdict(set, {(): set()})
 
     def look(value: Any, rows: Path, inside: Path) -> None:
@@ -134,14 +134,14 @@ def _path_to_rows(values: list[Any], wanted: Wanted) -> Path:
             for member in value[:_LOOKED_AT]:
                 if isinstance(member, dict):
                     look(member, rows + inside, ())
-                elif inside and wanted.required[0] in wanted.ranks(inside[-1]):
+                elif inside and expected.required[0] in expected.ranks(inside[-1]):
                     names[rows + inside].add(inside[-1])
         else:
             names[rows].add(".".join(inside))
 
     def fit(path: Path) -> tuple[int, ...]:
-        found = [wanted.ranks(name) for name in names[path]]
-        ranks = [one[field] for one in found for field in wanted.required if field in one]
+        found = [expected.ranks(name) for name in names[path]]
+        ranks = [one[field] for one in found for field in expected.required if field in one]
         if path and mentions(path[-1], "reply"):
             ranks = []
         sure = min(ranks, default=9) < 3
@@ -189,7 +189,7 @@ def _flattened(
             kinds = set(map(type, cells))
         if dict in kinds:
             # Deep in a record there can be a key for each of a thousand things, and no field.
-            if depth < 3 or sheet.intake.wanted.options.columns:
+            if depth < 3 or sheet.state.expected.options.columns:
                 inner = [cell if type(cell) is dict else {} for cell in cells]
                 yield from _flattened(sheet, f"{name}.", inner, depth + 1)
             if kinds <= {dict, type(None)}:

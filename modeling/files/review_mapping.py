@@ -39,7 +39,7 @@ class Mapper:
 
     @property
     def mapping(self) -> dict[str, str]:
-        fields = "text", *self.sheet.intake.wanted.optional
+        fields = "text", *self.sheet.state.expected.optional
         return {field: self.found[field] for field in fields if self.found.get(field)}
 
     def _free(self, *unless_named: str) -> list[Shape]:

@@ -58,7 +58,7 @@ class Layout:
 
     def _ask_about_venues(self) -> None:
         """Rather than pool reviews that may be of several."""
-        options = self.sheets[0].intake.wanted.options
+        options = self.sheets[0].state.expected.options
         # A field is in `found` also where the answer was "none".
         unplaced = [one for one in self.reviews if not one.found.keys() & _KEYS]
         if options.venue or options.columns.keys() & _KEYS or not unplaced:
@@ -90,12 +90,12 @@ class Layout:
             found["venue_id"] = branch_ids(names, found["address"])
         for listing in self.venues:
             keys: Iterable[str] = self.labels(listing, "venue_id")
-            wanted = ids if "venue_id" in listing.found else _folders(mapper.sheet)
-            if wanted is not ids:  # it describes the reviews in its own folder
+            expected = ids if "venue_id" in listing.found else _folders(mapper.sheet)
+            if expected is not ids:  # it describes the reviews in its own folder
                 keys = _folders(listing.sheet)
             for field in listing.found.keys() & _DESCRIBED:
                 known = dict(zip(keys, self.labels(listing, field), strict=True)) | {"": ""}
-                rows = zip(found[field], wanted, strict=True)
+                rows = zip(found[field], expected, strict=True)
                 found[field] = [own or known.get(key, "") for own, key in rows]
         return found
 

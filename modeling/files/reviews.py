@@ -19,7 +19,7 @@ from modeling.files import values
 from modeling.files.accounts import DUPLICATE, REJECTED, WITHOUT_TEXT, Account, Origin, Skipped
 from modeling.files.columns import Column, Spool
 from modeling.files.dates import days_of, is_ambiguous
-from modeling.files.fields import CLUES, Wanted, spelled_as
+from modeling.files.fields import CLUES, ExpectedFields, spelled_as
 from modeling.files.files import Content
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely
@@ -28,7 +28,7 @@ from modeling.files.options import AUTOMATIC, MAX_LABEL_LENGTH, ReadOptions
 from modeling.files.review_mapping import Mapper
 from modeling.files.review_sheets import Layout, not_reviews
 from modeling.files.shapes import is_sentence
-from modeling.files.sheets import Intake
+from modeling.files.sheets import ParseState
 from modeling.files.venues import (
     NO_VENUE,
     ONLY_VENUE,
@@ -111,8 +111,10 @@ class ReviewFile:
         self.lines = array("i", compress(self.lines, kept))
 
 
-def review_intake(options: ReadOptions, on_progress: Progress = ignore_progress) -> Intake:
-    return Intake(Wanted(["text"], Review._fields[1:], options, CLUES), on_progress=on_progress)
+def review_parse_state(options: ReadOptions, on_progress: Progress = ignore_progress) -> ParseState:
+    return ParseState(
+        ExpectedFields(["text"], Review._fields[1:], options, CLUES), on_progress=on_progress
+    )
 
 
 def read_reviews(
@@ -120,17 +122,17 @@ def read_reviews(
     options: ReadOptions = AUTOMATIC,
     on_progress: Progress = ignore_progress,
 ) -> ReviewFile:
-    return read_safely(_read, content, review_intake(options, on_progress))
+    return read_safely(_read, content, review_parse_state(options, on_progress))
 
 
-def _read(file: IO[bytes], intake: Intake) -> ReviewFile:
-    return reviews_in(Layout(read_sheets(file, intake)), intake)
+def _read(file: IO[bytes], state: ParseState) -> ReviewFile:
+    return reviews_in(Layout(read_sheets(file, state)), state)
 
 
-def reviews_in(layout: Layout, intake: Intake) -> ReviewFile:
+def reviews_in(layout: Layout, state: ParseState) -> ReviewFile:
     layout.settle()
-    intake.on_progress("Checking the rows", 1)
-    file, names, unusable = ReviewFile(intake.spool), Column(intake.spool), Outcomes()
+    state.on_progress("Checking the rows", 1)
+    file, names, unusable = ReviewFile(state.spool), Column(state.spool), Outcomes()
     for mapper in layout.reviews:
         columns = _columns(mapper, layout)
         file.addresses |= addresses_of(columns["venue_id"], columns.pop("address"))
@@ -144,7 +146,7 @@ def reviews_in(layout: Layout, intake: Intake) -> ReviewFile:
     if not file and not rejected:
         raise InputError("The file has no review with text.")
     unused = dict.fromkeys(note for mapper in layout.reviews for note in mapper.notes)
-    notes = *intake.encodings.values(), *layout.notes, *_gap_notes(file), *unused
+    notes = *state.encodings.values(), *layout.notes, *_gap_notes(file), *unused
     file.assumptions, file.source_columns = list(filter(None, notes)), columns_of(layout.sheets)
     return file
 
@@ -153,12 +155,12 @@ def _columns(mapper: Mapper, layout: Layout) -> Columns:
     columns: Columns = layout.venue_columns(mapper)
     for name in ("review_id", "user_id", "stars", "date", "item"):
         columns[name] = layout.labels(mapper, name)
-    if venue := mapper.sheet.intake.wanted.options.venue.strip():
+    if venue := mapper.sheet.state.expected.options.venue.strip():
         columns["venue_name"] = with_typed_name(columns["venue_id"], columns["venue_name"], venue)
     columns["venue_id"], columns["venue_name"] = settled_venues(
         columns["venue_id"], columns["venue_name"]
     )
-    columns["venue_name"] = Column(mapper.sheet.intake.spool, columns["venue_name"])
+    columns["venue_name"] = Column(mapper.sheet.state.spool, columns["venue_name"])
     columns["text"] = texts = cells_of(mapper.sheet, mapper.found["text"])
     if texts.holds(" Google"):
         columns["text"] = texts.mapped(values.one_version)
@@ -173,7 +175,7 @@ def _columns(mapper: Mapper, layout: Layout) -> Columns:
 def _convert(mapper: Mapper, columns: Columns, layout: Layout) -> int:
     """The text to plain text, and ratings to stars. Returns their scale."""
     columns["text"] = columns["text"].changed(values.plain_text)
-    written, notes, options = columns["stars"], layout.notes, mapper.sheet.intake.wanted.options
+    written, notes, options = columns["stars"], layout.notes, mapper.sheet.state.expected.options
     if not (uses := Counter(filter(None, written))):
         return 0
     # A few low ratings do not show their scale, but last month's export did.
@@ -195,7 +197,7 @@ def _convert(mapper: Mapper, columns: Columns, layout: Layout) -> int:
 
 
 def _append(file: ReviewFile, mapper: Mapper, columns: Columns) -> None:
-    options = mapper.sheet.intake.wanted.options
+    options = mapper.sheet.state.expected.options
     days = days_of(columns["date"], options.date_order, options.earlier_date_order)
     for name, cells in file.columns.items():
         file.columns[name] = _joined(cells, columns[name])

@@ -10,7 +10,7 @@ from modeling.common.phrasing import counted
 from modeling.common.progress import Progress, ignore_progress
 from modeling.files.accounts import REJECTED, Origin, Skipped
 from modeling.files.columns import Column, Spool
-from modeling.files.fields import Wanted
+from modeling.files.fields import ExpectedFields
 from modeling.files.writing import unguard
 
 MAX_ROWS = 2_000_000
@@ -31,10 +31,10 @@ def check_columns(count: int) -> None:
 
 
 @dataclass
-class Intake:
+class ParseState:
     """What the sheets of one upload share."""
 
-    wanted: Wanted
+    expected: ExpectedFields
     rows_per_sheet: int | None = None  # for a preview
     on_progress: Progress = ignore_progress
     share_read: Callable[[], float] = float  # of the file that is being read
@@ -57,8 +57,8 @@ class Intake:
 class Sheet:
     """One table, or several of the same layout end to end."""
 
-    def __init__(self, origin: Origin, intake: Intake) -> None:
-        self.origin, self.intake = origin, intake
+    def __init__(self, origin: Origin, state: ParseState) -> None:
+        self.origin, self.state = origin, state
         self.files = [origin.file]
         self.origins: list[Origin] = []  # of each row
         self.lines = array("i")  # a tenth of the room of a list
@@ -72,29 +72,29 @@ class Sheet:
     @property
     def full(self) -> bool:
         """Whether a preview has seen enough. Ask only when there is more to add."""
-        full = len(self) >= (self.intake.rows_per_sheet or MAX_ROWS + 1)
-        self.intake.cut_short |= full
+        full = len(self) >= (self.state.rows_per_sheet or MAX_ROWS + 1)
+        self.state.cut_short |= full
         return full
 
     def column(self, name: str) -> Column:
         if name not in self.cells:
             check_columns(len(self.cells) + 1)
-            self.cells[name] = Column(self.intake.spool)
+            self.cells[name] = Column(self.state.spool)
             self._pad(self.cells[name])
         return self.cells[name]
 
     def add(self, lines: Sequence[int], columns: Mapping[str, Sequence[str]]) -> None:
         for name, cells in columns.items() if lines else ():
             page = self._page(cells)
-            self.intake.count(0, len(page))
+            self.state.count(0, len(page))
             self.column(name).add_page(page, len(cells))
-        self.intake.count(len(lines))
+        self.state.count(len(lines))
         self._grow(lines, [self.origin] * len(lines))
         if not self.cells and len(self) > _REPORT_ROWS:
             raise InputError(f"The first {_REPORT_ROWS:,} records are empty.")
 
     def reject(self, line: int, problem: str, content: str) -> None:
-        self.intake.count(1)
+        self.state.count(1)
         self.bad_rows.append(
             Skipped(self.origin, line, REJECTED, problem, text=storable(content[:2000]))
         )

@@ -7,13 +7,13 @@ from typing import IO
 
 from modeling.common.errors import InputError
 from modeling.files.columns import Column
-from modeling.files.fields import Wanted
+from modeling.files.fields import ExpectedFields
 from modeling.files.files import Content
 from modeling.files.formats import read_sheets
 from modeling.files.isolation import read_safely
 from modeling.files.mapping import cells_of, check_choices, named_columns
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
-from modeling.files.sheets import Intake
+from modeling.files.sheets import ParseState
 from modeling.files.values import converted
 
 
@@ -35,11 +35,11 @@ def read_table(
     options: ReadOptions = AUTOMATIC,
 ) -> Table:
     """The rows of every sheet that has the required fields."""
-    return read_safely(_table_in, content, Intake(Wanted(required, optional, options)))
+    return read_safely(_table_in, content, ParseState(ExpectedFields(required, optional, options)))
 
 
-def _table_in(file: IO[bytes], intake: Intake) -> Table:
-    sheets, required = read_sheets(file, intake), intake.wanted.required
+def _table_in(file: IO[bytes], state: ParseState) -> Table:
+    sheets, required = read_sheets(file, state), state.expected.required
     check_choices(sheets)
     mapped = [(sheet, named_columns(sheet)) for sheet in sheets]
     usable = [(sheet, found) for sheet, found in mapped if found.keys() >= set(required)]
@@ -49,7 +49,7 @@ def _table_in(file: IO[bytes], intake: Intake) -> Table:
         listed = " or ".join(f"'{field}'" for field in missing)
         raise ColumnQuestion(f"No {listed} column.", field=missing[0], columns=list(sheet.cells))
 
-    table = Table({name: Column(intake.spool) for _, found in usable for name in found}, array("i"))
+    table = Table({name: Column(state.spool) for _, found in usable for name in found}, array("i"))
     for sheet, found in usable:
         if sheet.bad_rows:
             raise InputError(str(sheet.bad_rows[0]))

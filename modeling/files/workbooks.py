@@ -10,10 +10,10 @@ from modeling.files.accounts import Origin
 from modeling.files.columns import PAGE_ROWS
 from modeling.files.grids import HEAD_ROWS, Row, fill, header_fit, is_data
 from modeling.files.records import add_records, cell_text
-from modeling.files.sheets import Intake, Sheet
+from modeling.files.sheets import ParseState, Sheet
 
 
-def read_workbook(name: str, file: IO[bytes], intake: Intake) -> Iterator[Sheet]:
+def read_workbook(name: str, file: IO[bytes], state: ParseState) -> Iterator[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -25,12 +25,12 @@ def read_workbook(name: str, file: IO[bytes], intake: Intake) -> Iterator[Sheet]
         ]
         for title in titles:
             path = "/".join(filter(None, [name, title])) if len(titles) > 1 else name
-            sheet, rows = Sheet(Origin(path, "row"), intake), _rows(workbook, title)
+            sheet, rows = Sheet(Origin(path, "row"), state), _rows(workbook, title)
             if not (head := list(islice(rows, HEAD_ROWS))):
                 continue
-            start = header_fit(head, intake.wanted)[1] + 1
+            start = header_fit(head, state.expected)[1] + 1
             header = head[start - 1]
-            if is_data(header, intake.wanted):
+            if is_data(header, state.expected):
                 start, header = start - 1, [""] * len(header)
             fill(sheet, header, enumerate(chain(head[start:], rows), start + 1))
             yield sheet
@@ -70,11 +70,11 @@ def _text(cell: object) -> str:
     return cell.isoformat(" ", "seconds") if isinstance(cell, datetime) else cell_text(cell)
 
 
-def read_parquet(name: str, file: IO[bytes], intake: Intake) -> Iterator[Sheet]:
+def read_parquet(name: str, file: IO[bytes], state: ParseState) -> Iterator[Sheet]:
     import pyarrow  # type: ignore[import-untyped]
     from pyarrow import parquet
 
-    sheet = Sheet(Origin(name, "record"), intake)
+    sheet = Sheet(Origin(name, "record"), state)
     try:
         opened = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
         batches = opened.iter_batches(PAGE_ROWS, use_threads=False)
