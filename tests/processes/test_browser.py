@@ -65,6 +65,7 @@ def test_from_upload_to_an_owners_page_with_no_settings(browser, product):
 def test_from_upload_to_export_with_a_real_worker(browser, product):
     problems = []
     admin = sign_in_and_upload(browser, product, problems)
+    admin.get_by_role("link", name="Research").click()
     admin.get_by_text("Settings for a new run").click()
     admin.get_by_label("Surprise").uncheck()  # so that this test needs no download
     press(admin, "Start a run")

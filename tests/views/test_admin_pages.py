@@ -33,7 +33,8 @@ def test_empty_lists_say_what_to_do(admin):
 
 def test_a_run_takes_the_forms_settings_and_can_be_cancelled_and_run_again(admin, dataset):
     form = RUN_FORM | {"schemes": ["chi2"], "stop_words": "Pizza, coffee"}
-    assert "Waiting for a worker" in admin.post(dataset.get_absolute_url(), form, follow=True).text
+    runs = reverse("dataset-runs", args=[dataset.pk])
+    assert "Waiting for a worker" in admin.post(runs, form, follow=True).text
     first = Run.objects.get()
 
     assert "was cancelled" in admin.post(reverse("run-cancel", args=[first.pk]), follow=True).text

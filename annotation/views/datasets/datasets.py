@@ -32,6 +32,17 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
 
 def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    context = {
+        "dataset": dataset,
+        "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
+        "imports": list(dataset.imports.order_by("-pk")[:2]),
+        "sample": dataset.imports.earliest("pk").reviews.select_related("venue").order_by("pk")[:5],
+    }
+    return render(request, "datasets/detail.html", context)
+
+
+def dataset_runs(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
     form = RunForm(request.POST or None, dataset=dataset)
     earlier = start_from(request, form, Run.visible().filter(dataset=dataset))
     if form.is_valid():
@@ -41,13 +52,11 @@ def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "dataset": dataset,
         "form": form,
         "earlier": earlier,
-        "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
         "runs": Run.visible().filter(dataset=dataset).select_related("last_import__file"),
-        "imports": list(dataset.imports.order_by("-pk")[:2]),
+        "has_additions": dataset.imports.count() > 1,
         "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
-        "sample": dataset.imports.earliest("pk").reviews.select_related("venue").order_by("pk")[:5],
     }
-    return render(request, "datasets/detail.html", context, status=400 if form.errors else 200)
+    return render(request, "datasets/runs.html", context, status=400 if form.errors else 200)
 
 
 def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:

@@ -42,7 +42,7 @@ def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     effect = "This removes its rankings, topics and fitted model. The reviews stay."
     if count := links_left_empty(run).count():
         effect += f" {counted(count, 'owner link')} will show nothing until you rank again."
-    return _delete(request, run, effect, run.dataset.get_absolute_url())
+    return _delete(request, run, effect, reverse("dataset-runs", args=[run.dataset_id]))
 
 
 def item_run_delete(request: HttpRequest, pk: int) -> HttpResponse:

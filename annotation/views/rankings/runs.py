@@ -48,7 +48,7 @@ def run_again(request: HttpRequest, pk: int) -> HttpResponse:
     known = schemes_of(run.dataset)
     if gone := [label_of(name) for name in run.schemes if name not in known]:
         messages.warning(request, f"Deleted since: {', '.join(gone)}. Check the other settings.")
-        return redirect(f"{run.dataset.get_absolute_url()}?like={run.pk}#settings")
+        return redirect(f"{reverse('dataset-runs', args=[run.dataset_id])}?like={run.pk}#settings")
     return redirect(start_run(run.dataset, settings=run.settings, schemes=run.schemes))
 
 
