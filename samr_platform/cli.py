@@ -28,6 +28,7 @@ Separate processes, for a deployment
 
 Files, with no server or database
   rank        Rank each venue's reviews, most unexpected first
+  changes     List each venue's incidents since a date, and what changed
   pairs       List the review pairs on which two schemes disagree most
   evaluate    Measure the schemes on pseudo-venues, or against grades
   items       Rank each venue's dishes, or each city's attractions
@@ -36,7 +37,7 @@ Files, with no server or database
 
 `samr COMMAND --help` lists a command's options. Django's own commands work too.
 """
-_FILE_COMMANDS = {"rank", "pairs", "evaluate", "items", "opinions", "agreement"}
+_FILE_COMMANDS = {"rank", "changes", "pairs", "evaluate", "items", "opinions", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
 _DEMO_COMMANDS = {*_ACCESS_COMMANDS, "backup", "restore"}
 _WORKER_NICENESS = 5

@@ -8,14 +8,13 @@ from functools import cache, lru_cache
 from itertools import chain, count
 
 import numpy as np
-from Stemmer import Stemmer
 
 from modeling.common.arrays import Floats, Ints
 from modeling.common.errors import SchemeUnavailableError
 from modeling.common.phrasing import counted
 from modeling.items.base import ItemContext, VenueItems
 from modeling.text.language import ENGLISH, stop_words_for
-from modeling.text.words import rough_pieces, words_in
+from modeling.text.words import rough_pieces, stemmer, words_in
 
 _REVIEWS_BETWEEN_REPORTS = 2000
 
@@ -131,7 +130,7 @@ def _tokenise(
     venue: VenueItems, on_reviews: Callable[[int], None]
 ) -> tuple[dict[str, int], Ints, Ints]:
     """Each stem's number, which follow the items', then the tokens and each token's review."""
-    stems_of = _stemmer(venue.language)
+    stems_of = stemmer(venue.language)
     stop_words = stop_words_for([review.text for review in venue.reviews])
     numbers: defaultdict[str, int] = defaultdict(count(len(venue.items)).__next__)
 
@@ -159,14 +158,6 @@ def _tokenise(
     return numbers, np.array(tokens, np.int64), np.repeat(np.arange(len(lengths)), lengths)
 
 
-def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    """Snowball's. It has none for Chinese or Japanese, whose characters are the words here."""
-    try:
-        return Stemmer(language).stemWords
-    except KeyError:
-        return list
-
-
 @lru_cache(maxsize=16)
 def _stems_of(words: frozenset[str], language: str) -> frozenset[str]:
-    return frozenset(_stemmer(language)(words_in(" ".join(words))))
+    return frozenset(stemmer(language)(words_in(" ".join(words))))

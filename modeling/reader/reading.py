@@ -4,10 +4,11 @@ The skimmer reads all English. An encoder reads closely the passages that the sk
 as routine, and everything in another language. What a text is found to say depends on it alone.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +59,17 @@ class Readings:
     vectors: NDArray[np.int8]
 
 
+@dataclass(frozen=True)
+class Analysis:
+    """All that the reader makes of some texts."""
+
+    texts: Sequence[str]
+    languages: list[str]  # of each text
+    close: Readings
+    shortlisted: Readings  # as `surprise` has them
+    opinions: list[Opinions | None]
+
+
 def likeness(first: NDArray[np.int8], second: NDArray[np.int8]) -> NDArray[np.float32]:
     """The cosine of each of the first vectors with each of the second."""
     return first.astype(np.float32) @ second.astype(np.float32).T / np.float32(_VECTOR_STEPS**2)
@@ -66,11 +78,15 @@ def likeness(first: NDArray[np.int8], second: NDArray[np.int8]) -> NDArray[np.fl
 class _Layout(NamedTuple):
     """The passages of some texts, end to end."""
 
-    unread: list[bool]
+    languages: list[str]
     passages: list[Passage]
     text: list[int]  # that each is of
     start: list[int]
     english: list[bool]
+
+    def sizes(self) -> Ints:
+        """The sentences in each passage."""
+        return np.array([len(passage.sentences) for passage in self.passages], np.int64)
 
 
 def _lay_out(texts: Sequence[str]) -> _Layout:
@@ -78,7 +94,7 @@ def _lay_out(texts: Sequence[str]) -> _Layout:
     for number, text in enumerate(texts):
         sentences = sentence_spans(text)
         language = language_of(text) if sentences else ENGLISH
-        layout.unread.append(language == UNREADABLE)
+        layout.languages.append(language)
         for run in passages(sentences) if language != UNREADABLE else ():
             layout.passages.append(Passage.of(text, run))
             layout.text.append(number)
@@ -98,7 +114,8 @@ class Reader:
         depth: Depth = Depth.SHORTLIST,
         on_progress: Progress = ignore_progress,
     ) -> Readings:
-        parts = [self._read(some, depth, report) for some, report in _steps(texts, on_progress)]
+        steps = _steps(texts, on_progress)
+        parts = [self._read(_lay_out(some), depth, report) for some, report in steps]
         if len(parts) == 1:
             return parts[0]
         joined = {
@@ -115,69 +132,58 @@ class Reader:
         for some, report in _steps(texts, on_progress):
             layout = _lay_out(some)
             records = self._read_closely(layout, range(len(layout.passages)), report)
-            tokens: dict[int, Tokens] = {}
-            for english in set(layout.english):
-                own = {
-                    p: one for p, one in enumerate(layout.passages) if layout.english[p] == english
-                }
-                found = self._encoder(english).vocabulary.tokenise(list(own.values()))
-                tokens |= zip(own, found, strict=True)
-            edges = np.searchsorted(layout.text, np.arange(len(some) + 1)).tolist()
-            for text, unread, (first, last) in zip(
-                some, layout.unread, pairwise(edges), strict=True
-            ):
-                spans, tags = [], []
-                for place in range(first, last):
-                    passage, start = layout.passages[place], layout.start[place]
-                    vocabulary = self._encoder(layout.english[place]).vocabulary
-                    spans += [
-                        (start + a, start + b) for a, b in vocabulary.spans(passage, tokens[place])
-                    ]
-                    tags.append(records[place][len(passage.sentences) * _SENTENCE_BYTES :])
-                rows = np.frombuffer(b"".join(tags), "<f2").reshape(-1, networks.TOKEN_WIDTH)
-                yield None if unread else Opinions(text, spans, rows)
+            yield from self._opinions(some, layout, records)
 
-    def _read(self, texts: Sequence[str], depth: Depth, on_progress: Progress) -> Readings:
+    def analyse(
+        self, texts: Sequence[str], on_progress: Progress = ignore_progress
+    ) -> Iterator[Analysis]:
+        """As many texts at a time as fit in memory. Every passage is read closely, and once."""
+        return starmap(self._analyse, _steps(texts, on_progress))
+
+    def _analyse(self, texts: Sequence[str], on_progress: Progress) -> Analysis:
         layout = _lay_out(texts)
-        sizes = np.array([len(passage.sentences) for passage in layout.passages], np.int64)
-        english = np.array(layout.english, bool)
-        answers = np.zeros((sizes.sum(), column.SENTENCE_WIDTH), np.float32)
-        skimmed = [layout.passages[place] for place in np.flatnonzero(english).tolist()]
+        records = self._read_closely(layout, range(len(layout.passages)), on_progress)
+        at_depth = partial(_readings, layout, self._skim(layout), read_closely=lambda _: records)
+        opinions = list(self._opinions(texts, layout, records))
+        return Analysis(
+            texts, layout.languages, at_depth(Depth.CLOSE), at_depth(Depth.SHORTLIST), opinions
+        )
+
+    def _opinions(
+        self, texts: Sequence[str], layout: _Layout, records: dict[int, bytes]
+    ) -> Iterator[Opinions | None]:
+        tokens: dict[int, Tokens] = {}
+        for english in set(layout.english):
+            own = {p: one for p, one in enumerate(layout.passages) if layout.english[p] == english}
+            found = self._encoder(english).vocabulary.tokenise(list(own.values()))
+            tokens |= zip(own, found, strict=True)
+        edges = np.searchsorted(layout.text, np.arange(len(texts) + 1)).tolist()
+        for text, language, (first, last) in zip(
+            texts, layout.languages, pairwise(edges), strict=True
+        ):
+            spans, tags = [], []
+            for place in range(first, last):
+                passage, start = layout.passages[place], layout.start[place]
+                vocabulary = self._encoder(layout.english[place]).vocabulary
+                spans += [
+                    (start + a, start + b) for a, b in vocabulary.spans(passage, tokens[place])
+                ]
+                tags.append(records[place][len(passage.sentences) * _SENTENCE_BYTES :])
+            rows = np.frombuffer(b"".join(tags), "<f2").reshape(-1, networks.TOKEN_WIDTH)
+            yield None if language == UNREADABLE else Opinions(text, spans, rows)
+
+    def _read(self, layout: _Layout, depth: Depth, on_progress: Progress) -> Readings:
+        read_closely = partial(self._read_closely, layout, on_progress=on_progress)
+        return _readings(layout, self._skim(layout), depth, read_closely)
+
+    def _skim(self, layout: _Layout) -> NDArray[np.float32]:
+        """A row for each sentence, of zeros unless it is English."""
+        english = np.array(layout.english, bool).repeat(layout.sizes())
+        answers = np.zeros((len(english), column.SENTENCE_WIDTH), np.float32)
+        skimmed = list(compress(layout.passages, layout.english))
         records = self._records(networks.network(networks.SKIMMER, self.weights), skimmed)
-        answers[english.repeat(sizes)] = _sentence_rows(records, skimmed)
-
-        def reaching(answer: int, odds: float) -> NDArray[np.bool_]:
-            """The passages in which some sentence does."""
-            passage = np.arange(len(sizes)).repeat(sizes)
-            return np.bincount(passage[answers[:, answer] >= odds], minlength=len(sizes)) > 0
-
-        harmless = english & ~reaching(column.INCIDENT, SHORTLISTED_INCIDENT)
-        close = ~english | (depth == Depth.CLOSE)
-        if depth == Depth.SHORTLIST:
-            close = ~harmless | reaching(column.GRADE.start, SHORTLISTED_GRADE)
-        places, first_answers = np.flatnonzero(close).tolist(), answers.copy()
-        by_place = self._read_closely(layout, places, on_progress)
-        answers[close.repeat(sizes)] = _sentence_rows(
-            [by_place[place] for place in places], [layout.passages[place] for place in places]
-        )
-        if depth == Depth.SHORTLIST:
-            # The encoder now and then sees harm in plain praise, and grades it as harm.
-            overruled = (harmless & reaching(column.INCIDENT, LIKELY_AN_INCIDENT)).repeat(sizes)
-            answers[overruled] = first_answers[overruled]
-
-        spans = np.array([span for p in layout.passages for span in p.sentences], np.int64)
-        start, end = spans.reshape(-1, 2).T + np.array(layout.start, np.int64).repeat(sizes)
-        vectors = answers[:, column.VECTOR]
-        length = np.sqrt(np.square(vectors).sum(axis=1, keepdims=True)).clip(min=1e-6)
-        text = np.array(layout.text, np.int64).repeat(sizes)
-        return Readings(
-            unread=np.array(layout.unread, bool),
-            offsets=offsets_of(np.bincount(text, minlength=len(texts))),
-            start=start,
-            end=end,
-            answers=answers[:, : column.VECTOR.start].copy(),
-            vectors=np.rint(vectors / length * _VECTOR_STEPS).astype(np.int8),
-        )
+        answers[english] = _sentence_rows(records, skimmed)
+        return answers
 
     def _encoder(self, english: bool) -> networks.Network:
         name = networks.ENGLISH_ENCODER if english else networks.MULTILINGUAL_ENCODER
@@ -204,6 +210,48 @@ class Reader:
         }
         records = through_cache(self.cache, key_of, network.records)
         return [records[passage] for passage in wanted]
+
+
+def _readings(
+    layout: _Layout,
+    skimmed: NDArray[np.float32],
+    depth: Depth,
+    read_closely: Callable[[list[int]], dict[int, bytes]],
+) -> Readings:
+    sizes, english, answers = layout.sizes(), np.array(layout.english, bool), skimmed.copy()
+
+    def reaching(answer: int, odds: float) -> NDArray[np.bool_]:
+        """The passages in which some sentence does."""
+        passage = np.arange(len(sizes)).repeat(sizes)
+        return np.bincount(passage[answers[:, answer] >= odds], minlength=len(sizes)) > 0
+
+    harmless = english & ~reaching(column.INCIDENT, SHORTLISTED_INCIDENT)
+    close = ~english | (depth == Depth.CLOSE)
+    if depth == Depth.SHORTLIST:
+        close = ~harmless | reaching(column.GRADE.start, SHORTLISTED_GRADE)
+    places = np.flatnonzero(close).tolist()
+    by_place = read_closely(places)
+    answers[close.repeat(sizes)] = _sentence_rows(
+        [by_place[place] for place in places], [layout.passages[place] for place in places]
+    )
+    if depth == Depth.SHORTLIST:
+        # The encoder now and then sees harm in plain praise, and grades it as harm.
+        overruled = (harmless & reaching(column.INCIDENT, LIKELY_AN_INCIDENT)).repeat(sizes)
+        answers[overruled] = skimmed[overruled]
+
+    spans = np.array([span for p in layout.passages for span in p.sentences], np.int64)
+    start, end = spans.reshape(-1, 2).T + np.array(layout.start, np.int64).repeat(sizes)
+    vectors = answers[:, column.VECTOR]
+    length = np.sqrt(np.square(vectors).sum(axis=1, keepdims=True)).clip(min=1e-6)
+    text = np.array(layout.text, np.int64).repeat(sizes)
+    return Readings(
+        unread=np.array([language == UNREADABLE for language in layout.languages], bool),
+        offsets=offsets_of(np.bincount(text, minlength=len(layout.languages))),
+        start=start,
+        end=end,
+        answers=answers[:, : column.VECTOR.start].copy(),
+        vectors=np.rint(vectors / length * _VECTOR_STEPS).astype(np.int8),
+    )
 
 
 def _sentence_rows(records: list[bytes], read: list[Passage]) -> NDArray[np.float16]:

@@ -69,14 +69,15 @@ def stop_words_for(texts: Sequence[str]) -> frozenset[str]:
     """Those of each readable language that has a material share of the texts."""
     shares = language_shares(texts)
     spoken = [name for name in READABLE if shares.get(name, 0) >= _MATERIAL_SHARE] or [ENGLISH]
-    # The library's English list also has "good", "problem" and "room", which reviews are about.
-    lists = (ENGLISH_STOP_WORDS if name == ENGLISH else _whole_words(name) for name in spoken)
-    return frozenset().union(*lists)
+    return frozenset().union(*map(stop_words_of, spoken))
 
 
 @cache
-def _whole_words(language: str) -> frozenset[str]:
-    """A Chinese or Japanese entry of several characters would take each of them with it."""
+def stop_words_of(language: str) -> frozenset[str]:
+    # The library's English list also has "good", "problem" and "room", which reviews are about.
+    if language == ENGLISH:
+        return ENGLISH_STOP_WORDS
+    # A Chinese or Japanese entry of several characters would take each of them with it.
     words = (word_list([entry]) for entry in get_stop_words(language))
     return frozenset().union(*(found for found in words if len(found) == 1))
 

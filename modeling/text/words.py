@@ -2,9 +2,10 @@
 
 import string
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import regex
+from Stemmer import Stemmer
 
 # Scripts written without spaces have no word boundaries to find, so each character stands alone.
 _UNSPACED = r"\p{Han}\p{Hiragana}"
@@ -48,6 +49,14 @@ def normalise(token: str) -> str:
 
 def words_in(text: str) -> list[str]:
     return [word for token in WORD.findall(text) if (word := normalise(token))]
+
+
+def stemmer(language: str) -> Callable[[list[str]], list[str]]:
+    """Snowball's. It has none for Chinese or Japanese, whose characters are the words here."""
+    try:
+        return Stemmer(language).stemWords
+    except KeyError:
+        return list
 
 
 def rough_pieces(texts: Iterable[str]) -> list[bytes]:

@@ -1,0 +1,66 @@
+"""Short lists for an owner to read: the period's best praise, and any list less its repeats."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import numpy as np
+
+from modeling.changes.results import Quote
+from modeling.changes.venue import Mask, Venue
+from modeling.reader.reading import likeness
+
+_SAME_POINT = 0.75  # the likeness of two sentences
+_CLEAR_PRAISE, _STRIKING = 1.0, -2.0  # log-odds
+_FEWEST_CHARACTERS = 30
+_GOOD_STARS = 4
+
+
+def good_news(venue: Venue, among: Mask, most: int = 3) -> list[Quote]:
+    """The praise in these reviews that is furthest from routine. There may be none."""
+    rows = venue.statements
+    happy = among & ~venue.having(rows["incident"] > 0) & ~(venue.stars < _GOOD_STARS)
+    praise = np.flatnonzero(
+        happy[venue.review_of]
+        & (rows["praise"] >= _CLEAR_PRAISE)
+        & (rows["blame"] <= -_CLEAR_PRAISE)
+        & (rows["criticised"] == 0)
+        & (rows["notable"] >= _STRIKING)
+        & (rows["end"] - rows["start"] >= _FEWEST_CHARACTERS)
+    )
+    best = venue.best_of_each(praise, rows["notable"][praise]).tolist()
+    return [venue.quote(best[place]) for place in islice(_fresh(venue, best), most)]
+
+
+def without_repeats(
+    venue: Venue, quotes: Iterable[Quote], said: Iterable[Quote] = ()
+) -> list[Quote]:
+    """The quotes, in order, less those that repeat an earlier one or what is `said` already.
+
+    Only a quote's review and offsets count. Offsets of 0 and 0 stand for the whole review.
+    """
+    said = list(said)
+    every = [*said, *quotes]
+    place_of = {review: place for place, review in enumerate(venue.ids.tolist())}
+    statements = [_statement(venue, place_of[quote.review], quote) for quote in every]
+    kept = (every[place] for place in _fresh(venue, statements, given=len(said)))
+    shown = {quote.review for quote in said}
+    return [quote for quote in kept if quote.review not in shown]
+
+
+def _statement(venue: Venue, review: int, quote: Quote) -> int | None:
+    first, last = venue.offsets[review : review + 2].tolist()
+    rows = venue.statements[first:last]
+    inside = np.flatnonzero((rows["end"] > quote.start) & (rows["start"] < (quote.end or np.inf)))
+    return first + int(inside[rows["notable"][inside].argmax()]) if len(inside) else None
+
+
+def _fresh(venue: Venue, statements: Iterable[int | None], given: int = 0) -> Iterator[int]:
+    """The places of those that are unlike any kept before. The first `given` are all kept."""
+    vectors, kept = venue.statements["vector"], list[int]()
+    for place, statement in enumerate(statements):
+        if statement is not None:
+            repeats = (likeness(vectors[[statement]], vectors[kept]) >= _SAME_POINT).any()
+            if repeats and place >= given:
+                continue
+            kept.append(statement)
+        yield place

@@ -1,0 +1,59 @@
+"""Texts in, and a record of what each says out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from modeling.changes.records import MOST_STEMS, STATEMENT, Statements
+from modeling.changes.wording import stems_in
+from modeling.common.progress import Progress, ignore_progress
+from modeling.reader import answers as column
+from modeling.reader.opinions import Opinions
+from modeling.reader.reading import LIKELY_AN_INCIDENT, Analysis, Reader
+from modeling.text.language import READABLE
+
+_SURE_TARGET, _SURE_POLARITY = 0.5, 0.6
+
+
+def read_records(
+    texts: Sequence[str], reader: Reader, on_progress: Progress = ignore_progress
+) -> list[bytes]:
+    return [
+        record for analysis in reader.analyse(texts, on_progress) for record in _records(analysis)
+    ]
+
+
+def _records(analysis: Analysis) -> Iterator[bytes]:
+    close, flagged = analysis.close, analysis.shortlisted.answers
+    rows = np.zeros(len(close.start), STATEMENT)
+    rows["start"], rows["end"], rows["vector"] = close.start, close.end, close.vectors
+    rows["notable"] = close.answers[:, column.GRADE.start]
+    rows["praise"], rows["blame"] = close.answers[:, [column.PRAISE, column.BLAME]].T
+    for text, language, opinions, (first, last) in zip(
+        analysis.texts,
+        analysis.languages,
+        analysis.opinions,
+        pairwise(close.offsets.tolist()),
+        strict=True,
+    ):
+        own = rows[first:last]
+        if opinions and len(own):
+            own["language"] = READABLE.index(language)
+            worst = flagged[first:last, column.INCIDENT].argmax()
+            if flagged[first + worst, column.INCIDENT] >= LIKELY_AN_INCIDENT:
+                own["incident"][worst] = 1 + flagged[first + worst, column.KIND].argmax()
+            _note_aspects(own, opinions)
+            for place, (start, end) in enumerate(own[["start", "end"]].tolist()):
+                stems = list(stems_in(text[start:end], READABLE.index(language)))[:MOST_STEMS]
+                own["stems"][place, : len(stems)] = stems
+        yield own.tobytes()
+
+
+def _note_aspects(own: Statements, opinions: Opinions) -> None:
+    for opinion in opinions:
+        clear = opinion.sure >= _SURE_TARGET and max(opinion.chances) >= _SURE_POLARITY
+        if clear and opinion.polarity != "neutral":
+            sentence = own["start"].searchsorted(opinion.start, "right") - 1
+            side = "praised" if opinion.polarity == "positive" else "criticised"
+            own[side][sentence] |= 1 << column.ASPECTS.index(opinion.aspect)
