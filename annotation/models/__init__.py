@@ -11,7 +11,8 @@ from annotation.models.datasets.datasets import (
 from annotation.models.operations.files import FileChunk, StoredFile
 from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
-from annotation.models.owners.links import OwnerLink
+from annotation.models.owners.follow_up import HandledMark, OwnerAnswer
+from annotation.models.owners.links import OwnerLink, Recipient
 from annotation.models.rankings.evaluations import Evaluation, Trial
 from annotation.models.rankings.items import ItemRun, Menu, RankedItem
 from annotation.models.rankings.learning import LearnedScheme
@@ -32,6 +33,7 @@ __all__ = [
     "Dataset",
     "Evaluation",
     "FileChunk",
+    "HandledMark",
     "Hold",
     "Import",
     "Invitation",
@@ -42,6 +44,7 @@ __all__ = [
     "Opinion",
     "OpinionRun",
     "OutsideScores",
+    "OwnerAnswer",
     "OwnerLink",
     "Pair",
     "Pulse",
@@ -50,6 +53,7 @@ __all__ = [
     "Ranking",
     "Reading",
     "RecentAttempts",
+    "Recipient",
     "Review",
     "Run",
     "StoredFile",

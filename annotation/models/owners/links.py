@@ -5,6 +5,23 @@ from django.urls import reverse
 from annotation.models.fields import new_token
 
 
+class Recipient(models.Model):
+    """An email address. It outlives its links, so that no later file subscribes it again."""
+
+    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="+", db_index=False)
+    email = models.EmailField()  # in lower case
+    token = models.CharField(max_length=32, unique=True, default=new_token)  # only unsubscribes
+    unsubscribed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "email"], name="unique_recipient")
+        ]
+
+    def __str__(self) -> str:
+        return f"Recipient {self.pk}"
+
+
 class OwnerLink(models.Model):
     """Shows one venue's reviews by the newest ranking of one scheme. Revoking deletes it."""
 
@@ -12,6 +29,10 @@ class OwnerLink(models.Model):
     scheme = models.CharField(max_length=100)
     token = models.CharField(max_length=32, unique=True, default=new_token)
     created_at = models.DateTimeField(auto_now_add=True)
+    can_reply = models.BooleanField(
+        default=True, help_text="Whether its holder may mark findings handled, and answer."
+    )
+    recipient = models.ForeignKey(Recipient, models.SET_NULL, null=True, related_name="links")
 
     class Meta:
         ordering = ["-pk"]

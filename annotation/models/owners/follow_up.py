@@ -1,0 +1,61 @@
+"""What people say about findings and reviews.
+
+Both name a review by its key, which stays the same through edits, merges and runs.
+"""
+
+from django.db import models
+from django.utils import timezone
+
+MOST_NOTE_CHARACTERS = 500
+
+
+class HandledMark(models.Model):
+    """One review of a finding was dealt with. The finding is handled while all of them are."""
+
+    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="+", db_index=False)
+    review_key = models.TextField()
+    subject = models.TextField()  # see `subject_of`
+    note = models.CharField(max_length=MOST_NOTE_CHARACTERS, blank=True)
+    account = models.CharField(max_length=150, blank=True)  # who marked it; blank for an owner
+    marked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["dataset", "review_key", "subject"], name="unique_handled_mark"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Handled by {self.account or 'the owner'}"
+
+    @staticmethod
+    def subject_of(kind: str, label: str) -> str:
+        """The labels of other kinds are worded anew as reviews arrive."""
+        return f"{kind}:{label}" if kind in ("incident", "aspect") else kind
+
+
+class OwnerAnswer(models.Model):
+    """Whether a review told the venue's owner something new."""
+
+    class Answer(models.TextChoices):
+        NEWS = "news", "News to me"
+        KNEW = "knew", "Knew it"
+
+    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="+", db_index=False)
+    review_key = models.TextField()
+    answer = models.CharField(max_length=4, choices=Answer)
+    answered_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "review_key"], name="unique_owner_answer")
+        ]
+
+    def __str__(self) -> str:
+        return self.get_answer_display()
+
+    @property
+    def grade(self) -> int:
+        return int(self.answer == self.Answer.NEWS)
