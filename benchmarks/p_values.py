@@ -16,6 +16,7 @@ from modeling.common.progress import ignore_progress
 from modeling.common.settings import MixSettings, RankSettings
 from modeling.evaluation.experiments import Contest, experiment_of
 from modeling.evaluation.report import Report, build_report
+from modeling.evaluation.report_tables import is_clear
 from modeling.evaluation.trials import CHANCE, MAP, NDCG5, Trial
 from modeling.files.numbers import read_grades
 from modeling.files.reviews import read_reviews
@@ -30,7 +31,8 @@ def report_of(trials: list[Trial], names: list[str]) -> Report:
         for trial in trials
     ]
     metric = NDCG5 if NDCG5.name in trials[0].shuffled else MAP
-    return build_report(some, [metric], headline=metric, unit="", notes=[])
+    venues = [("", "")] * len(trials[0].values[CHANCE][metric.name]) if metric is NDCG5 else None
+    return build_report(some, [metric], headline=metric, venues=venues, notes=[])
 
 
 def main(reviews_path: str, grades_path: str, shuffles: str = "800") -> None:
@@ -51,9 +53,11 @@ def main(reviews_path: str, grades_path: str, shuffles: str = "800") -> None:
         chance = np.mean([(one.p_against_chance or 1) < 0.05 for one in figures])
         best = np.mean([(one.p_against_best or 1) < 0.05 for one in figures])
         winners = np.mean([report.winner is not None for report in reports])
+        apart = np.mean([any(map(is_clear, report.comparisons)) for report in reports])
         print(
             f"{'Grades' if grades else 'Pseudo-venues'}: against chance {chance:.1%}, against the "
-            f"best {best:.1%}; a winner in {winners:.1%} of {len(reports)} evaluations",
+            f"best {best:.1%}; a winner in {winners:.1%} and a clear pair in {apart:.1%} of "
+            f"{len(reports)} evaluations",
             flush=True,
         )
 

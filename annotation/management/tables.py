@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from annotation.management.files import write_output
-from modeling.common.phrasing import NO_FIGURE, decimal, p_value
-from modeling.evaluation.report import Figure, Report
+from modeling.common.phrasing import p_value
+from modeling.evaluation.report import Report
+from modeling.evaluation.report_tables import interval_text, mean_and_deviation
 
 
 def aligned(rows: list[list[str]]) -> Iterator[str]:
@@ -22,11 +23,6 @@ def print_report(report: Report, *, as_json: bool) -> None:
     write_output(None, (f"{line}\n" for line in lines))
 
 
-def _mean_and_deviation(figure: Figure) -> str:
-    deviation = "" if figure.deviation is None else f" ({decimal(figure.deviation)})"
-    return decimal(figure.mean) + deviation
-
-
 def _lines(report: Report) -> Iterator[str]:
     rows = [["Scheme", *report.metrics.values(), "95% interval", "p vs chance", "p vs best"]]
     for scheme, figures in report.schemes.items():
@@ -34,8 +30,8 @@ def _lines(report: Report) -> Iterator[str]:
         rows.append(
             [
                 scheme,
-                *map(_mean_and_deviation, figures.values()),
-                " to ".join(map(decimal, main.interval)) if main.interval else NO_FIGURE,
+                *map(mean_and_deviation, figures.values()),
+                interval_text(main.interval),
                 *map(p_value, (main.p_against_chance, main.p_against_best)),
             ]
         )
@@ -49,5 +45,5 @@ def _lines(report: Report) -> Iterator[str]:
     yield "A p under 0.05 is a clear difference: from shuffled orders, or by Wilcoxon's test" + (
         f" from {report.best}." if report.best else "."
     )
-    yield from report.notes
+    yield from report.all_notes
     yield from (f"Left out: {reason}" for reason in report.unavailable.values())

@@ -1,8 +1,12 @@
 """Venues with a few reviews planted from another kind of venue (the paper's section 6.1)."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +14,13 @@ from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.common.settings import MixSettings
 from modeling.files.reviews import Review, Venue
+from modeling.files.writing import Row
 
+# Not `item`: the name of another venue's dish would give a planted review away.
+MIXED_COLUMNS = (
+    *("review_id", "venue_id", "venue_name", "category", "user_id", "text", "stars", "date"),
+    *("dataset", "pseudo_venue"),
+)
 _LARGE_CATEGORIES = 3
 
 Pools = dict[str, list[str]]  # category → venue ids
@@ -78,38 +88,95 @@ def _categories(venues: Counter[str], settings: MixSettings) -> tuple[list[str],
     return large, small
 
 
-def mix(
+class MixedReview(NamedTuple):
+    review_id: str
+    text: str
+    planted: bool
+
+
+class PseudoVenue(NamedTuple):
+    """It goes by the id, name and category of its host."""
+
+    host: Venue
+    donor: Venue
+    reviews: list[MixedReview]
+
+
+def draw_pseudo_venues(
     reviews: Sequence[Review], plan: Plan, settings: MixSettings, *, seed: int, number: int
-) -> tuple[list[Review], dict[str, float]]:
-    """One dataset, and its grades: 1 for a planted review, 0 for its pseudo-venue's own.
-
-    The source venues leave the corpus. All others stay as background, ungraded.
-    """
+) -> list[PseudoVenue]:
+    """Those of one dataset, in the order of their ids."""
     random = np.random.default_rng([seed, number])
-    by_venue = defaultdict(list)
-    for review in sorted(reviews):
-        by_venue[review.venue_id].append(review)
+    taken: dict[str, list[Review]] = {}
 
-    def take_venues(pools: Pools) -> list[list[Review]]:
-        left = [[venue for venue in pool if venue in by_venue] for pool in pools.values()]
-        taken = []
+    def take_venues(pools: Pools) -> list[str]:
+        left = [[venue for venue in pool if venue not in taken] for pool in pools.values()]
         for _ in range(plan.count):
             left = [pool for pool in left if pool]
             pool = left[random.integers(len(left))]  # a category first, then one of its venues
-            taken.append(by_venue.pop(pool.pop(random.integers(len(pool)))))
-        return taken
+            taken[pool.pop(random.integers(len(pool)))] = []
+        return list(taken)[-plan.count :]
 
-    def sample(venue: list[Review], count: int) -> list[Review]:
-        return [venue[place] for place in random.choice(len(venue), count, replace=False)]
+    def sample(venue_id: str, count: int, *, planted: bool) -> list[MixedReview]:
+        own = sorted(taken[venue_id])
+        chosen = (own[place] for place in random.choice(len(own), count, replace=False))
+        return [MixedReview(review.review_id, review.text, planted) for review in chosen]
 
-    mixed, grades = [], {}
-    for host, donor in zip(take_venues(plan.hosts), take_venues(plan.donors), strict=True):
-        label = {name: getattr(host[0], name) for name in ("venue_id", "venue_name", "category")}
-        for source, count, grade in (
-            (host, settings.own_reviews, 0.0),
-            (donor, settings.planted_reviews, 1.0),
-        ):
-            for review in sample(source, count):
-                mixed.append(review._replace(**label))
-                grades[review.review_id] = grade
-    return mixed + [review for venue in by_venue.values() for review in venue], grades
+    def venue(venue_id: str) -> Venue:
+        first = min(taken[venue_id])
+        return Venue(venue_id, first.venue_name, first.category)
+
+    sources = list(zip(take_venues(plan.hosts), take_venues(plan.donors), strict=True))
+    for review in reviews:
+        if review.venue_id in taken:
+            taken[review.venue_id].append(review)
+    return sorted(
+        PseudoVenue(
+            venue(host),
+            venue(donor),
+            sample(host, settings.own_reviews, planted=False)
+            + sample(donor, settings.planted_reviews, planted=True),
+        )
+        for host, donor in sources
+    )
+
+
+def mix(reviews: Iterable[Review], pseudo_venues: Sequence[PseudoVenue]) -> Iterator[Review]:
+    """One dataset. The source venues leave the corpus, and all others stay as background."""
+    hosts = {review.review_id: one.host for one in pseudo_venues for review in one.reviews}
+    sources = {venue.venue_id for one in pseudo_venues for venue in (one.host, one.donor)}
+    for review in reviews:
+        if host := hosts.get(review.review_id):
+            yield review._replace(
+                venue_id=host.venue_id, venue_name=host.name, category=host.category
+            )
+        elif review.venue_id not in sources:
+            yield review
+
+
+def blind_ids(pseudo_venues: Sequence[PseudoVenue], number: int) -> Callable[[str], str]:
+    """The ids of an exported dataset. A review's own id often tells which venue it is from.
+
+    They differ with the mixing, so that scores for another one cannot be taken for these.
+    """
+    mixed = [sorted(review.review_id for review in one.reviews) for one in pseudo_venues]
+    key = blake2b(json.dumps(mixed).encode()).digest()
+    return lambda review_id: (
+        f"d{number + 1}-{blake2b(review_id.encode(), digest_size=8, key=key).hexdigest()}"
+    )
+
+
+def blind_rows(
+    reviews: Iterable[Review], pseudo_venues: Sequence[PseudoVenue], number: int
+) -> Iterator[Row]:
+    """A dataset for an outside ranker, in MIXED_COLUMNS. No field or order marks the planted."""
+    blind, hosts = blind_ids(pseudo_venues, number), {one.host.venue_id for one in pseudo_venues}
+    fields = attrgetter(*MIXED_COLUMNS[1:-2])
+    held_back = []
+    for review in mix(reviews, pseudo_venues):
+        row = (blind(review.review_id), *fields(review), number + 1, review.venue_id in hosts)
+        if row[-1]:
+            held_back.append(row)
+        else:
+            yield row
+    yield from sorted(held_back, key=itemgetter(1, 0))

@@ -1,18 +1,16 @@
-"""Measures the rankings of one corpus against graded reviews."""
+"""The measures, and their values for the rankings of one corpus."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from modeling.common.arrays import Floats, Ints
 from modeling.evaluation import metrics
-from modeling.evaluation.chance import Shuffled, shuffle_means
-from modeling.schemes.ranking import Ranking
-from modeling.text.corpus import Corpus
+from modeling.evaluation.pseudo_venues import PseudoVenue
+from modeling.evaluation.significance import Shuffled, shuffle_means
 
 CHANCE = "chance"
 
@@ -52,6 +50,16 @@ PRECISION5 = Metric(
     *("precision5", "Precision@5", metrics.precision, metrics.chance_precision),
     "The share of the first five reviews that are graded above 0.",
 )
+NDCG10 = Metric(
+    "ndcg10",
+    "NDCG@10",
+    partial(metrics.ndcg, depth=10),
+    partial(metrics.chance_ndcg, depth=10),
+    "The same for the first ten. An item's grade is its quarter by mean stars, from 4 down to 1.",
+)
+PLANTED_MEASURES = MP1, MP5, MAP
+# As the papers print them. A database may reorder the keys of a stored report.
+MEASURE_ORDER = [measure.name for measure in (MP1, MP5, NDCG5, NDCG10, PRECISION5, MAP)]
 
 
 @dataclass(frozen=True)
@@ -61,13 +69,13 @@ class Trial:
     values: Values
     unavailable: dict[str, str]
     shuffled: Shuffled = field(default_factory=dict)
+    # Of pseudo-venues only: scheme → for each, the ranks of its reviews.
+    ranks: dict[str, list[list[int]]] = field(default_factory=dict)
+    pseudo_venues: list[PseudoVenue] = field(default_factory=list)
 
-    def averaged(self) -> "Trial":
-        means = {
-            scheme: {metric: [fmean(found)] for metric, found in by_metric.items()}
-            for scheme, by_metric in self.values.items()
-        }
-        return replace(self, values=means)
+
+def values_of(orders: Sequence[Floats], measures: Sequence[Metric]) -> dict[str, list[float]]:
+    return {m.name: [float(m.of_ranking(one)) for one in orders] for m in measures}
 
 
 def trial_of(
@@ -79,28 +87,10 @@ def trial_of(
     """`venues` have grades by id, and `orders` has each venue's grades as a scheme ranks them."""
     unordered = [np.array(list(venue.values())) for venue in venues]
     values = {CHANCE: {m.name: list(map(m.by_chance, unordered)) for m in measures}}
-    for scheme, ordered in orders.items():
-        values[scheme] = {m.name: [float(m.of_ranking(one)) for one in ordered] for m in measures}
+    values |= {scheme: values_of(ordered, measures) for scheme, ordered in orders.items()}
     shuffled = shuffle_means(venues, {m.name: m.of_ranking for m in measures})
     return Trial(values, unavailable, shuffled)
 
 
-def measure(
-    corpus: Corpus,
-    rankings: Sequence[Ranking],
-    grades: Mapping[str, float],
-    measures: Sequence[Metric],
-    unavailable: dict[str, str],
-) -> Trial:
-    """The rankings are of the whole corpus. Only its graded reviews are measured."""
-    ids = [review.review_id for review in corpus.reviews]
-    grade = np.array([grades.get(one, np.nan) for one in ids], float)
-    counted = ~np.isnan(grade) & np.isin(corpus.venue, corpus.venue[grade > 0])
-    cuts = np.flatnonzero(np.diff(corpus.venue[counted])) + 1
-
-    def by_venue(order: Ints) -> list[Ints]:
-        return np.split(order[counted[order]], cuts)
-
-    venues = [{ids[one]: grade[one] for one in venue} for venue in by_venue(np.arange(len(ids)))]
-    orders = {r.scheme: [grade[venue] for venue in by_venue(r.order)] for r in rankings}
-    return trial_of(venues, orders, measures, unavailable)
+def ranks_of(order: Ints) -> list[int]:
+    return (np.argsort(order) + 1).tolist()

@@ -49,8 +49,12 @@ class Network:
 
     def vertices_of(self, words: frozenset[str]) -> Ints:
         """The vertices that share a stem with any of these words."""
-        wanted = _stems_of(words, self.language)
-        return self.item_count + np.flatnonzero([stem in wanted for stem in self.stems])
+        return self.item_count + np.flatnonzero(is_stem_of(self.stems, words, self.language))
+
+
+def is_stem_of(stems: list[str], words: frozenset[str], language: str) -> list[bool]:
+    wanted = _stems_of(words, language)
+    return [stem in wanted for stem in stems]
 
 
 # By the venue's id(), since a venue cannot be hashed. An entry goes when its venue does.

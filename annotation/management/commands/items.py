@@ -79,4 +79,4 @@ class Command(MenuCommand):
         if output or not truth:
             write_output(output, write(ITEM_COLUMNS, rows))
         if truth:
-            print_report(evaluate_items(rows, truth, unavailable), as_json=options["json"])
+            print_report(evaluate_items(rows, truth, unavailable, context), as_json=options["json"])

@@ -71,7 +71,7 @@ def run_trial(claim: Claim) -> None:
     experiment = _experiment(evaluation, grades)
     trial.result = asdict(experiment.trial(trial.number, claim.reporter(0, 1)))
 
-    import_module("scipy.stats")  # slow, so not while the report holds the transaction open
+    import_module("scipy.special")  # slow, so not while the report holds the transaction open
     with claim.finishing():
         trial.save(update_fields=["result"])
         # The update also makes trials that finish together take turns.

@@ -91,7 +91,7 @@ def rank_dataset_items(claim: Claim) -> None:
     if run.truth_file:
         truth = read_truth(read_stored(run.truth_file), venues, run.truth_file.read_options)
         try:
-            run.report = asdict(evaluate_items(rows, truth, run.unavailable))
+            run.report = asdict(evaluate_items(rows, truth, run.unavailable, context))
         except InputError as error:
             run.notes.append(str(error))  # the rankings are sound without it
     claim.report(_SAVING, "Saving the rankings")

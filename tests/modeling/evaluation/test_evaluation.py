@@ -11,7 +11,7 @@ from modeling.common.errors import InputError
 from modeling.common.settings import MixSettings, RankSettings
 from modeling.evaluation import metrics
 from modeling.evaluation.experiments import Contest, GradedExperiment, PseudoVenueExperiment
-from modeling.evaluation.pseudo_venues import mix
+from modeling.evaluation.pseudo_venues import draw_pseudo_venues, mix
 from modeling.evaluation.report import build_report
 from modeling.evaluation.trials import MAP, Trial
 from modeling.files.reviews import Review
@@ -34,7 +34,11 @@ def pseudo(reviews=REVIEWS, schemes=(), **settings):
 
 def mixed(experiment, number=0, seed=0):
     reviews = experiment.contest.reviews
-    return mix(reviews, experiment.plan, experiment.settings, seed=seed, number=number)
+    drawn = draw_pseudo_venues(
+        reviews, experiment.plan, experiment.settings, seed=seed, number=number
+    )
+    grades = {review.review_id: review.planted for one in drawn for review in one.reviews}
+    return sorted(mix(reviews, drawn)), grades
 
 
 def report_of(experiment):
@@ -132,8 +136,9 @@ def test_schemes_see_the_mixed_corpus_and_chance_has_its_known_value():
 def test_deviations_intervals_and_tests_agree_with_scipy():
     a, b = np.random.default_rng(0).uniform([[0.4], [0.3]], [[0.7], [0.6]], (2, 12)).tolist()
     values = {"chance": {"map": [0.35] * 12}, "b": {"map": b}, "a": {"map": a}}
+    venues = [(str(number), "") for number in range(12)]
 
-    report = build_report([Trial(values, {})], [MAP], headline=MAP, unit="venue", notes=[])
+    report = build_report([Trial(values, {})], [MAP], headline=MAP, venues=venues, notes=[])
 
     figure = report.schemes["b"]["map"]
     assert figure.deviation == pytest.approx(np.std(b, ddof=1))

@@ -5,10 +5,10 @@ import pytest
 
 from modeling.common.settings import RankSettings
 from modeling.evaluation import experiments
-from modeling.evaluation.chance import permutation_p, shuffle_means
 from modeling.evaluation.experiments import Contest, GradedExperiment
 from modeling.evaluation.metrics import average_precision, chance_ndcg, ndcg, precision
 from modeling.evaluation.report import build_report
+from modeling.evaluation.significance import permutation_p, shuffle_means
 from modeling.evaluation.trials import NDCG5, trial_of
 from modeling.files.reviews import Review
 from modeling.reader.fitted import count_fitted, save_fitted
@@ -29,7 +29,8 @@ def report_on(skills, venues=30, fitted=(), seed=0):
         for name, skill in skills.items()
     }
     trial = trial_of(venues_of(venues), orders, [NDCG5], {})
-    return build_report([trial], [NDCG5], headline=NDCG5, unit="venue", notes=[], fitted=fitted)
+    named = [(str(number), "") for number in range(venues)]
+    return build_report([trial], [NDCG5], headline=NDCG5, venues=named, notes=[], fitted=fitted)
 
 
 @pytest.mark.parametrize("measure", [ndcg, precision, average_precision])
@@ -71,11 +72,12 @@ def test_equal_schemes_rarely_differ_from_whichever_came_out_best():
 
 def test_luck_that_repeats_in_datasets_of_the_same_reviews_is_no_finding():
     orders = np.random.default_rng(0).permuted(np.tile(SKEWED, (2, 30, 1)), axis=2)
-    trial = trial_of(venues_of(30), dict(zip("ab", orders, strict=True)), [NDCG5], {}).averaged()
+    trial = trial_of(venues_of(30), dict(zip("ab", orders, strict=True)), [NDCG5], {})
 
-    report = build_report([trial] * 10, [NDCG5], headline=NDCG5, unit="dataset", notes=[])
+    report = build_report([trial] * 10, [NDCG5], headline=NDCG5, notes=[])
 
     assert not any((report.schemes[s]["ndcg5"].p_against_best or 1) < 0.05 for s in "ab")
+    assert report.comparisons[0].p_wilcoxon < 0.01 < 0.05 < report.comparisons[0].p_holm
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,110 @@
+"""A table of results: exact rows for programs, and a layout for papers and pages."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import NamedTuple
+
+from modeling.files.writing import FORMATS, Row
+
+LATEX = "tex"
+TABLE_EXTENSIONS = (*FORMATS, LATEX)
+_ROWS_ON_A_PAGE = 40
+_SMALL_ABOVE = 7  # columns
+# Brackets and stars too, which a row's end would take for its own options.
+_LATEX_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*`"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
+    | {"χ": r"$\chi$", "ρ": r"$\rho$", "²": r"\textsuperscript{2}", "–": "--", "−": "$-$"}
+)
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+class Cell(NamedTuple):
+    text: str
+    bold: bool = False
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[str]
+    rows: list[list[Cell]]
+    text_columns: int = 1  # the first ones; figures follow
+    wraps: bool = False  # whether its one column holds long texts
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    name: str
+    title: str
+    caption: str
+    columns: list[str]
+    rows: Sequence[Row]
+    layout: Layout
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def marked(self, *, invented: bool) -> "ResultTable":
+        """Figures of made-up reviews say so wherever they go."""
+        if not invented:
+            return self
+        return replace(
+            self,
+            caption=f"{self.caption} The reviews are invented.",
+            columns=[*self.columns, "invented"],
+            rows=[(*row, True) for row in self.rows],
+        )
+
+    def chunks(self, extension: str) -> Iterator[str]:
+        """In one of TABLE_EXTENSIONS."""
+        if extension == LATEX:
+            return (f"{line}\n" for line in self._latex_lines())
+        return FORMATS[extension].chunks(self.columns, self.rows)
+
+    def csv(self) -> str:
+        return "".join(self.chunks("csv"))
+
+    def latex(self) -> str:
+        return "".join(self.chunks(LATEX))
+
+    def _latex_lines(self) -> Iterator[str]:
+        layout = self.layout
+        kinds = ("l" * layout.text_columns).ljust(len(layout.headings), "r")
+        kinds = r"p{0.9\linewidth}" if layout.wraps else kinds
+        caption = rf"\caption{{{latex_text(f'{self.title}. {self.caption}')}}}"
+        head = [r"\toprule", _latex_row([Cell(text) for text in layout.headings]), r"\midrule"]
+        body = [*map(_latex_row, layout.rows), r"\bottomrule"]
+        size = r"\footnotesize\setlength{\tabcolsep}{3pt}" * (len(layout.headings) > _SMALL_ABOVE)
+        if len(layout.rows) > _ROWS_ON_A_PAGE:
+            yield r"% Needs \usepackage{booktabs,longtable}"
+            yield from (rf"{{{size}\begin{{longtable}}{{{kinds}}}", rf"{caption} \\", *head)
+            yield from (r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}")
+        else:
+            yield from (r"% Needs \usepackage{booktabs}", r"\begin{table}", rf"\centering{size}")
+            yield from (caption, rf"\begin{{tabular}}{{{kinds}}}", *head, *body)
+            yield from (r"\end{tabular}", r"\end{table}")
+
+    def _repr_html_(self) -> str:
+        def cell(one: Cell) -> str:
+            text = escape(one.text)
+            return f"<td><b>{text}</b></td>" if one.bold else f"<td>{text}</td>"
+
+        head = "".join(f"<th>{escape(text)}</th>" for text in self.layout.headings)
+        shown = self.layout.rows[:_ROWS_ON_A_PAGE]
+        body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in shown)
+        more = " The first rows only." * (len(shown) < len(self.layout.rows))
+        caption = escape(f"{self.title}. {self.caption}{more}")
+        return f"<table><caption>{caption}</caption><tr>{head}</tr>{body}</table>"
+
+
+def latex_text(text: str) -> str:
+    return _BLANKS.sub(" ", text).strip().translate(_LATEX_ESCAPES)
+
+
+def _latex_row(cells: Sequence[Cell]) -> str:
+    texts = ((latex_text(cell.text), cell.bold) for cell in cells)
+    return " & ".join(rf"\textbf{{{text}}}" if bold else text for text, bold in texts) + r" \\"
