@@ -3,12 +3,8 @@
 import gc
 import os
 import sys
-from importlib.metadata import version
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, load_command_class
-
-from samr_platform import workspace
+from samr_platform.commands import FILE_COMMANDS, run_file_command
 
 USAGE = """\
 usage: samr COMMAND [options]
@@ -37,7 +33,6 @@ Files, with no server or database
 
 `samr COMMAND --help` lists a command's options. Django's own commands work too.
 """
-_FILE_COMMANDS = {"rank", "changes", "pairs", "evaluate", "items", "opinions", "agreement"}
 _ACCESS_COMMANDS = {"admin_link", "token"}
 _DEMO_COMMANDS = {*_ACCESS_COMMANDS, "backup", "restore"}
 _WORKER_NICENESS = 5
@@ -50,26 +45,38 @@ def main() -> None:
     if command in ("help", "--help", "-h"):
         print(USAGE, end="")
     elif command == "--version":
+        from importlib.metadata import version
+
         print(version("samr-platform"))
     else:
+        run = _run_on_files if command in FILE_COMMANDS else _run_with_django
         try:
-            _run(command.replace("-", "_"), arguments)
-        except ImproperlyConfigured as error:
-            sys.exit(f"Error: {error}")
+            run(command.replace("-", "_"), arguments)
         except KeyboardInterrupt:
             sys.exit(130)
 
 
-def _run(command: str, arguments: list[str]) -> None:
-    argv = ["samr", command, *arguments]
-    if command in _FILE_COMMANDS:
-        # These load no settings, so they start quickly and create no workspace. They make many
-        # small objects and little garbage worth collecting.
-        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
-        gc.set_threshold(1_000_000)
-        load_command_class("annotation", command).run_from_argv(argv)
-        gc.freeze()
-        return
+def _run_on_files(command: str, arguments: list[str]) -> None:
+    # These make many small objects, and little garbage worth collecting.
+    gc.set_threshold(1_000_000)
+    run_file_command(command, arguments)
+    gc.freeze()
+
+
+def _run_with_django(command: str, arguments: list[str]) -> None:
+    # Imported here, so that the file commands load none of Django.
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    try:
+        _load_settings(command, arguments)
+        execute_from_command_line(["samr", command, *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+
+
+def _load_settings(command: str, arguments: list[str]) -> None:
+    from samr_platform import workspace
 
     if command == "demo" or (command in _DEMO_COMMANDS and "--demo" in arguments):
         workspace.use_demo()
@@ -83,8 +90,6 @@ def _run(command: str, arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "samr_platform.settings"
     # Django would hide a fault in the settings behind "Unknown command".
     from samr_platform import settings  # noqa: F401
-
-    execute_from_command_line(argv)
 
 
 def _give_way_to_votes() -> None:

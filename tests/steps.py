@@ -3,6 +3,12 @@
 from annotation import tasks
 from annotation.models import Job
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot, next_screen
+from samr_platform.commands import run_file_command
+
+
+def command(name, *arguments):
+    """Run a file command in this process."""
+    run_file_command(name, list(map(str, arguments)))
 
 
 def work():

@@ -111,3 +111,4 @@ AnyScheme = TypeVar("AnyScheme", bound=Named)
 class Scheme(Named):
     score: Callable[[Context], Scores]
     outside: Callable[[], Mapping[str, float]] | None = None  # loads scores computed elsewhere
+    exact: bool = False  # its scores may be tiny, so they are not rounded

@@ -33,4 +33,4 @@ def outside_scheme(name: str, load: Callable[[], Mapping[str, float]]) -> Scheme
             raise SchemeUnavailableError("none of its review ids is among them.")
         return Scores(scores)
 
-    return Scheme(name, name, DESCRIPTION, score, outside=load)
+    return Scheme(name, name, DESCRIPTION, score, outside=load, exact=True)

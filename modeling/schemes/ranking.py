@@ -72,8 +72,8 @@ def prepare(
 def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
     try:
         raw = scheme.score(context)
-        # An outside ranker's scores may be tiny, and stay exact. The sum turns -0.0 into 0.0.
-        review = (raw.review if scheme.outside else np.round(raw.review, _SCORE_DECIMALS)) + 0.0
+        # The sum turns -0.0 into 0.0.
+        review = (raw.review if scheme.exact else np.round(raw.review, _SCORE_DECIMALS)) + 0.0
         # Explanations are worth having even where there is nothing to order.
         if not raw.explanations and len(review) > 1 and np.nanmin(review) == np.nanmax(review):
             raise SchemeUnavailableError("it gives them all the same score.")

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from django.core.management import call_command
 
 from annotation.models import Review
 from annotation.services.datasets.datasets import import_dataset
@@ -9,7 +8,7 @@ from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
 from tests.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
-from tests.steps import streamed, vote_for, work
+from tests.steps import command, streamed, vote_for, work
 
 AWKWARD = "=HYPERLINK(\"x\"),\r\n'quoted' 🙂\u2028 "
 
@@ -20,7 +19,7 @@ def json_lines(content):
 
 def command_rows(tmp_path, name, *options):
     output = tmp_path / "out.jsonl"
-    call_command(name, DEMO_FILE, *options, "--topics=5", "--min-count=2", f"--output={output}")
+    command(name, DEMO_FILE, *options, "--topics=5", "--min-count=2", f"--output={output}")
     return json_lines(output.read_bytes())
 
 
@@ -71,7 +70,7 @@ def test_rankings_end_with_the_stars_and_the_day(api, tmp_path):
     run = start_run(dataset, settings=RankSettings(), schemes=["random"])
     work()
 
-    call_command("rank", file, "--scheme=random", f"--output={output}")
+    command("rank", file, "--scheme=random", f"--output={output}")
 
     for content in (
         output.read_bytes(),
@@ -100,7 +99,7 @@ def test_agreement_on_exported_votes_gives_the_studys_results(
     file = tmp_path / "votes"
     file.write_bytes(streamed(api.get(f"/api/v1/studies/{study.pk}/votes.{extension}")))
 
-    call_command("agreement", file, "--json")
+    command("agreement", file, "--json")
 
     results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
     assert results["vote_count"] == 24
@@ -115,7 +114,7 @@ def test_the_worker_and_the_command_agree_on_the_new_schemes(encoder, api, tmp_p
     run = start_run(dataset, settings=RankSettings(), schemes=schemes)
     work()
 
-    call_command("rank", file, *(f"--scheme={name}" for name in schemes), f"--output={output}")
+    command("rank", file, *(f"--scheme={name}" for name in schemes), f"--output={output}")
 
     exported = json_lines(streamed(api.get(f"/api/v1/runs/{run.pk}/rankings.jsonl")))
     assert without(exported, "topic", "invented") == json_lines(output.read_bytes())

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from django.core.management import CommandError, call_command
 
 from tests.samples import DEMO_FILE, ROOT, csv_rows
+from tests.steps import command
 
 
 @pytest.fixture
@@ -82,8 +82,8 @@ def test_bad_arguments_are_refused_with_their_cause(tmp_path, monkeypatch, argum
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.csv").write_text("text\nsoup\n")
 
-    with pytest.raises(CommandError, match=message):
-        call_command(*arguments)
+    with pytest.raises(SystemExit, match=message):
+        command(*arguments)
 
     assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
 
@@ -93,7 +93,7 @@ def test_stop_words_can_come_from_a_file(tmp_path, capfdbinary):
     reviews.write_text("venue_id,text\na,the\na,soup\na,tea\nb,tea\n")
     words.write_text("Soup\n")
 
-    call_command("rank", reviews, "--scheme=tfidf", "--min-count=1", f"--stop-words={words}")
+    command("rank", reviews, "--scheme=tfidf", "--min-count=1", f"--stop-words={words}")
 
     at_a = csv_rows(capfdbinary.readouterr().out)[:3]
     assert [(row["text"], bool(row["score"])) for row in at_a] == [
@@ -104,7 +104,7 @@ def test_stop_words_can_come_from_a_file(tmp_path, capfdbinary):
 
 
 def test_pairs_says_when_there_are_fewer_than_asked_for(capfd):
-    call_command("pairs", DEMO_FILE, "--schemes", "tfidf", "random")
+    command("pairs", DEMO_FILE, "--schemes", "tfidf", "random")
 
     printed = capfd.readouterr()
     assert f"Found {len(csv_rows(printed.out.encode()))} of the 90 pairs" in printed.err
@@ -112,7 +112,7 @@ def test_pairs_says_when_there_are_fewer_than_asked_for(capfd):
 
 def test_pairs_can_be_a_seeded_sample(capfd):
     def pairs(*options):
-        call_command("pairs", DEMO_FILE, "--schemes", "tfidf", "chi2", *options)
+        command("pairs", DEMO_FILE, "--schemes", "tfidf", "chi2", *options)
         return [
             (row["review_a"], row["review_b"]) for row in csv_rows(capfd.readouterr().out.encode())
         ]
@@ -128,9 +128,9 @@ def test_agreement_takes_the_reading_options(tmp_path, capfd):
     votes = tmp_path / "votes.csv"
     votes.write_bytes("Wer;pair;choice\nZoë;1;a\nZoë;2;b\n".encode("mac-roman"))
 
-    with pytest.raises(CommandError, match="--column annotator=COLUMN"):
-        call_command("agreement", votes, "--encoding", "mac-roman")
-    call_command("agreement", votes, "--json", "--encoding=mac-roman", "--column=annotator=Wer")
+    with pytest.raises(SystemExit, match="--column annotator=COLUMN"):
+        command("agreement", votes, "--encoding", "mac-roman")
+    command("agreement", votes, "--json", "--encoding=mac-roman", "--column=annotator=Wer")
 
     assert list(json.loads(capfd.readouterr().out)["annotators"]) == ["Zoë"]
 
@@ -139,9 +139,9 @@ def test_agreement_prints_tables_or_json(tmp_path, capfd):
     votes = tmp_path / "votes.csv"
     votes.write_text("annotator,pair,choice\nx,1,a\nx,2,b\ny,1,a\ny,2,a\nz,1,undecided\n")
 
-    call_command("agreement", votes)
+    command("agreement", votes)
     table = " ".join(capfd.readouterr().out.split())
-    call_command("agreement", votes, "--json")
+    command("agreement", votes, "--json")
     figures = json.loads(capfd.readouterr().out)
 
     assert "z 0 (–) 0 (–) 1" in table

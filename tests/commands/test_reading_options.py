@@ -1,11 +1,11 @@
 import pytest
-from django.core.management import CommandError, call_command
 
 from tests.samples import csv_rows
+from tests.steps import command
 
 
 def rank(file, output, *options):
-    call_command("rank", str(file), "--scheme", "random", "--output", str(output), *options)
+    command("rank", str(file), "--scheme", "random", "--output", str(output), *options)
     return sorted((row["venue_name"], row["text"]) for row in csv_rows(output.read_bytes()))
 
 
@@ -13,9 +13,7 @@ def test_a_question_says_how_to_answer_it(tmp_path):
     file, output, rejects = (tmp_path / name for name in ("in.csv", "out.csv", "rejects.csv"))
     file.write_bytes(b"Table Name,review\nx,caf\x8e\nx,\ny,tea\n")
 
-    with pytest.raises(
-        CommandError, match=r"Columns found: Table Name.*--column venue_name=COLUMN"
-    ):
+    with pytest.raises(SystemExit, match=r"Columns found: Table Name.*--column venue_name=COLUMN"):
         rank(file, output)
     options = "--column", "venue_name=Table Name", "--encoding", "mac-roman", "--rejects", rejects
 
@@ -32,5 +30,5 @@ def test_a_folder_is_read_whole_and_a_side_file_has_its_own_columns(tmp_path):
     options = "--scores", f"mine={scores}", "--column", "scores.score=p"
 
     assert rank(folder, tmp_path / "out.csv", *options) == [("Inn", "soup")]
-    with pytest.raises(CommandError, match="in the input folder"):
+    with pytest.raises(SystemExit, match="in the input folder"):
         rank(folder, folder / "out.csv")

@@ -2,14 +2,13 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.urls import reverse
 
 from annotation import tasks
 from annotation.models import Dataset, Evaluation, Job, StoredFile
 from annotation.services.datasets.datasets import delete_dataset
 from tests.samples import DEMO_FILE, csv_bytes
-from tests.steps import work
+from tests.steps import command, work
 
 IDS = [f"invented-{number}" for number in range(1, 171)]
 GRADES = csv_bytes([(name, int(name.endswith("7"))) for name in IDS], ["review_id", "grade"])
@@ -44,7 +43,7 @@ def test_each_dataset_is_a_task_and_in_any_order_they_give_the_commands_report(a
     work()
 
     options = "--datasets=3 --pseudo-venues=2 --min-count=2 --scheme=chi2 --scheme=samr-vt --json"
-    call_command("evaluate", DEMO_FILE, *options.split())
+    command("evaluate", DEMO_FILE, *options.split())
 
     assert status_of(api, created)["status"] == "finished"
     assert status_of(api, created)["report"] == json.loads(capfd.readouterr().out)
@@ -69,7 +68,7 @@ def test_the_command_takes_outside_scores_and_grades(tmp_path, capfd):
     (tmp_path / "g").write_bytes(GRADES)
 
     files = f"--scores=mine={tmp_path / 's'}", f"--grades={tmp_path / 'g'}"
-    call_command("evaluate", DEMO_FILE, *files, "--scheme=mine")
+    command("evaluate", DEMO_FILE, *files, "--scheme=mine")
 
     header, best, chance = capfd.readouterr().out.splitlines()[:3]
     assert header.split()[:4] == ["Scheme", "NDCG@5", "Precision@5", "MAP"]

@@ -2,7 +2,6 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.urls import reverse
 from django.utils.html import strip_tags
 
@@ -12,7 +11,7 @@ from annotation.services.owners.links import create_owner_link
 from annotation.views.rankings.item_chart import item_chart
 from modeling.items.schemes import ITEM_SCHEMES
 from tests.samples import DEMO_FILE, csv_bytes, csv_rows
-from tests.steps import streamed, work
+from tests.steps import command, streamed, work
 
 MENU_FILE = DEMO_FILE.with_name("invented_menus.csv")
 SAID = ["The naan was delicious. The curry was terrible."] * 8
@@ -43,7 +42,7 @@ def test_the_worker_and_the_command_rank_items_alike_by_every_scheme(api, datase
     work()
 
     output, schemes = tmp_path / "out.csv", [f"--scheme={name}" for name in ITEM_SCHEMES]
-    call_command(
+    command(
         "items", DEMO_FILE, f"--menu={MENU_FILE}", "--min-count=1", f"--output={output}", *schemes
     )
 
@@ -102,7 +101,7 @@ def test_a_truth_file_judges_items_from_the_item_column(admin, tmp_path, capfd):
     dataset = import_dataset(file_name="cities.csv", content=reviews.read_bytes())
 
     run = start_from_the_page(admin, dataset, truth=upload(truth.read_bytes()))
-    call_command("items", reviews, f"--truth={truth}", "--scheme=opinion", "--json")
+    command("items", reviews, f"--truth={truth}", "--scheme=opinion", "--json")
 
     assert run.report == json.loads(capfd.readouterr().out)
     assert run.report["schemes"]["opinion"]["ndcg5"]["mean"] == 1
@@ -110,10 +109,10 @@ def test_a_truth_file_judges_items_from_the_item_column(admin, tmp_path, capfd):
 
 
 def test_the_command_saves_proposed_names_for_editing(tmp_path, capfd):
-    call_command("items", DEMO_FILE, f"--save-menu={tmp_path / 'menu.csv'}")
+    command("items", DEMO_FILE, f"--save-menu={tmp_path / 'menu.csv'}")
     proposed = capfd.readouterr()
 
-    call_command("items", DEMO_FILE, f"--menu={tmp_path / 'menu.csv'}")
+    command("items", DEMO_FILE, f"--menu={tmp_path / 'menu.csv'}")
 
     assert "names were proposed" in proposed.err
     assert capfd.readouterr().out == proposed.out

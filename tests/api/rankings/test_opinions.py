@@ -1,5 +1,3 @@
-from django.core.management import call_command
-
 from annotation.models import Opinion, OpinionRun
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.datasets.menus import import_menus
@@ -8,7 +6,7 @@ from modeling.files.reviews import Review
 from modeling.items.opinions import OpinionRows
 from tests.samples import csv_bytes, csv_rows
 from tests.scripted_reader import ScriptedReader
-from tests.steps import streamed, work
+from tests.steps import command, streamed, work
 
 TEXTS = {
     "a": "😀 The naan was delicious. Our waiter was very rude.",
@@ -31,7 +29,7 @@ def by_command(tmp_path):
     reviews, menu, output = (tmp_path / name for name in ("reviews.csv", "menu.csv", "out.csv"))
     reviews.write_bytes(REVIEWS)
     menu.write_bytes(MENU)
-    call_command("opinions", reviews, f"--menu={menu}", f"--output={output}")
+    command("opinions", reviews, f"--menu={menu}", f"--output={output}")
     return csv_rows(output.read_bytes())
 
 

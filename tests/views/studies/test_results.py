@@ -5,7 +5,6 @@ import re
 from zipfile import ZipFile
 
 import pytest
-from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -19,7 +18,7 @@ from annotation.services.studies.results import may_stop
 from modeling.stats.wording import span
 from tests.crowds import crowd_study
 from tests.samples import csv_bytes, csv_rows
-from tests.steps import streamed, vote_for
+from tests.steps import command, streamed, vote_for
 
 SCHEMES = ["tfidf", "chi2", "random"]
 SHAPE = {"venues": 5, "pairs": 60, "annotators": 12, "each": 4}
@@ -46,7 +45,7 @@ def test_the_command_gives_the_apis_results_from_a_shuffled_export(
     file = tmp_path / "votes.csv"
     file.write_bytes(csv_bytes([list(row.values()) for row in reversed(rows)], list(rows[0])))
 
-    call_command("agreement", file, "--json")
+    command("agreement", file, "--json")
 
     results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
     assert json.loads(capfd.readouterr().out) == results | {"schemes": sorted(results["schemes"])}

@@ -1,13 +1,12 @@
-from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator
-from typing import Any
+"""`agreement`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
 
 import numpy as np
 
-from annotation.management.base import SamrCommand
-from annotation.management.file_options import add_reading_options, read_with
-from annotation.management.files import write_output
-from annotation.management.tables import aligned
 from modeling.common.phrasing import NO_FIGURE, counted, decimal, percent
 from modeling.files.votes import read_votes
 from modeling.stats import tables
@@ -15,34 +14,49 @@ from modeling.stats.intervals import defined
 from modeling.stats.shares import Tally
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.wording import bias_findings, strength_notes
+from samr_platform.library.calls import Call, FileOptions
+from samr_platform.library.display import Block, Figures, Grid
+from samr_platform.library.sources import Source
+from samr_platform.library.tables import Table
 
 _WIDEST_MATRIX = 15
 _MOST_SCHEME_COLUMNS = 8
 _MOST_GROUP_ROWS = 60
 
 
-class Command(SamrCommand):
-    help = "Report the verdict of a file of votes, with shares, intervals, agreement and biases."
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Agreement(Figures, Summary):
+    """The figures of a study's results page. None stands for one that is undefined."""
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("votes", help="A file with annotator, pair and choice; - for stdin.")
-        add_reading_options(parser)
-        parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
+    simulated: bool
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        file = read_with(read_votes, options["votes"], options)
+    @property
+    def tables(self) -> dict[str, Table[Any]]:
+        """Those of a study's report, by name, such as "shares" and "between_annotators"."""
+        return {one.name: Table(list(one.columns), one.rows) for one in tables.every_table(self)}
+
+    def to_dict(self) -> dict[str, Any]:
+        return json.loads(self.to_json(simulated=self.simulated))
+
+    def _blocks(self) -> Iterator[Block]:
+        yield ["These votes are simulated."] if self.simulated else []
+        yield from _report(self)
+
+
+def agreement(votes: Source, **options: Unpack[FileOptions]) -> Agreement:
+    """The verdict of some votes, with shares, intervals, agreement and biases.
+
+    `votes` is a path, a list of dicts or a data frame with annotator, pair and choice.
+    """
+    with Call(options, FileOptions) as call:
+        file = call.read(read_votes, votes)
         summary = summarise(file.votes, file.design)
         if summary.excluded_votes:
-            self.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")
-        if options["json"]:
-            parts = [summary.to_json(simulated=file.simulated, indent=True).decode()]
-        else:
-            parts = ["These votes are simulated."] if file.simulated else []
-            parts += filter(None, map("\n".join, _report(summary)))
-        write_output(None, ["\n\n".join(parts), "\n"])
+            call.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")
+    return Agreement(**vars(summary), simulated=file.simulated)
 
 
-def _report(summary: Summary) -> Iterator[Iterable[str]]:
+def _report(summary: Summary) -> Iterator[Block]:
     words = summary.words
     yield [f"{words.headline}.", *words.findings, *words.caveats]
     yield _written(tables.shares_table(summary))
@@ -69,16 +83,16 @@ def _report(summary: Summary) -> Iterator[Iterable[str]]:
         yield [f"Add --json for the results by {' and by '.join(long)}."]
 
 
-def _written(table: tables.Table) -> Iterable[str]:
-    return aligned(table.written()) if table.rows else []
+def _written(table: tables.Table) -> Block:
+    return Grid(table.written()) if table.rows else []
 
 
-def _by_annotator(summary: Summary) -> Iterable[str]:
+def _by_annotator(summary: Summary) -> Block:
     def tally_row(name: str, tally: Tally) -> list[str]:
         cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
         return [name, *cells, str(tally.undecided)]
 
-    return aligned(
+    return Grid(
         [
             ["Annotator", *summary.schemes, "Undecided"],
             *(tally_row(name, tally) for name, tally in summary.annotators.items()),
@@ -88,7 +102,7 @@ def _by_annotator(summary: Summary) -> Iterable[str]:
     )
 
 
-def _matrix(summary: Summary) -> Iterable[str]:
+def _matrix(summary: Summary) -> Block:
     names = list(summary.annotators)
     if not 1 < len(names) <= _WIDEST_MATRIX:
         return []
@@ -97,4 +111,4 @@ def _matrix(summary: Summary) -> Iterable[str]:
     for place, row in enumerate(rows):
         row[place] = ""
     named = ([name, *row] for name, row in zip(names, rows, strict=True))
-    return aligned([["Bangdiwala's B", *names], *named])
+    return Grid([["Bangdiwala's B", *names], *named])

@@ -1,0 +1,176 @@
+"""`rank` and `pairs`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Unpack
+
+import numpy as np
+
+from modeling.common.errors import InputError
+from modeling.common.phrasing import counted, decimal, percent
+from modeling.common.settings import PairSettings
+from modeling.evaluation.disagreement import choose_pairs
+from modeling.files.reviews import venues_of
+from modeling.files.votes import SAMPLINGS
+from modeling.files.writing import Row
+from modeling.schemes import DEFAULT_SCHEME
+from modeling.schemes.base import Scheme
+from modeling.schemes.ranking import Ranking, prepare, rank_reviews
+from modeling.text.corpus import Corpus
+from samr_platform.library.calls import Call
+from samr_platform.library.schemes import (
+    RankOptions,
+    RunOptions,
+    Schemes,
+    rank_settings,
+    review_schemes,
+)
+from samr_platform.library.sources import Source
+from samr_platform.library.tables import Table
+
+
+class RankedReview(NamedTuple):
+    venue_id: str
+    venue_name: str
+    category: str
+    review_id: str
+    scheme: str
+    rank: int  # 1 is the most unexpected in its venue
+    score: float | None
+    text: str
+    # These six are filled by `surprise` alone.
+    reasons: str
+    polarity: str
+    passage: str
+    notable: bool | None
+    incident: str
+    unread: bool | None
+    stars: float | None
+    date: str | None  # YYYY-MM-DD
+
+
+class Pair(NamedTuple):
+    """scheme_a ranks review_a higher, and scheme_b review_b."""
+
+    pair: int
+    venue_id: str
+    venue_name: str
+    category: str
+    spearman: float
+    rank_gap: float
+    scheme_a: str
+    review_a: str
+    text_a: str
+    scheme_b: str
+    review_b: str
+    text_b: str
+
+
+class PairOptions(RunOptions, total=False):
+    venues: int
+    pairs_per_venue: int
+    min_reviews: int
+
+
+def rank(
+    reviews: Source, scheme: Schemes | None = None, **options: Unpack[RankOptions]
+) -> Table[RankedReview]:
+    """Rank each venue's reviews, most unexpected first: a row for each review and scheme.
+
+    `reviews` is a path, a list of dicts or a data frame. `scheme` is a name (by default
+    "surprise"), a function that scores a table of reviews, or a list of these. The options are
+    those of `samr rank`, such as `topics=10` or `columns={"text": "Body"}`.
+    """
+    with Call(options, RankOptions) as call:
+        corpus, rankings = _rankings(call, reviews, review_schemes(call, scheme, DEFAULT_SCHEME))
+    return Table(RankedReview, _RankedRows(corpus, rankings, call.days), call.notes)
+
+
+def pairs(
+    reviews: Source,
+    schemes: Schemes,
+    *,
+    sampling: Literal["extreme", "random"] = "extreme",
+    **options: Unpack[PairOptions],
+) -> Table[Pair]:
+    """The pairs of reviews that two schemes order oppositely, as a study would show them.
+
+    "extreme" takes the widest disagreements, and "random" a sample drawn by `seed`. The other
+    options are those of `rank`, with `venues`, `pairs_per_venue` and `min_reviews`.
+    """
+    with Call(options, PairOptions) as call:
+        settings, chosen = call.settings(PairSettings), review_schemes(call, schemes, None)
+        if len(chosen) != 2:
+            raise InputError("Choose two different schemes.")
+        if sampling not in SAMPLINGS:
+            raise InputError(f"sampling must be {' or '.join(SAMPLINGS)}, not {sampling!r}.")
+        corpus, (a, b) = _rankings(call, reviews, chosen)
+        ordered = [corpus.reviews[place] for place in a.order.tolist()]
+        random = np.random.default_rng(call.options.get("seed", 0))
+        selection = choose_pairs(
+            corpus.venue,
+            a.scores.review[a.order],
+            b.scores.review[a.order],
+            lambda places: [ordered[place].text for place in places],
+            settings,
+            sample_by=random if sampling == "random" else None,
+        )
+        call.note(
+            f"Chose {counted(len(selection.pairs), 'pair')}. The mean Spearman ρ of their venues "
+            f"is {decimal(selection.mean_spearman)}. {selection.shortfall}".strip()
+        )
+    venues = venues_of(ordered)
+    rows = [
+        (
+            *(number, *venues[pair.venue], pair.spearman, pair.rank_gap),
+            *(a.scheme, ordered[pair.review_a].review_id, ordered[pair.review_a].text),
+            *(b.scheme, ordered[pair.review_b].review_id, ordered[pair.review_b].text),
+        )
+        for number, pair in enumerate(selection.pairs, start=1)
+    ]
+    return Table(Pair, rows, call.notes)
+
+
+def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Corpus, list[Ranking]]:
+    settings = rank_settings(call)
+    context = prepare(call.reviews(reviews), settings)
+    context.on_progress, corpus = call.progress, context.corpus
+    rankings = [rank_reviews(context, scheme) for scheme in schemes]
+    if model := context.fitted_samr:
+        sparsity = model.sparsity()
+        call.note(
+            f"SAMR: objective {model.objective[-1]:,.0f} after "
+            f"{counted(len(model.objective), 'round')}; sparsity "
+            f"{percent(sparsity['topic_word'])} (topic words), "
+            f"{percent(sparsity['venue_word'])} (venue words)."
+        )
+    for ranking in rankings:
+        unscored = int(np.isnan(ranking.scores.review).sum())
+        call.note(
+            f"Ranked {counted(len(corpus.reviews), 'review')} of "
+            f"{counted(corpus.venue_count, 'venue')} by {ranking.scheme}."
+            + (f" Last, for want of a score: {unscored:,}." if unscored else "")
+        )
+    return corpus, rankings
+
+
+@dataclass(frozen=True)
+class _RankedRows:
+    corpus: Corpus
+    rankings: list[Ranking]
+    days: Mapping[str, str | None]
+
+    def __len__(self) -> int:
+        return len(self.corpus.reviews) * len(self.rankings)
+
+    def __iter__(self) -> Iterator[Row]:
+        reviews = self.corpus.reviews
+        venues = {venue.venue_id: venue for venue in venues_of(reviews)}
+        for ranking in self.rankings:
+            ordered = map(reviews.__getitem__, ranking.order.tolist())
+            ranks, scheme = ranking.rank[ranking.order].tolist(), ranking.scheme
+            scores, why = ranking.score_list(), ranking.explanation_rows(self.corpus)
+            for review, place, score, explanation in zip(ordered, ranks, scores, why, strict=True):
+                venue = venues[review.venue_id]
+                ranked = review.review_id, scheme, place, score, review.text
+                yield *venue, *ranked, *explanation, review.stars, self.days[review.review_id]
