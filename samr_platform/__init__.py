@@ -16,10 +16,10 @@ _NAMES = {
     "modeling.common.errors": ["InputError"],
     "samr_platform.library.calls": ["Review", "read_reviews"],
     "samr_platform.library.dishes": ["Items", "Mention", "items", "opinions"],
-    "samr_platform.library.evaluations": ["Evaluation", "evaluate"],
+    "samr_platform.library.evaluations": ["Evaluation", "evaluate", "mixed_datasets"],
     "samr_platform.library.periods": ["changes"],
     "samr_platform.library.rankings": ["Pair", "RankedReview", "pairs", "rank"],
-    "samr_platform.library.tables": ["Table"],
+    "samr_platform.library.tables": ["PaperTable", "Table"],
     "samr_platform.library.votes": ["Agreement", "agreement"],
 }
 
@@ -33,11 +33,13 @@ if TYPE_CHECKING:
     from samr_platform.library.dishes import opinions as opinions
     from samr_platform.library.evaluations import Evaluation as Evaluation
     from samr_platform.library.evaluations import evaluate as evaluate
+    from samr_platform.library.evaluations import mixed_datasets as mixed_datasets
     from samr_platform.library.periods import changes as changes
     from samr_platform.library.rankings import Pair as Pair
     from samr_platform.library.rankings import RankedReview as RankedReview
     from samr_platform.library.rankings import pairs as pairs
     from samr_platform.library.rankings import rank as rank
+    from samr_platform.library.tables import PaperTable as PaperTable
     from samr_platform.library.tables import Table as Table
     from samr_platform.library.votes import Agreement as Agreement
     from samr_platform.library.votes import agreement as agreement

@@ -3,7 +3,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from samr_platform.commands.options import add_file_options, input_file, print_report
+from samr_platform.commands.options import (
+    add_file_options,
+    add_report_options,
+    input_file,
+    reporter,
+)
 from samr_platform.library.sources import Source
 from samr_platform.library.votes import agreement
 
@@ -13,8 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "votes", type=input_file, help="A file with annotator, pair and choice; - for stdin."
     )
     add_file_options(parser)
-    parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
+    add_report_options(parser, "shares", of_reviews=False)
 
 
-def run(votes: Source, json: bool, **options: Any) -> None:
-    print_report(agreement(votes, **options), as_json=json)
+def run(votes: Source, **options: Any) -> None:
+    show = reporter(options)
+    show(agreement(votes, **options))

@@ -10,10 +10,11 @@ from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
 from samr_platform.commands.options import (
     add_menu_option,
     add_output_options,
+    add_report_options,
     add_review_options,
     add_setting_options,
     input_file,
-    print_report,
+    reporter,
     writer,
 )
 from samr_platform.library.dishes import items
@@ -36,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="Print NDCG against venue_id, item and mean_stars.",
     )
-    parser.add_argument("--json", action="store_true", help="With --truth, print JSON.")
+    add_report_options(parser, "venues")
     parser.add_argument(
         "--positive-words", type=input_file, metavar="FILE", help="Replaces the built-in list."
     )
@@ -51,15 +52,17 @@ def run(
     output: Path | None,
     format: str | None,
     save_menu: Path | None,
-    json: bool,
     **options: Any,
 ) -> None:
     sources = file, options["menu"], options["truth"]
     write, write_menu = writer(output, format, *sources), writer(save_menu, None, *sources)
     if output and save_menu and output.resolve() == save_menu.resolve():
         raise InputError("--output and --save-menu name the same file.")
-    if json and not options["truth"]:
-        raise InputError("--json goes with --truth. For rankings, use --format jsonl.")
+    if not options["truth"] and any(options[one] for one in ("json", "table", "save_report")):
+        raise InputError(
+            "--json, --table and --save-report go with --truth. For rankings, use --format jsonl."
+        )
+    show = reporter(options)
 
     ranked = items(file, **options)
     if save_menu:
@@ -67,4 +70,4 @@ def run(
     if output or not ranked.evaluation:
         write(ranked.columns, ranked.exported_rows)
     if ranked.evaluation:
-        print_report(ranked.evaluation, as_json=json)
+        show(ranked.evaluation)

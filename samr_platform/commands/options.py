@@ -12,9 +12,9 @@ from modeling.common.errors import InputError
 from modeling.common.settings import AGGREGATES, HELP, RankSettings
 from modeling.files.options import DATE_ORDERS, RATING_SCALES
 from modeling.files.writing import EXTENSIONS, FORMATS, Row
-from samr_platform.library.display import Figures
-from samr_platform.library.saving import check_output, write_file
+from samr_platform.library.saving import check_folder, check_output, write_file
 from samr_platform.library.sources import Source
+from samr_platform.library.tables import Figures
 
 
 def input_file(path: str) -> Source:
@@ -79,13 +79,17 @@ def add_setting_options(parser: ArgumentParser, settings: type) -> None:
             )
 
 
-def add_run_options(parser: ArgumentParser) -> None:
+def add_scores_option(parser: ArgumentParser, option: str, help: str) -> None:
     parser.add_argument(
+        option, action=_Named, const=("mine", input_file), metavar="NAME=FILE", help=help
+    )
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    add_scores_option(
+        parser,
         "--scores",
-        action=_Named,
-        const=("mine", input_file),
-        metavar="NAME=FILE",
-        help="Make a scheme NAME from an outside ranker's review_id and score columns.",
+        "Make a scheme NAME from an outside ranker's review_id and score columns.",
     )
     add_setting_options(parser, RankSettings)
     parser.add_argument(
@@ -106,6 +110,21 @@ def add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="Default: as --output ends, or csv.")
 
 
+def add_report_options(parser: ArgumentParser, example: str, *, of_reviews: bool = True) -> None:
+    shown = parser.add_mutually_exclusive_group()
+    shown.add_argument("--json", action="store_true", help="Print every figure as JSON.")
+    shown.add_argument("--table", metavar="NAME", help=f"Print one table, such as {example}.")
+    parser.add_argument(
+        "--save-report",
+        metavar="FOLDER",
+        help="Also write every table as CSV and LaTeX, and any charts as SVG.",
+    )
+    if of_reviews:
+        parser.add_argument(
+            "--invented", action="store_true", help="Mark the report's reviews as made up."
+        )
+
+
 def writer(
     output: Path | None, chosen_format: str | None, *sources: object
 ) -> Callable[[Sequence[str], Iterable[Row]], None]:
@@ -121,13 +140,26 @@ def writer(
     return write
 
 
-def print_report(report: Figures, *, as_json: bool) -> None:
-    _print(
-        [
-            json.dumps(report.to_dict(), indent=2, ensure_ascii=False) if as_json else str(report),
-            "\n",
-        ]
-    )
+def reporter(options: dict[str, Any]) -> Callable[[Figures], None]:
+    """Takes the report's options out of the others, and gives what saves and prints it."""
+    as_json, table, folder = (options.pop(name) for name in ("json", "table", "save_report"))
+    if folder:
+        check_folder(folder)
+
+    def show(report: Figures) -> None:
+        if folder:
+            report.save(folder)
+        _print([_shown(report, table, as_json=as_json), "\n"])
+
+    return show
+
+
+def _shown(report: Figures, table: str | None, *, as_json: bool) -> str:
+    if table and table not in report.tables:
+        raise InputError(f"There is no table '{table}'. Choose from {', '.join(report.tables)}.")
+    if as_json:
+        return json.dumps(report.to_dict(), indent=2, ensure_ascii=False)
+    return str(report.tables[table] if table else report)
 
 
 def _print(chunks: Iterable[str]) -> None:

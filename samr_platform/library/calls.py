@@ -91,12 +91,9 @@ class Call:
     def note(self, *notes: str) -> None:
         for note in filter(None, notes):
             self.notes.append(note)
-            self.announce(note)
-
-    def announce(self, message: str) -> None:
-        if "on_note" in self.options:
-            self._line.clear()
-            self.options["on_note"](message)
+            if "on_note" in self.options:
+                self._line.clear()
+                self.options["on_note"](note)
 
     def settings(self, kind: Callable[..., T], **more: Any) -> T:
         """A dataclass of settings, from the options that bear its fields' names."""

@@ -11,6 +11,7 @@ from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
 from modeling.evaluation.items import evaluate_items
+from modeling.evaluation.results import Results
 from modeling.files.items import Menus, read_menus, read_truth
 from modeling.items.base import ItemScheme, ItemScores, VenueItems
 from modeling.items.opinions import OpinionRow, OpinionRows
@@ -74,13 +75,15 @@ def items(
     *,
     menu: Source | None = None,
     truth: Source | None = None,
+    invented: bool = False,
     **options: Unpack[ItemOptions],
 ) -> Items:
     """Rank each venue's dishes, or each city's attractions: a row for each item and scheme.
 
     `menu` has venue_id and item; without it, or an item column, names are proposed. `truth` adds
-    mean_stars, and gives the result an `evaluation`. `scheme` defaults to "opinion", or with
-    `truth` to all, and may be a function that scores the items in a table of mentions.
+    mean_stars, and gives the result an `evaluation`, which `invented` marks as made up. `scheme`
+    defaults to "opinion", or with `truth` to all. It may be a function that is given a venue's
+    mentions, and returns a score by item.
     """
     with Call(options, ItemOptions) as call:
         default = DEFAULT_ITEM_SCHEME if truth is None else None
@@ -107,7 +110,8 @@ def items(
     result = Items(RankedItem, rows, call.notes)
     result.menu = Table(MenuLine, lines)
     if stars:
-        result.evaluation = Evaluation(**vars(evaluate_items(rows, stars, unavailable, context)))
+        report = evaluate_items(rows, stars, unavailable, context)
+        result.evaluation = Evaluation.of(Results(report, invented=invented))
     return result
 
 

@@ -2,10 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
 
 _QUIET_SECONDS, _SECONDS_BETWEEN_STEPS, _LINE_WIDTH = 1.0, 0.1, 78
 
@@ -14,9 +13,12 @@ _QUIET_SECONDS, _SECONDS_BETWEEN_STEPS, _LINE_WIDTH = 1.0, 0.1, 78
 class Grid:
     rows: list[list[str]]  # the header first
     worded: Sequence[int] = (0,)  # these columns go on the left, and figures on the right
+    bold: Collection[tuple[int, int]] = ()  # by row and column; starred in a terminal
 
     def lines(self) -> Iterator[str]:
         rows = [list(map(_printable, row)) for row in self.rows]
+        for number, place in self.bold:
+            rows[number][place] = f"*{rows[number][place]}"
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         pads = [str.ljust if place in self.worded else str.rjust for place in range(len(widths))]
         for row in rows:
@@ -24,16 +26,16 @@ class Grid:
             yield "  ".join(pad(cell, width) for pad, cell, width in cells).rstrip()
 
     def html(self) -> str:
-        def written(row: list[str], tag: str) -> str:
-            sides = ("left" if place in self.worded else "right" for place in range(len(row)))
-            cells = (
-                f'<{tag} style="text-align: {side}">{escape(cell)}</{tag}>'
-                for side, cell in zip(sides, row, strict=True)
-            )
-            return f"<tr>{''.join(cells)}</tr>"
+        def cell(number: int, place: int, text: str) -> str:
+            tag, side = "td" if number else "th", "left" if place in self.worded else "right"
+            shown = f"<b>{escape(text)}</b>" if (number, place) in self.bold else escape(text)
+            return f'<{tag} style="text-align: {side}">{shown}</{tag}>'
 
-        body = "".join(written(row, "td") for row in self.rows[1:])
-        return f"<table><thead>{written(self.rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+        head, *body = (
+            f"<tr>{''.join(cell(number, *one) for one in enumerate(row))}</tr>"
+            for number, row in enumerate(self.rows)
+        )
+        return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
 
 
 Block = Grid | Sequence[str]  # or the lines of a paragraph
@@ -59,14 +61,6 @@ class Shown:
         # Jupyter would set whatever stands between two prices as mathematics.
         classes = "tex2jax_ignore mathjax_ignore"
         return f'<div class="{classes}" style="overflow-x: auto">{"".join(parts)}</div>'
-
-
-class Figures(Shown):
-    """A result that is a report, and not one table."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """Every figure, as the command's --json and the API give them."""
-        raise NotImplementedError
 
 
 def _printable(text: str) -> str:

@@ -36,6 +36,12 @@ def check_output(
     return FORMATS[named or "csv"]
 
 
+def check_folder(path: FilePath) -> None:
+    folder = Path(path).expanduser().absolute()
+    if not (nearest := next(one for one in (folder, *folder.parents) if one.exists())).is_dir():
+        raise InputError(f"Cannot write into {path}: {nearest.name} is a file.")
+
+
 def write_file(path: FilePath, chunks: Iterable[str]) -> None:
     output, encoded = Path(path).expanduser(), map(str.encode, chunks)
     try:

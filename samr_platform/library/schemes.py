@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
@@ -52,14 +53,20 @@ def rank_settings(call: Call) -> RankSettings:
 
 def review_schemes(call: Call, given: Schemes | None, default: str | None) -> list[Scheme]:
     """With nothing given and no default, all of them."""
-    known, files = dict(SCHEMES), call.options.get("scores", {})
-    if not isinstance(files, Mapping):
-        raise InputError('scores takes a dict from a name to scores, such as {"mine": "s.csv"}.')
-    for name, source in files.items():
-        check_scheme_name(name)
-        scores = call.read(read_scores, by_review(source, "score"), "scores")
-        known[name] = outside_scheme(name, scores.copy)
+    known = dict(SCHEMES)
+    for name, scores in named_scores(call, "scores").items():
+        known[name] = outside_scheme(name, partial(MappingProxyType, scores))
     return chosen_schemes(call, given, default, known, partial(_function_scheme, call))
+
+
+def named_scores(call: Call, option: str) -> dict[str, dict[str, float]]:
+    sources, found = call.options.get(option, {}), {}
+    if not isinstance(sources, Mapping):
+        raise InputError(f'{option} takes a dict from a name to scores: {{"mine": "scores.csv"}}.')
+    for name, source in sources.items():
+        check_scheme_name(name)
+        found[name] = call.read(read_scores, by_review(source, "score"), "scores")
+    return found
 
 
 def by_review(source: Any, column: str) -> Source:

@@ -1,17 +1,20 @@
 """The table that the functions return."""
 
+import json
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from modeling.common.phrasing import counted
+from modeling.evaluation.tables import LATEX, ResultTable
 from modeling.files.writing import Row
 from samr_platform.library.display import Block, Grid, Shown
-from samr_platform.library.saving import check_output, write_file
+from samr_platform.library.saving import check_folder, check_output, write_file
 from samr_platform.library.sources import FilePath
 
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     import polars
 
 R = TypeVar("R", bound=tuple[Any, ...])
-_ROWS_SHOWN, _CHARACTERS_SHOWN = 10, 80
+_ROWS_SHOWN, _PAPER_ROWS_SHOWN, _CHARACTERS_SHOWN = 10, 100, 80
 _NUMBERS_KEPT_AS_TEXT = ("stars",)  # as every export has them
 
 
@@ -135,6 +138,65 @@ class Table(Shown, Sequence[R]):
         size = f"{counted(len(self), 'row')} of {counted(len(self.columns), 'column')}."
         blank = [name for name in self.columns if name not in shown]
         yield [size + f" Blank in the rows shown: {', '.join(blank)}." * bool(blank), *self.notes]
+
+
+class PaperTable(Table[Any]):
+    """Its rows are exact, and it displays and goes to LaTeX as a paper would lay it out."""
+
+    def __init__(self, table: ResultTable) -> None:
+        super().__init__(table.columns, table.rows)
+        self.title, self.caption, self._table = table.title, table.caption, table
+
+    def to_latex(self) -> str:
+        return self._table.latex()
+
+    def save(self, path: FilePath, format: str | None = None) -> None:
+        """As CSV, JSON Lines or LaTeX ("tex"), by `format` or else by the path's ending."""
+        if (format or Path(path).suffix.lower().removeprefix(".")) == LATEX:
+            write_file(path, self._table.chunks(LATEX))
+        else:
+            super().save(path, format)
+
+    def _blocks(self) -> Iterator[Block]:
+        layout = self._table.layout
+        rows = [[cell.text for cell in row] for row in layout.rows[:_PAPER_ROWS_SHOWN]]
+        bold = {
+            (r, c)
+            for r, row in enumerate(layout.rows[: len(rows)], 1)
+            for c, cell in enumerate(row)
+            if cell.bold
+        }
+        yield [f"{self.title}. {self.caption}".strip()]
+        yield Grid([layout.headings, *rows], range(layout.text_columns), bold)
+        if more := len(layout.rows) - len(rows):
+            yield [f"And {counted(more, 'more row')}."]
+
+
+class Figures(Shown):
+    """A result that is a report, with several tables."""
+
+    @cached_property
+    def tables(self) -> dict[str, PaperTable]:
+        return {table.name: PaperTable(table) for table in self._tables()}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, as the command's --json and the API give them."""
+        raise NotImplementedError
+
+    def save(self, folder: FilePath) -> None:
+        """Every table as CSV and LaTeX, any charts as SVG, and the figures as JSON."""
+        check_folder(folder)
+        Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
+        for name, text in self._files():
+            write_file(Path(folder) / name, [text])
+
+    def _tables(self) -> Iterable[ResultTable]:
+        raise NotImplementedError
+
+    def _files(self) -> Iterator[tuple[str, str]]:
+        yield "report.json", json.dumps(self.to_dict(), indent=2) + "\n"
+        for table in self._tables():
+            yield from ((f"{table.name}.csv", table.csv()), (f"{table.name}.tex", table.latex()))
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from modeling.common.phrasing import NO_FIGURE, counted, decimal, percent
+from modeling.evaluation.tables import Cell, Layout, ResultTable
 from modeling.files.votes import read_votes
 from modeling.stats import tables
 from modeling.stats.intervals import defined
@@ -15,10 +16,11 @@ from modeling.stats.shares import Tally
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.wording import bias_findings, strength_notes
 from samr_platform.library.calls import Call, FileOptions
-from samr_platform.library.display import Block, Figures, Grid
+from samr_platform.library.display import Block, Grid
 from samr_platform.library.sources import Source
-from samr_platform.library.tables import Table
+from samr_platform.library.tables import Figures
 
+_SIMULATED = "These votes are simulated."
 _WIDEST_MATRIX = 15
 _MOST_SCHEME_COLUMNS = 8
 _MOST_GROUP_ROWS = 60
@@ -30,16 +32,28 @@ class Agreement(Figures, Summary):
 
     simulated: bool
 
-    @property
-    def tables(self) -> dict[str, Table[Any]]:
-        """Those of a study's report, by name, such as "shares" and "between_annotators"."""
-        return {one.name: Table(list(one.columns), one.rows) for one in tables.every_table(self)}
-
     def to_dict(self) -> dict[str, Any]:
         return json.loads(self.to_json(simulated=self.simulated))
 
+    def _tables(self) -> Iterator[ResultTable]:
+        narrow = len(self.schemes) <= _MOST_SCHEME_COLUMNS
+        # The first paper's Tables 7 and 8, where they fit on a page.
+        wide = {"by_annotator": narrow and _by_annotator(self), "between_annotators": _matrix(self)}
+        for table in tables.every_table(self):
+            headings, *rows = wide.get(table.name) or table.written()
+            worded = 1 if wide.get(table.name) else sum(type(one) is str for one in table.rows[0])
+            marks = ["simulated"] * self.simulated
+            yield ResultTable(
+                table.name,
+                table.name.replace("_", " ").capitalize(),
+                _SIMULATED * self.simulated,
+                [*table.columns, *marks],
+                [(*row, True) for row in table.rows] if marks else table.rows,
+                Layout(headings, [list(map(Cell, row)) for row in rows], worded),
+            )
+
     def _blocks(self) -> Iterator[Block]:
-        yield ["These votes are simulated."] if self.simulated else []
+        yield [_SIMULATED] if self.simulated else []
         yield from _report(self)
 
 
@@ -69,8 +83,8 @@ def _report(summary: Summary) -> Iterator[Block]:
     narrow = len(summary.schemes) <= _MOST_SCHEME_COLUMNS
     if narrow:
         yield _written(tables.matchups_table(summary)) if len(summary.schemes) > 2 else []
-        yield _by_annotator(summary)
-    yield _matrix(summary)
+        yield Grid(_by_annotator(summary))
+    yield Grid(matrix) if (matrix := _matrix(summary)) else []
     yield _written(tables.agreement_levels_table(summary))
     yield bias_findings(summary.side_bias, summary.length_bias)
     long = [] if narrow else ["annotator"]
@@ -87,22 +101,20 @@ def _written(table: tables.Table) -> Block:
     return Grid(table.written()) if table.rows else []
 
 
-def _by_annotator(summary: Summary) -> Block:
+def _by_annotator(summary: Summary) -> list[list[str]]:
     def tally_row(name: str, tally: Tally) -> list[str]:
         cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
         return [name, *cells, str(tally.undecided)]
 
-    return Grid(
-        [
-            ["Annotator", *summary.schemes, "Undecided"],
-            *(tally_row(name, tally) for name, tally in summary.annotators.items()),
-            tally_row("Pooled", summary.total),
-            ["Mean share", *map(percent, summary.mean_share.values()), ""],
-        ]
-    )
+    return [
+        ["Annotator", *summary.schemes, "Undecided"],
+        *(tally_row(name, tally) for name, tally in summary.annotators.items()),
+        tally_row("Pooled", summary.total),
+        ["Mean share", *map(percent, summary.mean_share.values()), ""],
+    ]
 
 
-def _matrix(summary: Summary) -> Block:
+def _matrix(summary: Summary) -> list[list[str]]:
     names = list(summary.annotators)
     if not 1 < len(names) <= _WIDEST_MATRIX:
         return []
@@ -111,4 +123,4 @@ def _matrix(summary: Summary) -> Block:
     for place, row in enumerate(rows):
         row[place] = ""
     named = ([name, *row] for name, row in zip(names, rows, strict=True))
-    return Grid([["Bangdiwala's B", *names], *named])
+    return [["Bangdiwala's B", *names], *named]
