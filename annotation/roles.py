@@ -11,13 +11,17 @@ _VIEWER_PAGES = (
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
     *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
     *("studies", "study", "results", "pairs", "people", "report", "report-archive"),
+    *("disagreement", "side-by-side"),
 )
 # Not annotators, invitations, owner links or checks: each grants something or gives answers away.
 _VIEWER_RESOURCES = (
     *("dataset", "upload", "import", "outsidescores", "menu", "run", "topic", "evaluation"),
     *("itemrun", "opinionrun", "job", "study", "studyevent", "learned-scheme"),
 )
-_VIEWER_ROWS = ("rankings", "items", "opinions", "pairs", "votes", "people")
+_VIEWER_ROWS = (
+    *("rankings", "items", "opinions", "pairs", "votes", "people"),
+    *("disagreement", "side-by-side"),
+)
 _VIEWER_API = (
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),

@@ -13,6 +13,7 @@ from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
 from annotation.models.owners.follow_up import HandledMark, OwnerAnswer
 from annotation.models.owners.links import OwnerLink, Recipient
+from annotation.models.rankings.disagreement import Correlations
 from annotation.models.rankings.evaluations import Evaluation, Trial
 from annotation.models.rankings.items import ItemRun, Menu, RankedItem
 from annotation.models.rankings.learning import LearnedScheme
@@ -30,6 +31,7 @@ __all__ = [
     "ApiToken",
     "Check",
     "CheckAnswer",
+    "Correlations",
     "Dataset",
     "Evaluation",
     "FileChunk",

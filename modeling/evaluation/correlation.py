@@ -1,5 +1,8 @@
 """Average ranks and Spearman's ρ for all venues at once."""
 
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
 import numpy as np
 
 from modeling.common.arrays import Floats, Ints, offsets_of
@@ -28,3 +31,21 @@ def spearman(group: Ints, first_ranks: Floats, second_ranks: Floats, groups: int
     )
     spread = np.sqrt(first_spread * second_spread)
     return np.divide(covariance, spread, out=np.full(groups, np.nan), where=spread > 0)
+
+
+def correlations(
+    group: Ints, scores: Mapping[str, Floats]
+) -> Iterator[tuple[tuple[str, str], Floats]]:
+    """For every two schemes, each group's ρ over the reviews that both have scored."""
+    # Most schemes leave the same reviews unscored, and so are ranked only once or twice.
+    known: dict[tuple[str, bytes], np.ndarray] = {}
+
+    def ranks(scheme: str, scored: np.ndarray) -> Floats:
+        if (key := (scheme, np.packbits(scored).tobytes())) not in known:
+            known[key] = average_ranks(group[scored], scores[scheme][scored]).astype(np.float32)
+        return known[key]
+
+    for first, second in combinations(scores, 2):
+        scored = ~np.isnan(scores[first]) & ~np.isnan(scores[second])
+        rho = spearman(group[scored], ranks(first, scored), ranks(second, scored), group.max() + 1)
+        yield (first, second), rho.round(12)

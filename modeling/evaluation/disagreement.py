@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from statistics import fmean
 
 import numpy as np
@@ -21,6 +21,8 @@ from modeling.evaluation.opposed import (
     spend,
     widest_pairs,
 )
+
+_TRIES_WITH_FEW_TEXTS = 3
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,31 @@ def choose_pairs(
     if not pairs:
         raise InputError(shortfall)
     return Selection(pairs, fmean({p.venue: p.spearman for p in pairs}.values()), shortfall)
+
+
+def most_opposed(
+    first_scores: Floats,
+    second_scores: Floats,
+    texts_of: Callable[[list[int]], Sequence[str]],
+    wanted: int,
+) -> tuple[float | None, list[tuple[int, int]]]:
+    """One venue's ρ, and the pairs that `choose_pairs` gives for it."""
+    scored = np.flatnonzero(~np.isnan(first_scores) & ~np.isnan(second_scores))
+    group = np.zeros(len(scored), np.int64)
+    first, second = (average_ranks(group, one[scored]) for one in (first_scores, second_scores))
+    rho = float(spearman(group, first, second, 1)[0])
+    if np.isnan(rho):
+        return None, []
+    # Texts matter only to keep copies apart. Until one is read, it counts as unlike any other.
+    wording = -np.arange(1, len(scored) + 1)
+    for attempt in count():
+        found = widest_pairs(VenueRanks(first, second, wording), wanted, {})
+        unread = [place for a, b, _ in found for place in (a, b) if wording[place] < 0]
+        if not unread:
+            break
+        places = unread if attempt < _TRIES_WITH_FEW_TEXTS else np.flatnonzero(wording < 0)
+        wording[places] = list(map(wording_key, texts_of(scored[places].tolist())))
+    return rho, [(int(scored[a]), int(scored[b])) for a, b, _ in found]
 
 
 def wording_key(text: str) -> int:

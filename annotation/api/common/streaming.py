@@ -53,11 +53,11 @@ class Export(GenericAPIView[Any]):
     )
     def get(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         fields = self.get_serializer().fields  # type: ignore[attr-defined]
-        name, rows = self.file_name.format(**self.kwargs), self._rows(list(fields.values()))
+        name, rows = self.file_name.format(**self.kwargs), self.rows(list(fields.values()))
         excel = request.query_params.get("excel") in ("true", "1")
         return table_download(name, extension, list(fields), rows, excel=excel)
 
-    def _rows(self, fields: list[Any]) -> Iterator[Row]:
+    def rows(self, fields: list[Any]) -> Iterator[Row]:
         # Tuples straight from the database; serialising model instances is ten times slower.
         rows, shared = self.filter_queryset(self.get_queryset()), self.shared_values()
         fetched = [field for field in fields if field.field_name not in shared]

@@ -2,7 +2,16 @@ from rest_framework.routers import SimpleRouter
 
 from annotation.api.common.rows import row_routes
 from annotation.api.operations import jobs
-from annotation.api.rankings import evaluations, items, learning, opinions, rankings, runs, schemes
+from annotation.api.rankings import (
+    disagreement,
+    evaluations,
+    items,
+    learning,
+    opinions,
+    rankings,
+    runs,
+    schemes,
+)
 
 router = SimpleRouter()
 router.register("schemes", schemes.SchemeViewSet, basename="scheme")
@@ -18,6 +27,10 @@ router.register("jobs", jobs.JobViewSet)
 urlpatterns = [
     *router.urls,
     *row_routes("runs", "rankings", rankings.RankingList, rankings.RankingExport),
+    *row_routes(
+        "runs", "disagreement", disagreement.DisagreementList, disagreement.DisagreementExport
+    ),
+    *row_routes("runs", "side-by-side", disagreement.SideBySideList, disagreement.SideBySideExport),
     *row_routes("item-runs", "items", items.ItemList, items.ItemExport),
     *row_routes("opinion-runs", "opinions", opinions.OpinionList, opinions.OpinionExport),
 ]

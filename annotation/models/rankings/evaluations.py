@@ -36,7 +36,8 @@ class Evaluation(RankingWork):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[Evaluation]":
-        trials = models.Prefetch("trials", Trial.objects.select_related("job").defer("result"))
+        light = Trial.objects.select_related("job").defer("result", "pseudo_venues")
+        trials = models.Prefetch("trials", light)
         evaluations = cls.objects.filter(dataset__published=True, last_import__published=True)
         return evaluations.select_related("dataset", "grades_file").prefetch_related(trials)
 
@@ -70,6 +71,8 @@ class Trial(models.Model):
     number = models.PositiveIntegerField()  # from 0
     job = models.OneToOneField(Job, models.CASCADE, related_name="trial")
     result = models.JSONField(null=True)
+    # With their reviews. Null for grades, and for what was mixed before 0.3.0.
+    pseudo_venues = models.JSONField(null=True)
 
     class Meta:
         ordering = ["evaluation_id", "number"]

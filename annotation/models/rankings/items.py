@@ -44,6 +44,7 @@ class ItemRun(models.Model):
     notes = models.JSONField(default=list)
     proposed_venues = models.JSONField(default=list)  # whose names nobody had checked
     report = models.JSONField(null=True)  # against the truth file
+    statistics = models.JSONField(null=True)  # of its reviews and items; null before 0.3.0
 
     class Meta:
         ordering = ["-pk"]

@@ -10,6 +10,7 @@ from annotation.models import RankedReview, Ranking, Run, StoredFile, Topic
 from annotation.services.operations.bulk import delete_rows, insert_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import delete_files, store_file
+from annotation.services.rankings.disagreement import store_correlations
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import read_with_helpers, reader_of
 from annotation.services.rankings.schemes import chosen_schemes
@@ -69,6 +70,8 @@ def train(claim: Claim) -> None:
             progress = _SAVING + (_PUBLISHING - _SAVING) * done / len(rankings)
             claim.report(progress, f"Saving the {label_of(ranking.scheme)} ranking")
             _save_ranking(claim, run, context, ranking, keys, drafts)
+        scores = {ranking.scheme: ranking.scores.review for ranking in rankings}
+        store_correlations(run, keys[:, 0], scores, batch=claim.batch)
         _publish(claim, run, context, drafts)
     except Exception:
         drafts.discard()

@@ -9,6 +9,8 @@ from modeling.common.arrays import Ints
 from modeling.stats.bradley_terry import Strength
 from modeling.stats.intervals import Interval
 
+_MOST_LINES = 100
+
 
 @dataclass(frozen=True)
 class LineChart:
@@ -33,6 +35,18 @@ def line_chart(values: Sequence[float]) -> LineChart:
         [(round(100 * index / last, 2), height(value)) for index, value in enumerate(values)],
         [(height(tick * step), f"{tick * step:,.0f}") for tick in range(low, high + 1)],
     )
+
+
+def rank_lines(ranks: Ints, pairs: Sequence[tuple[int, int]]) -> list[tuple[float, float, str]]:
+    """From each review's first rank to its second, as shares of the height, with its colour.
+
+    A large venue gets an even sample. The pairs come last, so that they are drawn on top.
+    """
+    size = ranks.shape[1]
+    heights = (ranks - 0.5) / size
+    sides = {place: side for pair in pairs for place, side in zip(pair, "ab", strict=True)}
+    others = [place for place in range(0, size, ceil(size / _MOST_LINES)) if place not in sides]
+    return [(heights[0, one], heights[1, one], sides.get(one, "")) for one in [*others, *sides]]
 
 
 class Box(NamedTuple):

@@ -2,6 +2,7 @@ from django.urls import path
 
 from annotation.views.rankings import (
     deleting,
+    disagreement,
     evaluations,
     items,
     learning,
@@ -28,6 +29,10 @@ urlpatterns = [
     path("runs/<int:pk>/", runs.run_detail, name="run"),
     path("runs/<int:pk>/cancel/", runs.run_cancel, name="run-cancel"),
     path("runs/<int:pk>/again/", runs.run_again, name="run-again"),
+    path("runs/<int:pk>/disagreement/", disagreement.disagreement_list, name="disagreement"),
+    path(
+        "runs/<int:pk>/disagreement/<int:venue_pk>/", disagreement.side_by_side, name="side-by-side"
+    ),
     path("runs/<int:pk>/topics/", runs.topic_list, name="topics"),
     path("runs/<int:pk>/topics/<int:number>/", runs.topic_rename, name="topic-rename"),
     path("runs/<int:pk>/venues/", venues.venue_list, name="venues"),

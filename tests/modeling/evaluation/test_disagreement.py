@@ -11,7 +11,7 @@ from scipy.stats import rankdata, spearmanr
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
 from modeling.evaluation.correlation import average_ranks, spearman
-from modeling.evaluation.disagreement import choose_pairs, wording_key
+from modeling.evaluation.disagreement import choose_pairs, most_opposed, wording_key
 
 NAN = float("nan")
 score = st.integers(0, 6).map(float)
@@ -143,3 +143,18 @@ def test_repeated_reviews_do_not_repeat_a_pair(seed):
     scores = [[(4, 1), (3, 2), (2, 3), (1, 4)]] * 2
 
     assert len(choose(scores, list("xxyyxxyy"), seed=seed).pairs) == 1
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.floats(0, 1), st.sampled_from("abc")), max_size=30))
+def test_a_venue_alone_gives_the_pairs_that_a_study_takes_though_it_reads_few_texts(reviews):
+    first, second = (np.array([review[side] for review in reviews]) for side in (0, 1))
+
+    def texts_of(places):
+        return [reviews[place][2] for place in places]
+
+    _, found = most_opposed(first, second, texts_of, 3)
+
+    if found:
+        venue, settings = np.zeros(len(reviews), int), PairSettings(min_reviews=2)
+        chosen = choose_pairs(venue, first, second, texts_of, settings).pairs
+        assert found == [(pair.review_a, pair.review_b) for pair in chosen]
