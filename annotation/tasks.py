@@ -12,7 +12,7 @@ from celery import shared_task, signals
 from django.conf import settings
 from django.db import connection
 
-from annotation.services.datasets import datasets
+from annotation.services.datasets import datasets, search
 from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
 from annotation.services.operations.queues import Task
@@ -67,5 +67,6 @@ def _repeat(chore: Callable[[], None]) -> None:
 def start_housekeeping(**_: object) -> None:
     keep_doing(jobs.recover_jobs)
     keep_doing(datasets.delete_abandoned_datasets)
+    keep_doing(search.index_waiting_reviews)
     if settings.SAMR_BROKER_FILE:
         keep_doing(partial(broker.purge, settings.SAMR_BROKER_FILE))

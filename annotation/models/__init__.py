@@ -8,6 +8,7 @@ from annotation.models.datasets.datasets import (
     Venue,
     VenueAlias,
 )
+from annotation.models.datasets.search import ReviewTerms
 from annotation.models.operations.files import FileChunk, StoredFile
 from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
@@ -57,6 +58,7 @@ __all__ = [
     "RecentAttempts",
     "Recipient",
     "Review",
+    "ReviewTerms",
     "Run",
     "StoredFile",
     "Study",

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from django.urls import reverse
 
 from annotation import paging
 from annotation.models import RankedReview
+from annotation.services.datasets import search as searching
 from annotation.services.owners import owners
 from tests.samples import csv_bytes
 from tests.uploads import send
@@ -21,16 +24,18 @@ def test_pages_found_by_key_make_up_the_whole_list_in_order(run, monkeypatch, he
     assert [row for page in pages for row in page] == expected
 
 
-@pytest.mark.parametrize("most_listed", [2, 20_000])
+@pytest.mark.parametrize("most_listed", [2, 2000])
 def test_a_search_finds_texts_and_venue_names_however_many_match(run, monkeypatch, most_listed):
-    monkeypatch.setattr(owners, "_MOST_LISTED", most_listed)
+    monkeypatch.setattr(searching, "MOST_LISTED", most_listed)
     rows = run.rankings.first().rows.select_related("review", "venue")
 
     for search in ("the", run.dataset.venues.first().name.lower(), "nowhere at all"):
         found = owners.narrowed(rows, run.dataset, search=search)
 
         texts = {row: f"{row.review.text}\n{row.venue.name}".lower() for row in rows}
-        assert list(found) == [row for row, text in texts.items() if search in text]
+        assert list(found) == [
+            row for row, text in texts.items() if re.search(rf"\b{search}\b", text)
+        ]
 
 
 def test_a_runs_venue_list_leaves_out_venues_that_were_added_later(run, admin):

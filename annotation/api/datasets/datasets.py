@@ -3,6 +3,7 @@
 from typing import Any
 
 import django_filters as filters
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
@@ -12,6 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from annotation.api.common.search import search_filter
 from annotation.api.common.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.common.strict import Strict, take, validated
 from annotation.api.datasets.file_options import ReviewFileSerializer
@@ -19,7 +21,9 @@ from annotation.api.datasets.imports import ImportSerializer
 from annotation.models import Dataset, Review, Venue
 from annotation.services.datasets.additions.merging import MOST_MERGES, likely_merges, merge_venues
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
+from annotation.services.datasets.search import among, current_only, find_reviews, find_venues
 from annotation.services.datasets.venues import rename_venue
+from modeling.common.arrays import Ints
 from modeling.common.errors import InputError
 from modeling.files.options import MAX_LABEL_LENGTH
 
@@ -123,7 +127,10 @@ class VenueFilter(filters.FilterSet):
     dataset = filters.ModelChoiceFilter(queryset=Dataset.visible())
     venue_id = filters.CharFilter("key")
     category = filters.CharFilter()
-    search = filters.CharFilter("name", "icontains", help_text="Part of the name.")
+    search = filters.CharFilter(method="named", help_text="Part of the name.")
+
+    def named(self, venues: QuerySet[Venue], name: str, search: str) -> QuerySet[Venue]:
+        return venues.filter(among("pk", find_venues(search, venues)))
 
 
 class VenueViewSet(mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Venue]):
@@ -159,7 +166,14 @@ class ReviewFilter(filters.FilterSet):
     dataset = filters.ModelChoiceFilter("source__dataset", queryset=Dataset.visible())
     venue_id = filters.CharFilter("venue__key")
     review_id = filters.CharFilter("key")
-    search = filters.CharFilter("text", "icontains", help_text="Part of the text.")
+    search = search_filter("with_words")
+
+    def with_words(self, reviews: QuerySet[Review], name: str, search: str) -> QuerySet[Review]:
+        given = self.form.cleaned_data
+        found = find_reviews(search, given["dataset"])
+        if not (given["venue_id"] or given["review_id"]):
+            self.request.parser_context["view"].found = current_only(found)
+        return reviews.filter(among("pk", found))
 
 
 class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
@@ -172,3 +186,10 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     )
     serializer_class = ReviewSerializer
     filterset_class = ReviewFilter
+    found: Ints | None = None  # by a search alone, whose keys need no counting
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        if self.found is None:
+            return super().paginate_queryset(queryset)
+        keys = super().paginate_queryset(self.found)  # type: ignore[arg-type]
+        return self.get_queryset().filter(among("pk", keys or []))

@@ -7,6 +7,7 @@ import django_filters as filters
 from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
+from annotation.api.common.search import search_filter
 from annotation.api.common.streaming import Export
 from annotation.models import Dataset, RankedReview, Run
 from annotation.services.errors import ConflictError
@@ -52,7 +53,7 @@ class RankedReviewFilter(filters.FilterSet):
     unread = filters.BooleanFilter()
     since = filters.DateFilter(method="narrow")
     until = filters.DateFilter(method="narrow")
-    search = filters.CharFilter(method="narrow", help_text="Part of the text or the venue's name.")
+    search = search_filter("narrow", "A venue's name finds all its reviews.")
 
     @property
     def dataset(self) -> Dataset:

@@ -120,6 +120,8 @@ class Import(models.Model):
     review_count = models.PositiveIntegerField(default=0)
     venue_count = models.PositiveIntegerField(default=0)
     language_warning = models.TextField(blank=True)
+    # The last of its reviews that the search index has. Null once there is none left to add.
+    unindexed_after = models.BigIntegerField(null=True, default=0)
 
     objects = _PublishedImports()
     everything = models.Manager["Import"]()

@@ -104,6 +104,7 @@ def delete_dataset(dataset: Dataset) -> None:
     """Hide the dataset at once, with its runs, studies and votes. A worker removes a large one."""
     with transaction.atomic():
         Dataset.objects.filter(pk=dataset.pk).update(published=False, deleted=True)
+        Import.everything.filter(dataset=dataset).update(unindexed_after=None)
         _jobs_of(dataset).update(status=Job.Status.CANCELLED)
         Job.objects.filter(upload__dataset=dataset).delete()
         dataset.uploads.all().delete()

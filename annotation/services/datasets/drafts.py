@@ -22,6 +22,7 @@ from annotation.models import (
     VenueAlias,
 )
 from annotation.services.datasets.additions.venue_matching import Identity
+from annotation.services.datasets.search import index_if_small
 from annotation.services.datasets.venues import fill_gaps, identity_of
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS, Batch, delete_rows
@@ -44,7 +45,7 @@ class Draft:
         self, dataset: Dataset, file: StoredFile | None = None, batch: Batch = transaction.atomic
     ) -> None:
         self.dataset, self.batch = dataset, batch
-        self._changes: dict[int, int] | None = None
+        self._changes: dict[int, int] = {}
         try:
             with batch():
                 self.source = Import.everything.create(dataset=dataset, file=file, published=False)
@@ -79,18 +80,17 @@ class Draft:
             with self.batch():
                 VenueAlias.everything.bulk_create(aliases)
 
-    def count(self) -> dict[int, int]:
+    def prepare(self) -> None:
         """Call once the reviews are written, to keep this work out of the last transaction."""
-        if self._changes is None:
-            self._changes = count_changes(self.source) if self.dataset.published else {}
-        return self._changes
+        index_if_small(self.source, self.batch)
+        self._changes = count_changes(self.source) if self.dataset.published else {}
 
     def publish(self, *, venue_change: int) -> None:
         """Call inside a transaction."""
         source, dataset = self.source, self.dataset
         if not dataset.drafts().filter(pk=source.pk, undone=False).update(published=True):
             raise ConflictError("The dataset was changed meanwhile. Try again.")
-        recount(self.count())
+        recount(self._changes)
         fill_gaps(source)
         review_change = source.imported_count if source.file_id else -source.duplicate_count
         source.review_count = dataset.review_count + review_change

@@ -89,7 +89,7 @@ class FileDraft(Draft):
             ]
         )
         self._write_account(options)
-        self.count()
+        self.prepare()
 
     def finish(self) -> None:
         """Call inside a transaction."""

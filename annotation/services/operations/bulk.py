@@ -1,8 +1,8 @@
 """Large writes, in transactions short enough that they never hold up a vote."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import Any
 
@@ -26,6 +26,14 @@ Batch = Callable[[], AbstractContextManager[Any]]
 def _rest_until(moment: float) -> None:
     if connection.vendor == "sqlite":
         time.sleep(max(0, moment - time.monotonic()))
+
+
+@contextmanager
+def rest_after() -> Iterator[None]:
+    """Around a transaction that is one of many."""
+    began = time.monotonic()
+    yield
+    _rest_until(time.monotonic() + _REST * (time.monotonic() - began))
 
 
 def insert_rows(

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from annotation.models import Dataset, Import, RankedReview, Ranking, Review, Venue
+from annotation.services.datasets.search import ranked_with
 from modeling.reader.answers import INCIDENT_LABELS
 
 INCIDENT_CHOICES = {"any": "Any incident", **INCIDENT_LABELS}
@@ -79,8 +80,7 @@ def narrowed(
     """Without a venue, a search is also of the venues' names."""
     reviews = reviews_of(dataset, venue)
     if search:
-        named = dataset.venues.filter(name__icontains=search).values_list("pk", flat=True)
-        rows = rows.filter(_having(reviews, "text__icontains", search, () if venue else [*named]))
+        rows = rows.filter(ranked_with(search, dataset, venue))
     if since or until:
         rows = rows.filter(_having(reviews, "day__range", (since or date.min, until or date.max)))
     if incident:

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from annotation.models import RankedReview, Ranking, Venue
+from annotation.services.datasets.search import MOST_SEARCH_CHARACTERS
 from annotation.services.owners.owners import (
     INCIDENT_CHOICES,
     narrowed,
@@ -31,7 +32,9 @@ def _day_field(label: str) -> forms.DateField:
 
 
 class FilterForm(forms.Form):
-    search = forms.CharField(required=False, widget=forms.SearchInput)
+    search = forms.CharField(
+        required=False, max_length=MOST_SEARCH_CHARACTERS, widget=forms.SearchInput
+    )
     incident = forms.ChoiceField(required=False, choices={"": "All reviews", **INCIDENT_CHOICES})
     reason = forms.ChoiceField(required=False, choices={"": "Any", **_REASONS})
     polarity = forms.ChoiceField(

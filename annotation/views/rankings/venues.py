@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from annotation.models import ItemRun, Ranking, Run, Topic, Venue
+from annotation.services.datasets.search import among, find_venues
 from annotation.services.rankings.item_runs import latest_items
 from annotation.views.common.paging import page_of
 from annotation.views.owners.reading_list import marked_up
@@ -33,8 +34,8 @@ def _scheme_context(request: HttpRequest, run: Run) -> dict[str, Any]:
 
 def searched_venues(request: HttpRequest, venues: QuerySet[Venue]) -> tuple[QuerySet[Venue], str]:
     if search := _Choices(request.GET).given("q"):
-        named = Q(name__icontains=search) | Q(address__icontains=search)
-        venues = venues.filter(named | Q(category__icontains=search) | Q(key=search))
+        named = find_venues(search, venues, ("name", "address", "category"))
+        venues = venues.filter(among("pk", named) | Q(key=search))
     return venues, search
 
 

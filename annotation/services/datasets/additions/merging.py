@@ -72,7 +72,7 @@ def merge_venues(dataset: Dataset, merges: Sequence[Merge]) -> Import:
         draft = Draft(dataset)
     try:
         _move_reviews(draft, merges)
-        draft.count()
+        draft.prepare()
         with transaction.atomic(), ranking_again(dataset):
             draft.source.merges = [_hand_over(draft, *merge) for merge in merges]
             draft.publish(venue_change=-len(merges))

@@ -17,7 +17,7 @@ Table = type[models.Model]
 
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS, _BATCH_BINARY_ROWS = 1000, 16  # a file's chunk is a megabyte
-_CACHES = {"annotation_reading"}  # large, and made again when needed
+_CACHES = {"annotation_reading", "annotation_reviewterms"}  # large, and made again when needed
 # JSON holds these as every database takes them.
 _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField)
 
