@@ -16,6 +16,7 @@ from annotation.services.datasets import datasets, search
 from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
 from annotation.services.operations.queues import Task
+from annotation.services.owners import overviews
 from annotation.services.rankings import readings
 from samr_platform import broker
 
@@ -68,5 +69,6 @@ def start_housekeeping(**_: object) -> None:
     keep_doing(jobs.recover_jobs)
     keep_doing(datasets.delete_abandoned_datasets)
     keep_doing(search.index_waiting_reviews)
+    keep_doing(overviews.read_older_datasets)
     if settings.SAMR_BROKER_FILE:
         keep_doing(partial(broker.purge, settings.SAMR_BROKER_FILE))

@@ -12,6 +12,13 @@ from annotation.models.datasets.search import ReviewTerms
 from annotation.models.operations.files import FileChunk, StoredFile
 from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
+from annotation.models.owners.findings import (
+    JudgedReview,
+    Overview,
+    ReportContent,
+    StoredFinding,
+    VenueReport,
+)
 from annotation.models.owners.follow_up import HandledMark, OwnerAnswer
 from annotation.models.owners.links import OwnerLink, Recipient
 from annotation.models.rankings.disagreement import Correlations
@@ -42,11 +49,13 @@ __all__ = [
     "Invitation",
     "ItemRun",
     "Job",
+    "JudgedReview",
     "LearnedScheme",
     "Menu",
     "Opinion",
     "OpinionRun",
     "OutsideScores",
+    "Overview",
     "OwnerAnswer",
     "OwnerLink",
     "Pair",
@@ -57,10 +66,12 @@ __all__ = [
     "Reading",
     "RecentAttempts",
     "Recipient",
+    "ReportContent",
     "Review",
     "ReviewTerms",
     "Run",
     "StoredFile",
+    "StoredFinding",
     "Study",
     "StudyEvent",
     "Submission",
@@ -69,5 +80,6 @@ __all__ = [
     "Upload",
     "Venue",
     "VenueAlias",
+    "VenueReport",
     "Vote",
 ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import repeat
 from typing import TypeVar
 
@@ -15,7 +14,6 @@ from modeling.common.settings import RankSettings
 from modeling.files.reviews import Review
 from modeling.reader.reading import Reader
 from modeling.schemes.base import AnyScheme, Context, Scheme, Scores
-from modeling.schemes.explanations import INCIDENT_NAMES, TONES, reason_names
 from modeling.text.corpus import Corpus, build_corpus
 from modeling.text.language import stop_words_for
 
@@ -43,20 +41,7 @@ class Ranking:
         found = self.scores.explanations
         if found is None:
             return repeat(("", "", "", None, "", None), len(self.order))
-        ordered = {name: values[self.order].tolist() for name, values in vars(found).items()}
-        texts = (corpus.reviews[place].text for place in self.order.tolist())
-        spans = zip(texts, ordered["start"], ordered["end"], strict=True)
-        # An unread review is neither notable nor routine.
-        notable = np.where(found.unread, np.array(None), found.notable)[self.order].tolist()
-        return zip(
-            map(cache(lambda bits: " ".join(reason_names(bits))), ordered["reasons"]),
-            map(TONES.__getitem__, ordered["polarity"]),
-            (text[start:end] for text, start, end in spans),
-            notable,
-            map(INCIDENT_NAMES.__getitem__, ordered["incident"]),
-            ordered["unread"],
-            strict=True,
-        )
+        return found.rows(self.order, (corpus.reviews[place].text for place in self.order.tolist()))
 
 
 def prepare(

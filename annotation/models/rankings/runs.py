@@ -72,13 +72,13 @@ class Ranking(models.Model):
 
 
 # Ascending, since only then can an index put nulls last on both databases.
-_MINUS_SCORE = models.Func("score", template="-%(expressions)s")
+MINUS_SCORE = models.Func("score", template="-%(expressions)s")
 
 
 class RankedReview(models.Model):
     """The largest table, so most rows have one index. They are deleted with their ranking."""
 
-    BY_SCORE = _MINUS_SCORE.asc(nulls_last=True), "pk"
+    BY_SCORE = MINUS_SCORE.asc(nulls_last=True), "pk"
 
     ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="rows", db_index=False)
     venue = models.ForeignKey(
@@ -104,12 +104,12 @@ class RankedReview(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["ranking", "venue", "rank"], name="unique_rank")
         ]
-        # It has all that the reading list filters by, so only the rows of a page are read.
+        # It has all that the list of reviews filters by, so only the rows of a page are read.
         indexes = [
             models.Index(
                 *(
                     "ranking",
-                    _MINUS_SCORE,
+                    MINUS_SCORE,
                     "id",
                     "notable",
                     "polarity",

@@ -16,6 +16,7 @@ from annotation.models import (
     Import,
     Invitation,
     Job,
+    JudgedReview,
     Opinion,
     Pair,
     RankedItem,
@@ -23,8 +24,10 @@ from annotation.models import (
     Reading,
     Review,
     StoredFile,
+    StoredFinding,
     Upload,
     Venue,
+    VenueReport,
     Vote,
 )
 from annotation.services.datasets.additions.plans import first_plan
@@ -54,6 +57,7 @@ _LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
     (RankedItem, "item_run"),
     (Opinion, "opinion_run"),
 )
+_READ_TABLES: tuple[type[Model], ...] = StoredFinding, VenueReport, JudgedReview, Reading
 
 
 def new_dataset(file_name: str, *, name: str, invented: bool) -> Dataset:
@@ -87,7 +91,8 @@ def import_dataset(
 
 
 def _jobs_of(dataset: Dataset) -> QuerySet[Job]:
-    owners = "run", "study__run", "trial__evaluation", "item_run", "opinion_run", "upload"
+    owners = ["run", "study__run", "trial__evaluation", "item_run", "opinion_run", "upload"]
+    owners.append("overview")
     return Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
 
 
@@ -96,8 +101,8 @@ def _bulk_of(dataset: Dataset) -> list[QuerySet[Any]]:
         model._base_manager.filter(**{f"{to}__dataset": dataset}) for model, to in _LARGE_TABLES
     ]
     reviews = Review.everything.filter(source__dataset=dataset)
-    readings = Reading.objects.filter(dataset=dataset)
-    return [*made, readings, reviews, Venue.everything.filter(dataset=dataset)]
+    read = (model._base_manager.filter(dataset=dataset) for model in _READ_TABLES)
+    return [*made, *read, reviews, Venue.everything.filter(dataset=dataset)]
 
 
 def delete_dataset(dataset: Dataset) -> None:

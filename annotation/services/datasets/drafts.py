@@ -12,14 +12,17 @@ from annotation.models import (
     Dataset,
     Import,
     Job,
+    JudgedReview,
     Opinion,
     RankedItem,
     RankedReview,
     Review,
     StoredFile,
+    StoredFinding,
     Upload,
     Venue,
     VenueAlias,
+    VenueReport,
 )
 from annotation.services.datasets.additions.venue_matching import Identity
 from annotation.services.datasets.search import index_if_small
@@ -143,6 +146,9 @@ def bulk_of(
         RankedReview.objects.filter(ranking__run__last_import=source),
         RankedItem.objects.filter(item_run__last_import=source),
         Opinion.objects.filter(opinion_run__last_import=source),
+        StoredFinding.objects.filter(source=source),
+        VenueReport.objects.filter(source=source),
+        JudgedReview.objects.filter(review__source=source),
         Review.everything.filter(source=source),
     ]
 

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Count
 from django.utils.module_loading import import_string
 
-from annotation.models import ItemRun, Job, OpinionRun, Run
+from annotation.models import Dataset, ItemRun, Job, JudgedReview, OpinionRun, Run
 from modeling.common.errors import InputError
 from modeling.common.settings import RankSettings
 from modeling.schemes import SLOW_SCHEMES
@@ -21,6 +21,7 @@ SHORT, LONG = LENGTHS = ("short", "long")
 # Each is a few seconds' work.
 _SHORT_RUN_REVIEWS = 5000  # with the default topics and rounds
 _SHORT_ENCODED_REVIEWS = 500  # where a scheme encodes them all
+_SHORT_READ_REVIEWS = 2000  # that have no findings yet
 _SHORT_IMPORT_CHUNKS = 10  # of a megabyte
 
 
@@ -51,6 +52,14 @@ def _small_opinion_run(job: Job) -> bool:
     return runs.exists()
 
 
+def _few_to_read(job: Job) -> bool:
+    dataset = Dataset.objects.filter(overview__job=job).first()
+    if dataset is None:
+        return False
+    versions = dataset.review_count + sum(one.edited_count for one in dataset.imports.all())
+    return versions - JudgedReview.objects.filter(dataset=dataset).count() <= _SHORT_READ_REVIEWS
+
+
 class Task(StrEnum):
     """A kind of job: its stored name, the service that does it, and when it is short."""
 
@@ -64,6 +73,7 @@ class Task(StrEnum):
         "rankings.opinion_runs.read_dataset_opinions",
         _small_opinion_run,
     )
+    FIND_CHANGES = "samr.find_changes", "owners.updating.update_findings", _few_to_read
     LEARN = "samr.learn", "rankings.learning.learn_scheme"
     CHOOSE_PAIRS = "samr.choose_pairs", "rankings.pairing.choose_study_pairs", True
 

@@ -10,6 +10,7 @@ from annotation.models import RankedReview, Ranking, Run, StoredFile, Topic
 from annotation.services.operations.bulk import delete_rows, insert_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import delete_files, store_file
+from annotation.services.owners.overviews import want_findings
 from annotation.services.rankings.disagreement import store_correlations
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import read_with_helpers, reader_of
@@ -18,7 +19,7 @@ from annotation.services.rankings.word_scores import pack_vocabulary, pack_word_
 from modeling.common.errors import InputError
 from modeling.samr.archive import to_npz
 from modeling.samr.model import SamrModel
-from modeling.schemes import label_of
+from modeling.schemes import DEFAULT_SCHEME, label_of
 from modeling.schemes import ranking as ranker
 from modeling.schemes.base import Context
 from modeling.text.corpus import Corpus
@@ -124,6 +125,8 @@ def _publish(claim: Claim, run: Run, context: Context, drafts: _Drafts) -> None:
         run.save()
         Topic.objects.bulk_create(topics)
         Ranking.objects.filter(pk__in=drafts.rankings).update(published=True)
+        if DEFAULT_SCHEME in run.schemes and DEFAULT_SCHEME not in run.unavailable:
+            want_findings(run.dataset)  # now that most of the reviews' text is in the cache
 
 
 def _topics(run: Run, model: SamrModel, corpus: Corpus) -> list[Topic]:

@@ -24,6 +24,7 @@ from annotation.services.datasets.imports import (
 )
 from annotation.services.errors import ConflictError
 from annotation.services.operations.files import opened_file
+from annotation.services.owners.overviews import want_findings
 from annotation.views.datasets.upload_forms import AnswersForm, FileForm, MappingForm, answer_value
 from modeling.files.options import ReadOptions
 
@@ -88,6 +89,8 @@ def _preview(
         messages.warning(request, "The dataset has changed meanwhile. This is the plan now.")
     elif form.is_valid() and ((confirmed and ready) or (checks and not preview.problem)):
         try:
+            if upload.dataset and not adds_to:
+                want_findings(upload.dataset)  # so that its page fills with no further step
             start_import(upload, options, preview, answers, dry_run=checks)
         except ConflictError as error:
             messages.error(request, str(error))

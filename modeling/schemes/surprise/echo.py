@@ -1,7 +1,7 @@
 """How much a venue's other reviews already say what a sentence says."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +13,8 @@ from modeling.reader.reading import Readings, likeness
 _UNRELATED = 0.3  # the least likeness
 _MOST_COMPARED = 6000  # sentences of a venue
 _BLOCK = 500
+
+Earlier = Mapping[int, NDArray[np.int8]]  # by venue, the vectors of sentences judged before
 
 
 def copies(texts: Sequence[str], readings: Readings, venue: Ints) -> NDArray[np.bool_]:
@@ -41,4 +43,16 @@ def echoes(readings: Readings, venue: Ints, wanted: Ints) -> Floats:
             own = wanted[block]
             alike = likeness(readings.vectors[own], readings.vectors[others])
             found[block] = alike.max(1, initial=_UNRELATED, where=text[own, None] != text[others])
+    return found
+
+
+def earlier_echoes(readings: Readings, venue: Ints, earlier: Earlier) -> Floats:
+    """For each sentence: the likeness of the nearest among its venue's latest earlier ones."""
+    found = np.zeros(len(readings.start))
+    for own, vectors in earlier.items():
+        first, last = readings.offsets[np.searchsorted(venue, [own, own + 1])].tolist()
+        for start in range(first, last, _BLOCK):
+            block = slice(start, min(start + _BLOCK, last))
+            alike = likeness(readings.vectors[block], vectors[-_MOST_COMPARED:])
+            found[block] = alike.max(1, initial=_UNRELATED)
     return found

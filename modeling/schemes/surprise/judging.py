@@ -15,7 +15,7 @@ from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Reader, Readings
 from modeling.schemes.explanations import Explanations
-from modeling.schemes.surprise.echo import copies, echoes
+from modeling.schemes.surprise.echo import Earlier, copies, earlier_echoes, echoes
 
 WORDLESS_SCORE = -1.0
 _HIGHEST_GAIN = 3.0
@@ -27,6 +27,7 @@ _NOTABLE = 0.2
 _REASON = {"problem": -0.4, "competition": -1.3, "event": -0.8, "linguistic": np.inf}
 _ECHO, _USUAL_ECHO = 2.5, 0.6  # taken off for each unit of likeness above the usual
 _COPY = 3.0  # and this for a sentence that another review has word for word
+_WORD_FOR_WORD = 0.98  # the likeness, where only a sentence's vector is at hand
 # Added for each e-fold of the characters that are more than routine: detail is news.
 _DETAIL, _SOME_DETAIL, _FULL_DETAIL = 0.8, 70, 200
 # Taken off for each e-fold of characters past these: more sentences have more tries.
@@ -52,9 +53,14 @@ def chance(odds: Any) -> Floats:
 
 
 def judge(
-    texts: Sequence[str], venue: Ints, reader: Reader, on_progress: Progress = ignore_progress
+    texts: Sequence[str],
+    venue: Ints,
+    reader: Reader,
+    on_progress: Progress = ignore_progress,
+    *,
+    earlier: Earlier | None = None,
 ) -> Verdicts:
-    """`venue` is of each text, and sorted."""
+    """`venue` is of each text, and sorted. What was said `earlier` counts, and is not judged."""
     parts = []
     for rows in _whole_venues(texts, venue):
 
@@ -62,7 +68,7 @@ def judge(
             on_progress(message, (rows.start + share * (rows.stop - rows.start)) / len(texts))
 
         readings = reader.read(texts[rows], on_progress=report)
-        parts.append(_judge_readings(texts[rows], readings, venue[rows]))
+        parts.append(_judge_readings(texts[rows], readings, venue[rows], earlier or {}))
     return _joined(parts)
 
 
@@ -81,7 +87,9 @@ def _joined(parts: list[Any]) -> Any:
     return type(parts[0])(*map(_joined, columns))
 
 
-def _judge_readings(texts: Sequence[str], readings: Readings, venue: Ints) -> Verdicts:
+def _judge_readings(
+    texts: Sequence[str], readings: Readings, venue: Ints, earlier: Earlier
+) -> Verdicts:
     sizes = np.diff(readings.offsets)
     worded = np.flatnonzero(sizes)
     firsts = readings.offsets[worded]
@@ -93,7 +101,9 @@ def _judge_readings(texts: Sequence[str], readings: Readings, venue: Ints) -> Ve
 
     answers = readings.answers
     harmful = answers[:, column.INCIDENT] >= LIKELY_AN_INCIDENT
-    grades = _in_context(readings, venue, copies(texts, readings, venue), harmful)
+    heard = earlier_echoes(readings, venue, earlier)
+    copied = copies(texts, readings, venue) | (heard >= _WORD_FOR_WORD)
+    grades = _in_context(readings, venue, copied, harmful, heard)
     gain = (chance(grades) * [1, 2]).sum(axis=1)
     gain += (
         harmful * chance(answers[:, column.INCIDENT] - _SURELY_AN_INCIDENT) * (_HIGHEST_GAIN - gain)
@@ -133,14 +143,18 @@ def among_the_first(
 
 
 def _in_context(
-    readings: Readings, venue: Ints, copied: NDArray[np.bool_], harmful: NDArray[np.bool_]
+    readings: Readings,
+    venue: Ints,
+    copied: NDArray[np.bool_],
+    harmful: NDArray[np.bool_],
+    heard: Floats,
 ) -> Floats:
     """Each sentence's log-odds of the grades, given its review and the venue's other reviews."""
     text, grades = rows_of(readings.offsets), readings.answers[:, column.GRADE].astype(np.float64)
     order = np.lexsort((-grades[:, 0], text))
     candidates = np.sort(order[np.arange(len(order)) - readings.offsets[text] < _CANDIDATES])
     echo = np.full(len(text), np.inf)
-    echo[candidates] = echoes(readings, venue, candidates)
+    echo[candidates] = np.maximum(echoes(readings, venue, candidates), heard[candidates])
     echo[harmful] = _USUAL_ECHO
     grades -= (_ECHO * (echo - _USUAL_ECHO) + _COPY * (copied & ~harmful))[:, None]
 

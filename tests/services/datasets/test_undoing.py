@@ -5,7 +5,18 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from annotation.models import Dataset, Import, Job, Menu, OwnerLink, Review, Run, Venue
+from annotation.models import (
+    Dataset,
+    Import,
+    Job,
+    Menu,
+    Overview,
+    OwnerLink,
+    Reading,
+    Review,
+    Run,
+    Venue,
+)
 from annotation.services.datasets import datasets
 from annotation.services.datasets.additions.merging import likely_merges, merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
@@ -32,12 +43,12 @@ JUNE = b"venue_name,address,text\nDeli,1 Elm St,Loud room\nDeli,1 Elm St,Warm so
 
 
 def rows():
-    """Of every table but those that only say what was done."""
+    """Of every table but those that only say what was done, and the reader's cache."""
     models = apps.get_app_config("annotation").get_models()
     return {
         model: list(model._base_manager.order_by("pk").values())
         for model in models
-        if model is not Job
+        if model not in (Job, Overview, Reading)
     }
 
 
@@ -66,6 +77,7 @@ def test_undoing_leaves_every_row_as_it_was(run, request, large):
         request.getfixturevalue("all_is_large")
     dataset = run.dataset
     create_owner_link(dataset.venues.earliest("pk"), scheme="chi2")
+    work()
     before, texts = rows(), contents(dataset)
     source = send(EDIT, dataset).result
     work()

@@ -31,6 +31,7 @@ def skimmed(monkeypatch):
 def rank(dataset, scheme="surprise"):
     run = start_run(dataset, settings=RankSettings(), schemes=[scheme])
     work()
+    work()  # the findings, which follow a ranking by `surprise`
     return list(run.rankings.get().rows.values_list("review__key", "score", "incident"))
 
 

@@ -78,7 +78,8 @@ def test_a_run_goes_with_all_that_it_stored_after_a_question(admin, run):
     assert "1 owner link will show nothing" in admin.get(path).text
 
     assert "Deleted “Run 1”" in admin.post(path, follow=True).text
-    assert [model.objects.count() for model in (Run, RankedReview, Job, StoredFile)] == [0, 0, 0, 1]
+    assert [model.objects.count() for model in (Run, RankedReview, Job, StoredFile)] == [0, 0, 1, 1]
+    assert Job.objects.get().overview
     assert admin.get(link.get_absolute_url()).status_code == 503
 
 

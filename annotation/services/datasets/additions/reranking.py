@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from annotation.models import Dataset, ItemRun, Job, OwnerLink, Run
+from annotation.services.owners.overviews import follow_change
 from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.runs import start_run
 from annotation.services.rankings.schemes import schemes_of
@@ -28,9 +29,10 @@ def _item_run(dataset: Dataset) -> ItemRun | None:
 
 @contextmanager
 def ranking_again(dataset: Dataset) -> Iterator[None]:
-    """Around a change: ranks again, with the settings it last had, what the change outdates."""
+    """Around a change: updates the findings, and repeats the runs that the change outdates."""
     runs, items = _shown_runs(dataset), _item_run(dataset)
     yield
+    follow_change(dataset)
     changed = [source.pk for source in dataset.imports.all() if source.changes_reviews][-1]
     now = _shown_runs(dataset)
     outdated: defaultdict[Run, list[str]] = defaultdict(list)

@@ -1,0 +1,258 @@
+"""What a venue's page shows for a period: stored for the one that it opens on, else worked out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from django.db.models import QuerySet
+
+from annotation.models import Dataset, Import, JudgedReview, Review, Venue, VenueReport
+from modeling.changes import venue as arrays
+from modeling.changes.aspects import aspect_standings
+from modeling.changes.findings import find_changes
+from modeling.changes.highlights import good_news, without_repeats
+from modeling.changes.incidents import find_incidents
+from modeling.changes.results import Finding, Quote, Standing
+from modeling.changes.venue import Mask, Period, ReadReview
+
+MOST_UNEXPECTED = 5
+_CANDIDATES = 30  # for those few places
+# A week's file or a month's first days are too few reviews to show a change by themselves.
+_SHORTEST_COMPARED, _MID_MONTH = timedelta(days=27), 15
+_ASPECTS_OVER = timedelta(days=364)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The reviews that a page is about. With nothing set, that is all of them."""
+
+    since: date | None = None
+    until: date | None = None
+    new: bool = False  # those of the latest file that brought the venue any
+
+    @classmethod
+    def month_of(cls, day: date) -> "Span":
+        first = day.replace(day=1)
+        return cls(first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1))
+
+    @property
+    def by_date(self) -> bool:
+        return bool(self.since or self.until)
+
+
+@dataclass(frozen=True)
+class VenueFindings:
+    """Reviews are named by their primary keys."""
+
+    span: Span
+    review_count: int  # in the span
+    stars: float | None  # their mean
+    findings: list[Finding]  # every incident, then what changed
+    review_keys: dict[int, str]  # of the findings' reviews
+    unexpected: list[int]
+    good_news: list[Quote]
+    aspects: list[Standing]  # those with a verdict
+    notable_count: int  # besides incidents
+    unread_count: int
+    has_past: bool  # to compare with
+    compared_since: date | None  # may be before the span
+    aspects_since: date | None
+    # Of the whole venue.
+    total_count: int
+    incident_count: int
+    undated_count: int
+    first_day: date | None
+    last_day: date | None
+    addition: int | None  # the file whose reviews are new
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A dataset's published imports, which say which versions of its rows hold."""
+
+    dataset_id: int
+    imports: list[Import]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Timeline":
+        return cls(dataset.pk, list(dataset.imports.defer("notes", "header", "mapping")))
+
+    @property
+    def first(self) -> int:
+        return self.imports[0].pk
+
+    @property
+    def last(self) -> int:
+        return self.imports[-1].pk
+
+    def judged(self, venues: Collection[int] | None = None) -> QuerySet[JudgedReview]:
+        """The current reviews that have been read, of these venues or else of all."""
+        whose = {"dataset": self.dataset_id} if venues is None else {"venue__in": venues}
+        rows = JudgedReview.objects.filter(**whose, source__lte=self.last)
+        if enders := [one.pk for one in self.imports if one.edited_count or one.merges]:
+            ended = Review.everything.filter(ended_by__in=enders, ended_by__isnull=False)
+            rows = rows.exclude(review__in=ended.values("pk"))
+        return rows
+
+    def reports(self) -> QuerySet[VenueReport]:
+        return VenueReport.standing(self.last).filter(dataset=self.dataset_id)
+
+
+class _Row(NamedTuple):
+    review_id: int
+    review__key: str
+    review__text: str
+    review__stars: str
+    day: date | None
+    added_by: int
+    score: float | None
+    notable: bool | None
+    incident: str
+    unread: bool
+    passage: str
+    record: bytes
+
+
+class VenueReviews:
+    """One venue's judged reviews, ready to be asked about any period."""
+
+    def __init__(self, rows: Iterable[_Row], first_import: int) -> None:
+        # In the order that `samr changes` has, so that its tests draw the same lots.
+        self.rows = sorted(
+            rows, key=lambda row: (row.day or date.min, row.review__text, row.review__key)
+        )
+        self.venue = arrays.Venue(
+            ReadReview(pk, text, bytes(record), day, float(stars) if stars else None)
+            for pk, _, text, stars, day, *_, record in self.rows
+        )
+        self.days = [row.day for row in self.rows if row.day]
+        self.last_day = self.days[-1] if 2 * len(self.days) >= max(len(self.rows), 1) else None
+        latest = max((row.added_by for row in self.rows), default=first_import)
+        self.addition = None if latest == first_import else latest
+        self.is_new = np.array([row.added_by == self.addition for row in self.rows], bool)
+
+    @cached_property
+    def keys(self) -> dict[int, str]:
+        return {row.review_id: row.review__key for row in self.rows}
+
+    def usual_span(self) -> Span:
+        """What is new, or else the latest month. A venue that is all new opens as if it was not."""
+        if self.addition and not self.is_new.all():
+            return Span(new=True)
+        return Span.month_of(self.last_day) if self.last_day else Span()
+
+    def within(self, span: Span) -> Mask:
+        if span.by_date:
+            return self._between(span.since, span.until).now
+        return self.is_new if span.new else np.ones(len(self.rows), bool)
+
+    def _between(self, since: date | None, until: date | None) -> Period:
+        return Period.between(self.venue, since or date.min, until)
+
+    def compared(self, asked: Span | None) -> tuple[Period, date | None]:
+        """The reviews that are tested against their past, and their first day.
+
+        Dates that someone chose are kept to. The usual span reaches back if it is short.
+        """
+        span = asked or self.usual_span()
+        if span.new and self.last_day:
+            old, new = self.venue.days[~self.is_new], self.venue.days[self.is_new]
+            later = new[new > old[~np.isnat(old)].max(initial=np.datetime64(date.min))].tolist()
+            since = min([self.last_day - _SHORTEST_COMPARED, *later])
+            period = self._between(since, None)
+            undated = self.is_new & np.isnat(self.venue.days)
+            return replace(period, now=period.now | undated), since
+        if not span.by_date:
+            return Period(now := self.within(span), ~now), None
+        first = span.since
+        if not asked and first and self.last_day and self.last_day.day < _MID_MONTH:
+            first = Span.month_of(first - timedelta(days=1)).since
+        return self._between(first, span.until), first
+
+    def recent(self, span: Span) -> tuple[Mask, date | None]:
+        """The year up to the span's end, or the span if that is longer, and its first day."""
+        end = min(self.last_day, span.until or date.max) if self.last_day else None
+        if end is None or not (span.new or span.since) or end - date.min < _ASPECTS_OVER:
+            return self.within(Span(until=span.until)), None
+        since = min(end - _ASPECTS_OVER, span.since or date.max)
+        return self._between(since, end).now, since
+
+    def mean_stars(self, among: Mask) -> float | None:
+        given = self.venue.stars[among & ~np.isnan(self.venue.stars)]
+        return round(float(given.mean()), 2) if len(given) else None
+
+    def findings(
+        self, asked: Span | None = None, standings: list[Standing] | None = None
+    ) -> VenueFindings:
+        """`standings` are those of `recent`, if they are at hand."""
+        span = asked or self.usual_span()
+        among, (period, compared_since) = self.within(span), self.compared(asked)
+        recent, aspects_since = self.recent(span)
+        listed = [row for row, inside in zip(self.rows, among.tolist(), strict=True) if inside]
+        findings = [
+            *find_incidents(self.venue, Period(among, period.before & ~among)),
+            *(one for one in find_changes(self.venue, period) if one.kind != "incident"),
+        ]
+        praise = good_news(self.venue, among)
+        notable = [row for row in listed if row.notable and not row.incident]
+        said = [*praise, *(q for one in findings if one.kind != "incident" for q in one.quotes)]
+        standings = aspect_standings(self.venue, recent) if standings is None else standings
+        return VenueFindings(
+            span=span,
+            review_count=len(listed),
+            stars=self.mean_stars(among),
+            findings=findings,
+            review_keys={pk: self.keys[pk] for one in findings for pk in one.reviews},
+            unexpected=self._unexpected(notable, said),
+            good_news=praise,
+            aspects=[
+                replace(one, quotes_for=one.quotes_for[:1], quotes_against=one.quotes_against[:1])
+                for one in standings
+                if one.verdict
+            ],
+            notable_count=len(notable),
+            unread_count=sum(row.unread for row in listed),
+            has_past=bool(period.before.any()),
+            compared_since=compared_since,
+            aspects_since=aspects_since,
+            total_count=len(self.rows),
+            incident_count=sum(bool(row.incident) for row in self.rows),
+            undated_count=len(self.rows) - len(self.days),
+            first_day=self.days[0] if self.days else None,
+            last_day=self.days[-1] if self.days else None,
+            addition=self.addition,
+        )
+
+    def _unexpected(self, notable: list[_Row], said: list[Quote]) -> list[int]:
+        quotes = []
+        for row in sorted(notable, key=lambda row: -(row.score or 0))[:_CANDIDATES]:
+            start = row.review__text.find(row.passage)
+            quotes.append(Quote(row.review_id, start, start + len(row.passage), row.passage))
+        fresh = without_repeats(self.venue, quotes, said) if quotes else []
+        return [quote.review for quote in fresh[:MOST_UNEXPECTED]]
+
+
+def load_venues(timeline: Timeline, venues: Collection[int]) -> dict[int, VenueReviews]:
+    rows = defaultdict(list)
+    for venue, *cells in timeline.judged(venues).values_list("venue", *_Row._fields):
+        rows[venue].append(_Row._make(cells))
+    return {venue: VenueReviews(rows[venue], timeline.first) for venue in venues}
+
+
+def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
+    """For the span, or the one that its page opens on. None until its reviews have been read."""
+    timeline = Timeline.of(venue.dataset)
+    reports = VenueReport.standing(timeline.last).filter(venue=venue)
+    if stored := reports.values_list("source", "content__page").first():
+        found = msgspec.convert(stored[1], VenueFindings, str_keys=True)
+        # New reviews show as soon as they are read, while the worker is at other venues.
+        outdated = timeline.judged([venue.pk]).filter(source__gt=stored[0]).exists()
+        if not outdated and (span is None or (span.new and found.span.new)):
+            return found
+    own = load_venues(timeline, [venue.pk])[venue.pk]
+    return own.findings(span) if own.rows else None

@@ -1,0 +1,46 @@
+"""Has a worker keep a dataset's findings up to date. The worker's side is in updating.py."""
+
+from django.db import transaction
+from django.db.models import Exists
+
+from annotation.models import Dataset, Job, Overview
+from annotation.services.operations.jobs import queue_job
+from annotation.services.operations.queues import Task
+
+
+def overview_of(dataset: Dataset) -> Overview | None:
+    return Overview.objects.select_related("job").filter(dataset=dataset).first()
+
+
+@transaction.atomic
+def want_findings(dataset: Dataset) -> None:
+    """From now on. It also starts again work that failed or was stopped."""
+    overview, _ = Overview.objects.select_for_update().get_or_create(dataset=dataset)
+    last = dataset.imports.last()  # a hidden dataset is read when its import is published
+    if last and overview.up_to != last.pk and not (overview.job and overview.job.active):
+        _queue(overview)
+
+
+def follow_change(dataset: Dataset) -> None:
+    """Call in the transaction that publishes or undoes an import."""
+    # First, as its worker locks the job before the overview.
+    Job.objects.filter(overview__dataset=dataset).update(status=Job.Status.CANCELLED)
+    if overview := Overview.objects.filter(dataset=dataset).first():
+        if overview.up_to > dataset.imports.latest("pk").pk:
+            overview.up_to, overview.shared_themes = 0, []
+        _queue(overview)
+
+
+def _queue(overview: Overview) -> None:
+    """Any earlier job goes, and can write no more. What it has stored is not done again."""
+    Job.objects.filter(pk=overview.job_id or 0).delete()
+    overview.job = queue_job(Task.FIND_CHANGES)
+    overview.save()
+
+
+def read_older_datasets() -> None:
+    """Those stored before there were findings, one at a time, so that other work gets its turn."""
+    busy = Job.objects.filter(task=Task.FIND_CHANGES, status__in=Job.ACTIVE)
+    waiting = Dataset.visible().filter(~Exists(busy), overview__isnull=False, overview__job=None)
+    if dataset := waiting.first():
+        want_findings(dataset)
