@@ -10,7 +10,6 @@ ENV PATH=/opt/samr/bin:$PATH \
     SAMR_HOST=0.0.0.0 \
     SAMR_HOME=/data \
     SAMR_CACHE_DIR=/cache/embeddings \
-    HF_HOME=/cache/models \
     NUMBA_CACHE_DIR=/cache/kernels
 USER samr
 WORKDIR /data

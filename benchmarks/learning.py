@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
+from sentence_transformers import SentenceTransformer
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from modeling.common.arrays import Floats, Ints
@@ -29,7 +30,6 @@ from modeling.schemes.learning.fitting import fit_taste
 from modeling.schemes.learning.held_out import votes_predicted
 from modeling.schemes.learning.lesson import learn
 from modeling.schemes.learning.traits import Judged, judge_corpus
-from modeling.schemes.outlier.encoders import encode
 from modeling.schemes.ranking import prepare, rank_reviews
 from modeling.text.corpus import Corpus
 
@@ -74,6 +74,7 @@ def standardised(values: list[float]) -> Floats:
 
 def comparing(corpus: Corpus) -> Floats:
     """How near the review's meaning is to some comparisons. No trait comes from this encoder."""
+    encode = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode
     examples = encode(_COMPARISONS).mean(axis=0)
     return standardised((encode([review.text for review in corpus.reviews]) @ examples).tolist())
 

@@ -9,24 +9,12 @@ from annotation.services.datasets.datasets import import_dataset
 from annotation.services.rankings.runs import start_run
 from annotation.services.studies.checks import add_check
 from annotation.services.studies.studies import create_study, set_study_status
-from modeling.common.errors import SchemeUnavailableError
 from modeling.common.settings import PairSettings, RankSettings
-from tests.needs import missing
 from tests.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.steps import work
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
-
-
-@pytest.fixture(scope="session")
-def encoder():
-    from modeling.schemes.outlier.encoders import encode
-
-    try:
-        encode(["Is the model there?"])
-    except SchemeUnavailableError as error:
-        missing(str(error))
 
 
 @pytest.fixture

@@ -9,9 +9,7 @@ from annotation.services.accounts.access import admin_user, issue_token
 from tests.planted import plant
 
 
-def test_no_request_gives_a_server_error(
-    transactional_db, live_server, encoder, tmp_path, pytestconfig
-):
+def test_no_request_gives_a_server_error(transactional_db, live_server, tmp_path, pytestconfig):
     environment = os.environ | {
         "PLANTED_KEYS": json.dumps(plant().keys),
         "SCHEMATHESIS_HOOKS": str(pytestconfig.rootpath / "tests" / "fuzzing_hooks.py"),

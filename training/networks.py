@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from modeling.reader.answers import INCIDENT, INSIDE, SENTENCE_WIDTH, WEIGHT, WIDTH
-from modeling.schemes.outlier.encoders.files import keep_hub_quiet
 
 HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
 
@@ -27,8 +26,7 @@ class Base(NamedTuple):
         return load_file(self._file("model.safetensors"))
 
     def _file(self, name: str) -> Path:
-        keep_hub_quiet()
-        return Path(hf_hub_download(self.repository, name, revision=self.revision))
+        return Path(hf_hub_download(self.repository, name, revision=self.revision, token=False))
 
 
 ENGLISH = Base("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")

@@ -22,3 +22,9 @@ def rows_of(offsets: Ints) -> Ints:
 def row_blocks(count: int) -> list[slice]:
     """For work on wide rows, whose temporary arrays must stay small."""
     return [slice(start, start + _ROWS_A_BLOCK) for start in range(0, count, _ROWS_A_BLOCK)]
+
+
+def whole_rows(offsets: Ints, items: int = _ROWS_A_BLOCK) -> list[slice]:
+    """Runs of ragged rows, each with about this many items, or more where one row has more."""
+    firsts = np.flatnonzero(np.diff(offsets[:-1] // items, prepend=-1)).tolist()
+    return list(map(slice, firsts, [*firsts[1:], len(offsets) - 1]))

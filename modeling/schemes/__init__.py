@@ -12,8 +12,8 @@ SCHEMES: Mapping[str, Scheme] = {
     for module in (surprise, outlier, samr_vt, samr_v, chi2, yates, tfidf, shuffle)
 }
 DEFAULT_SCHEME = "surprise"
-# It encodes every review, which takes minutes, so a run includes it only on request.
-SLOW_SCHEMES = ("outlier",)
+# It looks for misfiled reviews, which few runs are after, so they include it only on request.
+ON_REQUEST = ("outlier",)
 
 
 def schemes_named(names: Iterable[str], known: Mapping[str, AnyScheme]) -> list[AnyScheme]:

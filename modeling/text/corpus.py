@@ -61,11 +61,11 @@ def build_corpus(
     reviews: Sequence[Review], *, stop_words: frozenset[str], min_count: int
 ) -> Corpus:
     ordered = sorted(reviews, key=_canonical_place)
-    venue = _numbered([review.venue_id for review in ordered])
+    venue = numbered([review.venue_id for review in ordered])
     # The leading blank makes "no user" number 0, and so ANONYMOUS after the shift.
-    user = _numbered(["", *(review.user_id for review in ordered)])[1:] + ANONYMOUS
+    user = numbered(["", *(review.user_id for review in ordered)])[1:] + ANONYMOUS
 
-    words, tokens, all_offsets = _tokenise([review.text for review in ordered])
+    words, tokens, all_offsets = tokenise([review.text for review in ordered])
     frequent = np.flatnonzero(np.bincount(tokens) >= min_count).tolist()
     kept = sorted((i for i in frequent if words[i] not in stop_words), key=words.__getitem__)
     renumbered = np.full(len(words), -1)
@@ -82,12 +82,12 @@ def _canonical_place(review: Review) -> tuple[str, int, str, str, str]:
     return review.venue_id, checksum, review.text, review.user_id, review.review_id
 
 
-def _numbered(labels: list[str]) -> Ints:
+def numbered(labels: list[str]) -> Ints:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
 
 
-def _tokenise(texts: list[str]) -> tuple[list[str], Ints, Ints]:
+def tokenise(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
     """The distinct words, each token's word, and the offsets of each review's tokens.
 
     The costly word pattern runs once on each distinct piece of text, not on every occurrence.
@@ -111,5 +111,5 @@ def _tokenise(texts: list[str]) -> tuple[list[str], Ints, Ints]:
     places = np.repeat(starts, sizes)
     del starts, sizes
     np.subtract(np.arange(len(places)), places, out=places)
-    tokens = _numbered(flat_words)[places]
+    tokens = numbered(flat_words)[places]
     return list(dict.fromkeys(flat_words)), tokens, np.append(review_starts, len(tokens))

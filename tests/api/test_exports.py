@@ -107,7 +107,7 @@ def test_agreement_on_exported_votes_gives_the_studys_results(
 
 
 @pytest.mark.parametrize("names", ["venue_name", "ignored"])
-def test_the_worker_and_the_command_agree_on_the_new_schemes(encoder, api, tmp_path, names):
+def test_the_worker_and_the_command_agree_on_the_new_schemes(api, tmp_path, names):
     file, output, schemes = tmp_path / "in.csv", tmp_path / "out.jsonl", ["surprise", "outlier"]
     file.write_bytes(DEMO_FILE.read_bytes().replace(b"venue_name", names.encode()))
     dataset = import_dataset(file_name="in.csv", content=file.read_bytes())

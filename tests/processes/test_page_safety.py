@@ -20,7 +20,7 @@ pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_bro
 
 
 @pytest.fixture
-def planted(transactional_db, encoder):
+def planted(transactional_db):
     return plant()
 
 

@@ -137,7 +137,7 @@ def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_
 
 
 @pytest.mark.once
-def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
+def test_the_script_in_the_api_docs_works(product, tmp_path):
     script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
     shutil.copy(DEMO_FILE, tmp_path / "reviews.csv")
     product.start("serve")
@@ -149,17 +149,3 @@ def test_the_script_in_the_api_docs_works(encoder, product, tmp_path):
 
     assert f"Send this link: {product.url}/vote/" in printed
     assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
-
-
-@pytest.mark.once
-def test_with_no_network_only_outlier_is_missing_and_says_what_to_do(product, tmp_path):
-    nowhere = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty"), "SAMR_MODEL_DIR": ""}
-    product.environment |= nowhere
-
-    links = product.start("demo")
-    refusal = product.run("rank", DEMO_FILE, "--scheme", "outlier")
-
-    assert links.keys() == {"Admin", "Annotator", "Owner"}
-    assert ",True,safety," in product.run("rank", DEMO_FILE).stdout
-    assert (refusal.returncode, refusal.stdout) == (1, "")
-    assert "SAMR_MODEL_DIR" in refusal.stderr

@@ -24,7 +24,7 @@ SETTINGS = RankSettings(topics=3, min_count=2, rounds=2)
 
 
 @pytest.fixture
-def grow(encoder, dataset, open_study):
+def grow(dataset, open_study):
     """Adds more of everything that a page may list."""
     rows, venue = (
         csv_rows(DEMO_FILE.read_bytes()),

@@ -14,7 +14,6 @@ from django.utils.module_loading import import_string
 from annotation.models import Dataset, ItemRun, Job, JudgedReview, OpinionRun, Run
 from modeling.common.errors import InputError
 from modeling.common.settings import RankSettings
-from modeling.schemes import SLOW_SCHEMES
 
 SHORT, LONG = LENGTHS = ("short", "long")
 
@@ -36,10 +35,7 @@ def _small_run(job: Job) -> bool:
         return False
     reviews = run.dataset.review_count
     effort = max(1, run.topics * run.rounds / (RankSettings.topics * RankSettings.rounds))
-    encodes_all = any(name in SLOW_SCHEMES for name in run.schemes)
-    return reviews * effort <= _SHORT_RUN_REVIEWS and (
-        not encodes_all or reviews <= _SHORT_ENCODED_REVIEWS
-    )
+    return reviews * effort <= _SHORT_RUN_REVIEWS
 
 
 def _small_item_run(job: Job) -> bool:

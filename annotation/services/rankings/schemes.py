@@ -10,7 +10,7 @@ from annotation.services.operations.files import delete_files, read_stored, stor
 from modeling.common.errors import InputError
 from modeling.files.numbers import read_scores
 from modeling.files.options import AUTOMATIC, ReadOptions
-from modeling.schemes import SCHEMES, SLOW_SCHEMES, schemes_named
+from modeling.schemes import ON_REQUEST, SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned import learned_scheme
 from modeling.schemes.learned_names import learned_name
@@ -74,6 +74,6 @@ def add_outside_scores(
         raise InputError(f"The name '{name}' is taken. Choose another.") from None
 
 
-def usual_schemes(names: Iterable[str], left_out: Sequence[str] = SLOW_SCHEMES) -> list[str]:
+def usual_schemes(names: Iterable[str], left_out: Sequence[str] = ON_REQUEST) -> list[str]:
     """The default choice. A learned scheme follows one group's taste, so it must be asked for."""
     return [name for name in names if name not in left_out and not learned_name(name)]

@@ -7,7 +7,7 @@ from annotation.models import Dataset, Run
 from annotation.services.rankings.ranking_work import usual_stop_words
 from annotation.services.rankings.schemes import schemes_of, usual_schemes
 from modeling.common.settings import LIMITS, RankSettings
-from modeling.schemes import SLOW_SCHEMES
+from modeling.schemes import ON_REQUEST
 from modeling.text.words import word_list
 
 
@@ -35,9 +35,7 @@ class RunForm(SettingsForm):
         model = Run
         fields = ["topics", "aggregate", "min_count", "rounds", "penalty", "seed"]
 
-    def __init__(
-        self, *args: Any, dataset: Dataset, left_out: Sequence[str] = SLOW_SCHEMES
-    ) -> None:
+    def __init__(self, *args: Any, dataset: Dataset, left_out: Sequence[str] = ON_REQUEST) -> None:
         super().__init__(*args)
         labels = {name: scheme.label for name, scheme in schemes_of(dataset).items()}
         self.fields["schemes"].choices = labels  # type: ignore[attr-defined]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from modeling.common.arrays import offsets_of
+from modeling.common.arrays import offsets_of, whole_rows
 from modeling.common.errors import SchemeUnavailableError
 from modeling.files.reviews import NO_VENUE, ONLY_VENUE, Review, venues_of
 from modeling.schemes.base import Context, Scheme, Scores
-from modeling.schemes.outlier.encoders import encode
 from modeling.schemes.outlier.misfit import misfits
 from modeling.schemes.outlier.space import fit_space
+from modeling.schemes.outlier.vectors import subject_vectors
 from modeling.text.words import WORD, normalise
 
 _HINT_WEIGHT = 2.0  # a venue's name counts as this many of its reviews, and so does its category
@@ -23,26 +23,33 @@ def score(context: Context) -> Scores:
     reviews = [corpus.reviews[place] for place in judged]
     _, venue, sizes = np.unique(corpus.venue[judged], return_inverse=True, return_counts=True)
     offsets = offsets_of(sizes)
-    hints, hinted = _hints(reviews)
+    hints, hinted_venues = _hints(reviews)
+    hinted = np.array(hinted_venues, np.int64)
 
     texts = [review.text for review in reviews] + hints
-    vectors = encode(texts, context.on_progress)
+    vectors = subject_vectors(texts, context.reader, context.on_progress)
     context.on_progress("Comparing reviews with their venues", 0.0)
     space = fit_space(vectors[: len(reviews)], offsets)
-    placed = space.place(vectors, np.array([*venue.tolist(), *hinted]))
-    del vectors  # the largest array by far
-    points, hint_points = np.split(placed, [len(reviews)])
+    hint_points = space.place(vectors[len(reviews) :], hinted)
     hint_sum, hint_weight = np.zeros_like(space.elsewhere), np.zeros(len(sizes))
     np.add.at(hint_sum, hinted, _HINT_WEIGHT * hint_points)
     np.add.at(hint_weight, hinted, _HINT_WEIGHT)
 
     scores = np.full(len(corpus.reviews), np.nan)
-    scores[judged] = misfits(points, offsets, space.venue_variance, hint_sum, hint_weight)
+    for venues in whole_rows(offsets):
+        rows = slice(offsets[venues.start], offsets[venues.stop])
+        scores[judged[rows]] = misfits(
+            space.place(vectors[rows], venue[rows]),
+            offsets_of(sizes[venues]),
+            space.venue_variance,
+            hint_sum[venues],
+            hint_weight[venues],
+        )
     return Scores(scores.round(_DECIMALS))
 
 
 def _has_word(text: str) -> bool:
-    """Rare words and stop words count, since the encoder reads them too."""
+    """Rare words and stop words count, since the reader reads them too."""
     return any(normalise(match[0]) for match in WORD.finditer(text))
 
 

@@ -18,7 +18,7 @@ GUESSED_VENUE_SHARE = 0.2  # of the variance among reviews
 
 _NEGLIGIBLE = 1e-8
 
-Embeddings = NDArray[np.floating]
+Embeddings = NDArray[np.number]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.common.arrays import Floats, Ints, offsets_of, rows_of
+from modeling.common.arrays import Floats, Ints, offsets_of, rows_of, whole_rows
 from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Reader, Readings
@@ -74,10 +74,10 @@ def judge(
 
 def _whole_venues(texts: Sequence[str], venue: Ints) -> Iterator[slice]:
     """Only the sentences of a few venues are held at once."""
-    starts = np.flatnonzero(np.diff(venue, prepend=-1))
-    before = offsets_of(np.fromiter(map(len, texts), np.int64))[starts]
-    firsts = starts[np.diff(before // _CHARACTERS_AT_ONCE, prepend=-1) > 0].tolist()
-    return map(slice, firsts, [*firsts[1:], len(texts)])
+    edges = np.flatnonzero(np.diff(venue, prepend=-1, append=-1))
+    characters = offsets_of(np.fromiter(map(len, texts), np.int64))[edges]
+    for venues in whole_rows(characters, _CHARACTERS_AT_ONCE):
+        yield slice(int(edges[venues.start]), int(edges[venues.stop]))
 
 
 def _joined(parts: list[Any]) -> Any:

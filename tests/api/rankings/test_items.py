@@ -51,7 +51,7 @@ def test_the_worker_and_the_command_rank_items_alike_by_every_scheme(api, datase
     assert exported == [row | {"invented": "False"} for row in csv_rows(output.read_bytes())]
 
 
-def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(encoder, admin, client):
+def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(admin, client):
     content = csv_bytes([[text] for text in [*SAID, "More curry"]], ["text"])
     dataset = import_dataset(file_name="one.csv", content=content)
     run = start_from_the_page(admin, dataset, menu=upload(b"item\n1. Naan $3\nCurry\n<b>Lassi\n"))

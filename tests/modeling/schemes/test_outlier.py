@@ -80,7 +80,7 @@ def unhinted_misfits(vectors, offsets):
     "background", [[], at("g", GARAGE), at("g", GARAGE) + at("d", DENTIST[3:])], ids=len
 )
 @pytest.mark.parametrize("strays", [1, 3])
-def test_reviews_of_another_business_come_first(encoder, background, strays):
+def test_reviews_of_another_business_come_first(background, strays):
     found = ranked(at("p", PIZZA + DENTIST[:strays]) + background, "p")
 
     assert {text for text, _ in found[:strays]} == set(DENTIST[:strays])
@@ -88,13 +88,13 @@ def test_reviews_of_another_business_come_first(encoder, background, strays):
 
 @pytest.mark.parametrize("field", ["venue_name", "category"])
 @pytest.mark.parametrize(("label", "strays"), [("Pizzeria", DENTIST), ("Dental clinic", PIZZA)])
-def test_the_name_or_category_decides_an_even_split(encoder, field, label, strays):
+def test_the_name_or_category_decides_an_even_split(field, label, strays):
     reviews = at("v", PIZZA[:4] + DENTIST[:4], **{field: label}) + at("g", GARAGE)
 
     assert {text for text, _ in ranked(reviews, "v")[:4]} == set(strays[:4])
 
 
-def test_ids_placeholders_users_stars_and_dates_say_nothing(encoder):
+def test_ids_placeholders_users_stars_and_dates_say_nothing():
     texts = PIZZA + DENTIST[:2]
     described = at("dental clinic", texts, user_id="ann", stars="1", date="2020-01-01")
     unnamed = read_reviews("\n".join(["text", *(f'"{text}"' for text in texts)]).encode()).reviews
@@ -102,7 +102,7 @@ def test_ids_placeholders_users_stars_and_dates_say_nothing(encoder):
     assert ranked(described) == ranked(unnamed) == ranked(at("v", texts))
 
 
-def test_a_review_with_no_word_comes_last_and_moves_no_other(encoder):
+def test_a_review_with_no_word_comes_last_and_moves_no_other():
     reviews = at("p", [*PIZZA, "and the", "zxqv", "很好"]) + at("alone", GARAGE[:1])
     wordless = [Review("🙂", "emoji", "p"), Review("5/5 !!!", "digits", "b")]
 
@@ -122,12 +122,12 @@ def test_a_review_with_no_word_comes_last_and_moves_no_other(encoder):
         (at("p", PIZZA[:1]) + at("g", GARAGE[:1]), "the same score"),
     ],
 )
-def test_it_says_why_it_cannot_rank(encoder, reviews, reason):
+def test_it_says_why_it_cannot_rank(reviews, reason):
     with pytest.raises(SchemeUnavailableError, match=f"outlier cannot rank .*{reason}"):
         ranked(reviews)
 
 
-def test_file_order_changes_nothing_and_copies_tie(encoder):
+def test_file_order_changes_nothing_and_copies_tie():
     reviews = at("p", PIZZA + PIZZA[:3], venue_name="Luigi's") + at("g", GARAGE, category="Auto")
 
     found = ranked(reviews)
@@ -136,7 +136,7 @@ def test_file_order_changes_nothing_and_copies_tie(encoder):
     assert len(set(found)) == len(PIZZA + GARAGE)
 
 
-def test_the_number_of_threads_changes_nothing(encoder):
+def test_the_number_of_threads_changes_nothing():
     program = """
 import sys
 from modeling.schemes.ranking import prepare, rank_reviews

@@ -175,8 +175,6 @@ def test_a_failed_job_is_tried_again_once_and_finishes_whole(queued_run, monkeyp
         (5000, {}, ["samr-vt", "surprise"], "short"),
         (5001, {}, ["samr-vt"], "long"),
         (3000, {"rounds": 500}, ["samr-vt"], "long"),
-        (170, {}, ["outlier"], "short"),
-        (3000, {}, ["outlier"], "long"),
     ],
 )
 def test_a_run_is_short_or_long_by_its_size(dataset, reviews, settings, schemes, length):

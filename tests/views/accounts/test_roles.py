@@ -78,7 +78,7 @@ def outsiders(planted):
     return {"stranger": Client(), "annotator": annotator, "owner": owner}
 
 
-def test_every_route_for_every_role_and_method(db, encoder):
+def test_every_route_for_every_role_and_method(db):
     planted = plant()
     paths = list(every_path(planted))
     private = [(name, path) for name, path in paths if name not in PUBLIC]
@@ -133,7 +133,7 @@ def test_every_route_for_every_role_and_method(db, encoder):
     assert [secret for secret in planted.secrets if secret not in everything] == hashed
 
 
-def test_markup_stays_text_on_every_page(db, encoder):
+def test_markup_stays_text_on_every_page(db):
     planted, admin = plant(), signed_in(admin_user())
     queries = "", "?all=1&scheme=samr-vt", f"?search={MARKUP}&q={MARKUP}&next={MARKUP}"
     with_markup = set()
