@@ -25,11 +25,10 @@ from modeling.evaluation.metrics import mean_interval, ndcg
 from modeling.files.reviews import read_reviews
 from modeling.reader.reading import Reader
 from modeling.schemes import SCHEMES
-from modeling.schemes.learning.choices import choices_of
-from modeling.schemes.learning.fitting import fit_taste
-from modeling.schemes.learning.held_out import votes_predicted
-from modeling.schemes.learning.lesson import learn
-from modeling.schemes.learning.traits import Judged, judge_corpus
+from modeling.schemes.learned.fitting import choices_of, fit_preferences
+from modeling.schemes.learned.held_out import votes_predicted
+from modeling.schemes.learned.preferences import Judged, judge_corpus
+from modeling.schemes.learned.training import learn
 from modeling.schemes.ranking import prepare, rank_reviews
 from modeling.text.corpus import Corpus
 
@@ -176,7 +175,7 @@ def trial(
     pairs = world.study_pairs(taught, rival, count, options.typical, random)
     votes = world.votes(taste, pairs, options.voters, random)
     choices = choices_of(judged, pairs, votes, venue[pairs[:, 0]]).where(votes.any(axis=1))
-    fitted, rows = fit_taste(choices), np.arange(len(venue))
+    fitted, rows = fit_preferences(choices), np.arange(len(venue))
     before = np.nan_to_num(judged.base(rows), nan=-10)  # an unread review comes last
     after = fitted.appeal(before, judged.traits(rows)) if fitted else before
 

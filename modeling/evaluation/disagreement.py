@@ -1,6 +1,5 @@
 """Venues and review pairs on which two schemes disagree: most (the paper's section 5.1), or any."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
@@ -21,6 +20,7 @@ from modeling.evaluation.opposed import (
     spend,
     widest_pairs,
 )
+from modeling.text.words import wording_key
 
 _TRIES_WITH_FEW_TEXTS = 3
 
@@ -127,12 +127,6 @@ def most_opposed(
         places = unread if attempt < _TRIES_WITH_FEW_TEXTS else np.flatnonzero(wording < 0)
         wording[places] = list(map(wording_key, texts_of(scored[places].tolist())))
     return rho, [(int(scored[a]), int(scored[b])) for a, b, _ in found]
-
-
-def wording_key(text: str) -> int:
-    """A 63-bit hash, equal for texts that differ only in case or spacing. It is stored."""
-    folded = " ".join(text.casefold().split()).encode(errors="surrogatepass")
-    return int.from_bytes(hashlib.blake2b(folded, digest_size=8).digest()) >> 1
 
 
 def _shortfall(settings: PairSettings, large: int, eligible: int, found: int) -> str:

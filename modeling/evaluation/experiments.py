@@ -42,7 +42,7 @@ from modeling.files.writing import Row
 from modeling.reader.fitted import count_fitted
 from modeling.reader.reading import Reader
 from modeling.schemes.base import Scheme
-from modeling.schemes.learned_names import learned_name
+from modeling.schemes.learned.names import learned_name
 from modeling.schemes.ranking import prepare, rank_reviews, try_each
 
 # Shares of the graded reviews. A few short texts, such as "Great food", are in any corpus.

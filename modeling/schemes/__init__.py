@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from modeling.common.errors import InputError
 from modeling.schemes import chi2, outlier, samr_v, samr_vt, shuffle, surprise, tfidf, yates
 from modeling.schemes.base import AnyScheme, Scheme
-from modeling.schemes.learned_names import learned_name
+from modeling.schemes.learned.names import learned_name
 
 SCHEMES: Mapping[str, Scheme] = {
     module.SCHEME.name: module.SCHEME

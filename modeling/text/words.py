@@ -1,5 +1,6 @@
 """What counts as a word."""
 
+import hashlib
 import string
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -67,3 +68,9 @@ def rough_pieces(texts: Iterable[str]) -> list[bytes]:
 def word_list(entries: Iterable[str]) -> frozenset[str]:
     """Words as a user typed them, in the form that the vocabulary uses."""
     return frozenset(word for entry in entries for word in words_in(entry))
+
+
+def wording_key(text: str) -> int:
+    """A 63-bit hash, equal for texts that differ only in case or spacing. It is stored."""
+    folded = " ".join(text.casefold().split()).encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(folded, digest_size=8).digest()) >> 1

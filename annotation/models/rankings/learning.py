@@ -3,11 +3,11 @@
 from django.db import models
 from django.urls import reverse
 
-from modeling.schemes.learned_names import LearnedName
+from modeling.schemes.learned.names import LearnedName
 
 
 class LearnedScheme(models.Model):
-    """Its taste weighs the reader's answers, so a reader with other columns needs a migration."""
+    """It weighs the reader's answers, so a reader with other columns needs a migration."""
 
     job = models.OneToOneField("Job", models.CASCADE, related_name="learned_scheme")
     simulated = models.BooleanField(
@@ -18,7 +18,7 @@ class LearnedScheme(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
-    taste = models.JSONField(null=True)  # a modeling Taste; null if it ranks as `surprise` does
+    preferences = models.JSONField(null=True)  # null if it ranks as `surprise` does
     pairs = models.JSONField(default=list)  # that trained it, each as two wording keys
     report = models.JSONField(null=True)  # a modeling Report
 
@@ -33,7 +33,7 @@ class LearnedScheme(models.Model):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[LearnedScheme]":
-        return cls.objects.select_related("job").defer("taste", "pairs")
+        return cls.objects.select_related("job").defer("preferences", "pairs")
 
     @property
     def naming(self) -> LearnedName:

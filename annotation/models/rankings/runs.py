@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from annotation.models.rankings.ranking_work import RankingWork
 from modeling.schemes import SCHEMES, label_of, outside
-from modeling.schemes.learned_names import learned_name
+from modeling.schemes.learned.names import learned_name
 
 
 class Run(RankingWork):

@@ -17,10 +17,10 @@ from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.common.errors import InputError
-from modeling.schemes.learned_names import describe_votes, learned_name
+from modeling.schemes.learned.names import describe_votes, learned_name
 
 if TYPE_CHECKING:
-    from modeling.schemes.learning.lesson import Lesson
+    from modeling.schemes.learned.training import TrainingVotes
 
 _FITTING = 0.7  # where that stage starts on the progress bar
 _FOR_A = Q(a_first=True, answer=Vote.Answer.FIRST) | Q(a_first=False, answer=Vote.Answer.SECOND)
@@ -72,22 +72,22 @@ def _no_votes(simulated: bool, invented: bool) -> str:
 
 def learn_scheme(claim: Claim) -> None:
     # Imported late: SciPy is slow to load, and web processes never fit.
-    from modeling.schemes.learning.lesson import Lesson, learn
+    from modeling.schemes.learned.training import TrainingVotes, learn
 
     with claim.batch():
         scheme = LearnedScheme.objects.get(job=claim.job_id)
-    lesson = Lesson()
-    _gather_votes(claim, scheme, lesson)
-    taste, report = learn(lesson.choices(), claim.reporter(_FITTING, 1))
+    training = TrainingVotes()
+    _gather_votes(claim, scheme, training)
+    preferences, report = learn(training.choices(), claim.reporter(_FITTING, 1))
 
-    scheme.taste = asdict(taste) if taste else None
-    scheme.pairs, scheme.report = lesson.pairs, asdict(report)
+    scheme.preferences = asdict(preferences) if preferences else None
+    scheme.pairs, scheme.report = training.pairs, asdict(report)
     with claim.finishing():
         scheme.save()
 
 
-def _gather_votes(claim: Claim, scheme: LearnedScheme, lesson: "Lesson") -> None:
-    from modeling.schemes.learning.lesson import VotedPair
+def _gather_votes(claim: Claim, scheme: LearnedScheme, training: "TrainingVotes") -> None:
+    from modeling.schemes.learned.training import VotedPair
 
     columns = (
         *("study__run__dataset", "study__run__last_import"),
@@ -113,7 +113,7 @@ def _gather_votes(claim: Claim, scheme: LearnedScheme, lesson: "Lesson") -> None
         # A deletion hides its dataset first, so one that still shows was read whole.
         if not own.exists():
             raise InputError("A dataset was deleted while its votes were being read. Start again.")
-        lesson.add(
+        training.add(
             reviews, voted, reader_of(dataset_id), claim.reporter(done * step, (done + 1) * step)
         )
 

@@ -14,8 +14,9 @@ from annotation.services.rankings.learning import trained_pairs
 from modeling.common.arrays import Floats, Ints
 from modeling.common.batches import batched
 from modeling.common.errors import InputError
-from modeling.evaluation.disagreement import Selection, choose_pairs, wording_key
+from modeling.evaluation.disagreement import Selection, choose_pairs
 from modeling.schemes import label_of
+from modeling.text.words import wording_key
 
 _REVIEWS_A_QUERY = 10_000
 

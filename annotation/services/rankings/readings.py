@@ -13,7 +13,7 @@ from modeling.common.batches import batched
 from modeling.common.progress import Progress
 from modeling.reader.reading import Reader
 from modeling.schemes import DEFAULT_SCHEME
-from modeling.schemes.learned_names import learned_name
+from modeling.schemes.learned.names import learned_name
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.schemes import ON_REQUEST, SCHEMES, schemes_named
 from modeling.schemes.base import Scheme
 from modeling.schemes.learned import learned_scheme
-from modeling.schemes.learned_names import learned_name
-from modeling.schemes.learning.taste import Taste
+from modeling.schemes.learned.names import learned_name
+from modeling.schemes.learned.preferences import Preferences
 from modeling.schemes.outside import check_scheme_name, outside_scheme
 
 
@@ -22,15 +22,15 @@ def _stored_scores(upload: OutsideScores) -> dict[str, float]:
     return read_scores(read_stored(upload.file), upload.file.read_options)
 
 
-def _stored_taste(pk: int) -> Taste | None:
-    taste = LearnedScheme.objects.values_list("taste", flat=True).get(pk=pk)
-    return Taste(**taste) if taste else None
+def _stored_preferences(pk: int) -> Preferences | None:
+    preferences = LearnedScheme.objects.values_list("preferences", flat=True).get(pk=pk)
+    return Preferences(**preferences) if preferences else None
 
 
 def shared_schemes() -> dict[str, Scheme]:
     """Those that can rank any dataset."""
     finished = LearnedScheme.visible().filter(job__status=Job.Status.FINISHED).order_by("pk")
-    learned = (learned_scheme(one.naming, partial(_stored_taste, one.pk)) for one in finished)
+    learned = (learned_scheme(one.naming, partial(_stored_preferences, one.pk)) for one in finished)
     return dict(SCHEMES) | {scheme.name: scheme for scheme in learned}
 
 
@@ -75,5 +75,5 @@ def add_outside_scores(
 
 
 def usual_schemes(names: Iterable[str], left_out: Sequence[str] = ON_REQUEST) -> list[str]:
-    """The default choice. A learned scheme follows one group's taste, so it must be asked for."""
+    """The default choice. A learned scheme follows one group's votes, so it must be asked for."""
     return [name for name in names if name not in left_out and not learned_name(name)]

@@ -18,7 +18,7 @@ from annotation.services.studies.voting.sql import study_locked
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
 from modeling.schemes import label_of
-from modeling.schemes.learned_names import learned_name
+from modeling.schemes.learned.names import learned_name
 
 MOST_PAIRS = 500_000
 

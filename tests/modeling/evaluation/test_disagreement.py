@@ -11,7 +11,8 @@ from scipy.stats import rankdata, spearmanr
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
 from modeling.evaluation.correlation import average_ranks, spearman
-from modeling.evaluation.disagreement import choose_pairs, most_opposed, wording_key
+from modeling.evaluation.disagreement import choose_pairs, most_opposed
+from modeling.text.words import wording_key
 
 NAN = float("nan")
 score = st.integers(0, 6).map(float)

@@ -12,14 +12,11 @@ from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
 from modeling.reader.reading import Reader
 from modeling.schemes import SCHEMES, label_of
-from modeling.schemes.learned import learned_scheme
-from modeling.schemes.learned_names import LearnedName, learned_name
-from modeling.schemes.learning import held_out
-from modeling.schemes.learning.choices import Choices
-from modeling.schemes.learning.fitting import fit_taste, independent_votes, regress
-from modeling.schemes.learning.lesson import Lesson, VotedPair, learn
-from modeling.schemes.learning.taste import Taste
-from modeling.schemes.learning.traits import NAMED_TRAITS, judge_corpus
+from modeling.schemes.learned import held_out, learned_scheme
+from modeling.schemes.learned.fitting import Choices, fit_preferences, independent_votes, regress
+from modeling.schemes.learned.names import LearnedName, learned_name
+from modeling.schemes.learned.preferences import NAMED_TRAITS, Preferences, judge_corpus
+from modeling.schemes.learned.training import TrainingVotes, VotedPair, learn
 from modeling.schemes.outside import check_scheme_name
 from modeling.schemes.ranking import prepare, rank_reviews
 from tests.samples import DEMO_FILE
@@ -54,10 +51,10 @@ def test_the_regression_matches_a_general_optimiser_and_quadrature():
     assert evidence == pytest.approx(np.log(area), abs=0.02)
 
 
-def test_a_taste_is_found_named_and_confirmed_on_held_out_venues():
-    taste, report = learn(voted(1, pairs=400, praise=4))
+def test_preferences_are_found_named_and_confirmed_on_held_out_venues():
+    preferences, report = learn(voted(1, pairs=400, praise=4))
 
-    assert taste.weights[PRAISE] == pytest.approx(4, abs=1)
+    assert preferences.weights[PRAISE] == pytest.approx(4, abs=1)
     assert (report.favours, report.avoids) == (["praise"], [])
     assert report.accuracy.gain.interval[0] > 0
     assert "better than Surprise" in report.verdict
@@ -65,13 +62,13 @@ def test_a_taste_is_found_named_and_confirmed_on_held_out_venues():
 
 @pytest.mark.parametrize("voters", [{}, {"slope": 0.6}, {"pairs": 50, "voters": 6, "whim": 5}])
 def test_noise_and_agreement_with_surprise_seldom_change_anything(voters):
-    assert sum(fit_taste(voted(seed, **voters)) is not None for seed in range(20)) <= 3
+    assert sum(fit_preferences(voted(seed, **voters)) is not None for seed in range(20)) <= 3
 
 
 def test_an_unchanged_scheme_claims_no_gain():
-    taste, report = learn(voted(0))
+    preferences, report = learn(voted(0))
 
-    assert taste is None
+    assert preferences is None
     assert report.accuracy.learned == report.accuracy.original
     assert "exactly as Surprise" in report.verdict
 
@@ -125,7 +122,7 @@ def test_swapping_a_pairs_sides_changes_nothing(seed, pairs, praise):
         choices, base=-choices.base, traits=-choices.traits, votes=choices.votes[:, ::-1]
     )
 
-    one, other = fit_taste(choices), fit_taste(swapped)
+    one, other = fit_preferences(choices), fit_preferences(swapped)
 
     assert (one is None) == (other is None)
     if one:
@@ -136,35 +133,35 @@ def test_swapping_a_pairs_sides_changes_nothing(seed, pairs, praise):
 def test_a_pair_in_a_second_upload_is_the_same_pair_in_the_same_venue():
     a, b, c = (review.review_id for review in REVIEWS[:3])
     again = [review._replace(text=f" {review.text.upper()}") for review in REVIEWS]
-    lesson = Lesson()
+    training = TrainingVotes()
 
-    lesson.add(REVIEWS, [VotedPair(a, b, 2, 0)], Reader())
-    lesson.add(again, [VotedPair(b, a, 0, 3), VotedPair(a, c, 1, 1)], Reader())
+    training.add(REVIEWS, [VotedPair(a, b, 2, 0)], Reader())
+    training.add(again, [VotedPair(b, a, 0, 3), VotedPair(a, c, 1, 1)], Reader())
 
-    assert np.sort(lesson.choices().votes).tolist() == [[0, 5], [1, 1]]
-    assert lesson.choices().venue.tolist() == [0, 0]
+    assert np.sort(training.choices().votes).tolist() == [[0, 5], [1, 1]]
+    assert training.choices().venue.tolist() == [0, 0]
 
 
 def test_a_wordless_review_teaches_nothing():
-    lesson, (a, b) = Lesson(), REVIEWS[:2]
-    lesson.add([a, b._replace(text="!!!")], [VotedPair(a.review_id, b.review_id, 1, 0)], Reader())
+    training, (a, b) = TrainingVotes(), REVIEWS[:2]
+    training.add([a, b._replace(text="!!!")], [VotedPair(a.review_id, b.review_id, 1, 0)], Reader())
 
     with pytest.raises(InputError, match="with words"):
-        lesson.choices()
+        training.choices()
 
 
-def ranked_with(taste, context):
+def ranked_with(preferences, context):
     name = LearnedName(1, False, False)
-    return rank_reviews(context, learned_scheme(name, lambda: taste))
+    return rank_reviews(context, learned_scheme(name, lambda: preferences))
 
 
 def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first():
     context = prepare([*REVIEWS, REVIEWS[0]._replace(text="!!!", review_id="x")], RankSettings())
     width = judge_corpus(context.corpus, Reader()).traits(np.arange(1)).shape[1]
-    taste = Taste(0.05, (5 * np.eye(width)[PRAISE]).tolist())
+    preferences = Preferences(0.05, (5 * np.eye(width)[PRAISE]).tolist())
 
     original = rank_reviews(context, SCHEMES["surprise"])
-    unchanged, learned = ranked_with(None, context), ranked_with(taste, context)
+    unchanged, learned = ranked_with(None, context), ranked_with(preferences, context)
 
     assert unchanged.score_list() == original.score_list()
     rows = [list(ranking.explanation_rows(context.corpus)) for ranking in (unchanged, original)]
@@ -181,11 +178,11 @@ def test_a_learned_scheme_keeps_the_explanations_and_shortlists_its_own_first():
 
     wordless = prepare([review._replace(text="?") for review in REVIEWS[:3]], RankSettings())
     with pytest.raises(SchemeUnavailableError, match="has a word"):
-        ranked_with(taste, wordless)
+        ranked_with(preferences, wordless)
 
 
-def test_stored_tastes_keep_their_meaning():
-    """A failure here means that tastes in users' databases need a migration."""
+def test_stored_preferences_keep_their_meaning():
+    """A failure here means that preferences in users' databases need a migration."""
     text = "The soup is much better than at Luigi's, but the waiter was RUDE."
     corpus = prepare([REVIEWS[0]._replace(text=text)], RankSettings()).corpus
 

@@ -12,7 +12,7 @@ from annotation.services.rankings.runs import start_run
 from annotation.services.rankings.schemes import schemes_of
 from annotation.services.studies.studies import create_study, set_study_status
 from modeling.common.settings import PairSettings, RankSettings
-from modeling.evaluation.disagreement import wording_key
+from modeling.text.words import wording_key
 from tests.samples import DEMO_FILE, csv_rows
 from tests.steps import streamed, vote_for, work
 
@@ -114,7 +114,7 @@ def test_it_outlives_its_dataset(taught, dataset):
 def test_a_study_of_it_leaves_out_its_pairs_even_in_another_upload(taught):
     name, again = str(learned().naming), upload()
     # Untaught, it ranks as surprise does, and would choose the very same pairs.
-    LearnedScheme.objects.update(taste=None)
+    LearnedScheme.objects.update(preferences=None)
 
     assert pairs_of(opened(ranked(again, ["surprise", "random"]))) == pairs_of(taught)
     assert pairs_of(opened(ranked(again, [name, "random"]))).isdisjoint(pairs_of(taught))

@@ -1,8 +1,8 @@
 from importlib import import_module
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from django.apps import apps
 
 from annotation import tasks
 from annotation.models import Job, LearnedScheme, Reading, Run
@@ -89,10 +89,12 @@ def test_a_late_helper_does_nothing(dataset, skimmed):
 def test_a_taste_of_release_0_2_0_still_favours_what_it_did(dataset, sign, tone):
     for_praise = (sign * 6 * np.eye(169)[0]).tolist()
     job = Job.objects.create(task=Task.LEARN, status=Job.Status.FINISHED)
-    scheme = LearnedScheme.objects.create(job=job, taste={"slope": 0.05, "weights": for_praise})
+    stored, apps = Mock(taste={"slope": 0.05, "weights": for_praise}), Mock()
+    apps.get_model().objects.all.return_value = [stored]
 
     import_module("annotation.migrations.0017_carry_tastes_over").carry_over(apps, None)
 
+    scheme = LearnedScheme.objects.create(job=job, preferences=stored.taste)
     rank(dataset, str(scheme.naming))
     firsts = dataset.runs.get().rankings.get().rows.filter(rank=1)
     assert firsts.filter(polarity=tone).count() >= 0.8 * firsts.count()

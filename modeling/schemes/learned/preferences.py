@@ -1,4 +1,7 @@
-"""What a taste can weigh in a review. Stored tastes rely on these columns and their order."""
+"""What voters can prefer in a review, and how much they do.
+
+Stored preferences rely on the traits' columns and their order.
+"""
 
 from dataclasses import dataclass
 
@@ -60,3 +63,16 @@ class Judged:
 def judge_corpus(corpus: Corpus, reader: Reader, on_progress: Progress = ignore_progress) -> Judged:
     texts = [review.text for review in corpus.reviews]
     return Judged(judge(texts, corpus.venue, reader, on_progress), texts)
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """Plain numbers, so that it is stored as JSON."""
+
+    slope: float  # of the logarithm of the `surprise` score; always above 0
+    weights: list[float]  # of each trait
+
+    def appeal(self, base: Floats, traits: Floats) -> Floats:
+        """The difference of two reviews' appeals is the log-odds of a vote for the first."""
+        # Unlike BLAS, einsum sums every row in the same order.
+        return self.slope * base + np.einsum("nd,d->n", traits, np.array(self.weights))

@@ -1,13 +1,12 @@
-"""How well a taste predicts votes in venues that it was not fitted on."""
+"""How well preferences predict votes in venues that they were not fitted on."""
 
 import numpy as np
 from scipy.special import stdtrit
 
 from modeling.common.arrays import Floats, Ints
 from modeling.common.progress import Progress, ignore_progress
-from modeling.schemes.learning.choices import Choices
-from modeling.schemes.learning.fitting import fit_taste
-from modeling.schemes.learning.report import FEWEST_VENUES, Accuracy, Estimate
+from modeling.schemes.learned.fitting import Choices, fit_preferences
+from modeling.schemes.learned.report import FEWEST_VENUES, Accuracy, Estimate
 
 _FOLDS = 10
 # The spread between venues misses how the fits themselves vary. Set by benchmarks/learning.py.
@@ -22,8 +21,8 @@ def held_out_leads(choices: Choices, on_progress: Progress = ignore_progress) ->
     for fold in range(folds):
         on_progress("Testing on held-out venues", fold / folds)
         held = venue % folds == fold
-        if taste := fit_taste(choices.where(~held)):
-            leads[held] = taste.appeal(choices.base[held], choices.traits[held])
+        if preferences := fit_preferences(choices.where(~held)):
+            leads[held] = preferences.appeal(choices.base[held], choices.traits[held])
     return leads
 
 

@@ -1,24 +1,55 @@
-"""Fits a taste to votes by Bayesian logistic regression.
+"""Fits preferences to votes by Bayesian logistic regression.
 
 Each prior lets some traits move by some amount. The fits are averaged by how well each prior
 predicts the votes (its marginal likelihood), so the shrinkage needs no votes set aside.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, log_expit, log_ndtr, logsumexp, softmax
 
-from modeling.common.arrays import Floats, Ints
-from modeling.schemes.learning.choices import Choices
-from modeling.schemes.learning.taste import Taste
-from modeling.schemes.learning.traits import NAMED_TRAITS
+from modeling.common.arrays import Floats, Ints, row_blocks
+from modeling.schemes.learned.preferences import NAMED_TRAITS, Judged, Preferences
 
-# Voters without a taste of their own follow `surprise` or flip coins. Either way it should stay,
+
+@dataclass(frozen=True)
+class Choices:
+    """One row for each pair. `base` and `traits` are the first review's less the second's."""
+
+    base: Floats
+    traits: Floats
+    votes: Ints  # for the first review, and for the second
+    venue: Ints
+
+    def where(self, kept: NDArray[np.bool_]) -> "Choices":
+        return replace(self, **{name: getattr(self, name)[kept] for name in _ROWS})
+
+
+_ROWS = [field.name for field in fields(Choices)]
+
+
+def choices_of(judged: Judged, pairs: Ints, votes: Ints, venue: Ints) -> Choices:
+    """`pairs` has two places in the corpus for each pair."""
+    first, second = pairs.T
+    base = judged.base(first) - judged.base(second)
+    blocks = row_blocks(len(pairs))
+    traits = np.concatenate([judged.traits(first[b]) - judged.traits(second[b]) for b in blocks])
+    return Choices(base, traits, votes, venue)
+
+
+def joined(parts: list[Choices]) -> Choices:
+    rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ROWS}
+    return Choices(**rows)
+
+
+# Voters with no preferences follow `surprise` or flip coins. Either way it should stay,
 # so that case enters the average with this slope, whatever the votes say.
 _SLOPE_KEPT = 1.0
-_LEAST_SLOPE = 0.05  # `surprise` still orders the reviews that a taste does not tell apart
+_LEAST_SLOPE = 0.05  # `surprise` still orders the reviews that preferences do not tell apart
 # Standard deviations of the priors, in log-odds.
 _SLOPE = 0.5
 _ONE_TRAIT = 3.0
@@ -33,8 +64,8 @@ class _Fit(NamedTuple):
     weights: Floats
 
 
-def fit_taste(choices: Choices) -> Taste | None:
-    """None if the votes are likelier without a taste than with one."""
+def fit_preferences(choices: Choices) -> Preferences | None:
+    """None if the votes are likelier without preferences than with them."""
     votes, width = independent_votes(choices.votes), choices.traits.shape[1]
     without = logsumexp([fit.evidence for fit in _fits(choices, votes, np.zeros(width), 1)])
     fits = [fit for prior in _priors(choices) for fit in _fits(choices, votes, *prior)]
@@ -43,7 +74,7 @@ def fit_taste(choices: Choices) -> Taste | None:
     fits.append(_Fit(without, _SLOPE_KEPT, np.zeros(width)))
     evidence, slopes, weights = map(np.array, zip(*fits, strict=True))
     belief = softmax(evidence)
-    return Taste(max(float(belief @ slopes), _LEAST_SLOPE), (belief @ weights).tolist())
+    return Preferences(max(float(belief @ slopes), _LEAST_SLOPE), (belief @ weights).tolist())
 
 
 def _fits(choices: Choices, votes: Floats, deviations: Floats, share: float) -> Iterator[_Fit]:

@@ -1,4 +1,4 @@
-"""From voted pairs of reviews to a taste and its report."""
+"""From voted pairs of reviews to preferences and their report."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,16 +10,14 @@ import numpy as np
 from modeling.common.errors import InputError
 from modeling.common.progress import Progress, ignore_progress
 from modeling.common.settings import RankSettings
-from modeling.evaluation.disagreement import wording_key
 from modeling.files.reviews import Review
 from modeling.reader.reading import Reader
-from modeling.schemes.learning.choices import Choices, choices_of, joined
-from modeling.schemes.learning.fitting import fit_taste
-from modeling.schemes.learning.held_out import accuracy_of, held_out_leads
-from modeling.schemes.learning.report import Report, verdict_on
-from modeling.schemes.learning.taste import Taste
-from modeling.schemes.learning.traits import NAMED_TRAITS, judge_corpus
+from modeling.schemes.learned.fitting import Choices, choices_of, fit_preferences, joined
+from modeling.schemes.learned.held_out import accuracy_of, held_out_leads
+from modeling.schemes.learned.preferences import NAMED_TRAITS, Preferences, judge_corpus
+from modeling.schemes.learned.report import Report, verdict_on
 from modeling.schemes.ranking import prepare
+from modeling.text.words import wording_key
 
 _WORTH_NAMING = 1.0  # a trait's weight, in log-odds
 
@@ -31,7 +29,7 @@ class VotedPair(NamedTuple):
     for_second: int
 
 
-class Lesson:
+class TrainingVotes:
     """Gathers votes corpus by corpus. A pair that is met again gains votes, and stays one pair."""
 
     def __init__(self) -> None:
@@ -62,7 +60,7 @@ class Lesson:
                 *sorted((wording_key(corpus.reviews[row].text), row, n) for row, n in sides),
                 strict=True,
             )
-            # No taste can move a review that has no words.
+            # No preference can move a review that has no words.
             if not judged.has_words[list(rows)].all():
                 continue
             if keys not in self._votes:
@@ -84,16 +82,20 @@ class Lesson:
         return replace(self._parts[0], votes=np.array(list(self._votes.values())))
 
 
-def learn(choices: Choices, on_progress: Progress = ignore_progress) -> tuple[Taste | None, Report]:
+def learn(
+    choices: Choices, on_progress: Progress = ignore_progress
+) -> tuple[Preferences | None, Report]:
     on_progress("Fitting the votes", 0)
-    taste, venues, accuracy = fit_taste(choices), len(np.unique(choices.venue)), None
+    preferences, venues, accuracy = fit_preferences(choices), len(np.unique(choices.venue)), None
     if venues > 1:
-        accuracy = accuracy_of(choices, held_out_leads(choices, on_progress) if taste else None)
-    weights = dict(zip(NAMED_TRAITS, taste.weights if taste else [], strict=False))
+        accuracy = accuracy_of(
+            choices, held_out_leads(choices, on_progress) if preferences else None
+        )
+    weights = dict(zip(NAMED_TRAITS, preferences.weights if preferences else [], strict=False))
     strongest = sorted(weights, key=lambda name: -abs(weights[name]))
-    return taste, Report(
-        verdict=verdict_on(taste is not None, accuracy, venues),
-        changed=taste is not None,
+    return preferences, Report(
+        verdict=verdict_on(preferences is not None, accuracy, venues),
+        changed=preferences is not None,
         vote_count=int(choices.votes.sum()),
         pair_count=len(choices.votes),
         venue_count=venues,

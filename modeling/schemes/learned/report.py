@@ -37,7 +37,7 @@ class Report:
 def verdict_on(changed: bool, accuracy: Accuracy | None, venues: int) -> str:
     if not changed:
         return (
-            "These votes show no clear taste that differs from Surprise’s, so the scheme ranks "
+            "These votes show no clear preference that Surprise lacks, so the scheme ranks "
             "exactly as Surprise does. More votes may change that."
         )
     if accuracy is None or accuracy.gain.interval is None:

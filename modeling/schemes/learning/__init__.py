@@ -1,1 +1,0 @@
-"""Fitting `surprise` to votes. See docs/researchers/learning.md."""
