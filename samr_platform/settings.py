@@ -72,7 +72,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "annotation.views.common.filters",
-                "annotation.views.studies.naming",
+                "annotation.views.studies.filters",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
             ],

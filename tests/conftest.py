@@ -6,9 +6,9 @@ from rest_framework.test import APIClient
 from annotation.models import Study
 from annotation.services.accounts.access import admin_user, issue_token
 from annotation.services.datasets.datasets import import_dataset
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import start_run
-from annotation.services.studies.checks import add_check
-from annotation.services.studies.studies import create_study, set_study_status
+from annotation.services.studies.studies import add_check, set_study_status
 from modeling.common.settings import PairSettings, RankSettings
 from tests.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.steps import work
@@ -53,7 +53,7 @@ def open_study(new_study):
         study = new_study(**options)
         for number, kind in enumerate(checks):
             texts = {"expected": f"Right {number}", "other": f"Wrong {number}"}
-            add_check(study, kind=kind, venue_name="Forno Blu", feedback="Because.", **texts)
+            add_check(study, kind=kind, heading="Forno Blu", feedback="Because.", **texts)
         set_study_status(study, Study.Status.OPEN)
         return study
 

@@ -2,26 +2,23 @@
 
 import numpy as np
 
-from annotation.models import Annotator, Job, Pair, Review, Study, Venue, Vote
+from annotation.models import Annotator, Job, Pair, PairGroup, Study, StudySource, Vote
 from annotation.services.operations.queues import Task
+
+_WORDING = {"question": "Which?", "noun": "review", "group_noun": "venue"}
 
 
 def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fields):
     """A pair gets `each` votes, and its earlier scheme wins `lead` of those that are decided."""
-    random, review = np.random.default_rng(0), Review.objects.first()
+    random = np.random.default_rng(0)
     job = Job.objects.create(task=Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
-    fields = {"name": "Crowd", "status": "open", "pair_count": pairs} | fields
-    study = Study.objects.create(run=run, job=job, schemes=schemes, simulated=True, **fields)
+    fields = {"name": "Crowd", "status": "open", "pair_count": pairs} | _WORDING | fields
+    study = Study.objects.create(job=job, schemes=schemes, simulated=True, **fields)
     invitation = study.invitations.create()
-    places = Venue.objects.bulk_create(
-        Venue(
-            dataset=run.dataset,
-            key=f"{study.pk}-{n}",
-            name=f"Place {n}",
-            named=True,
-            category=f"Kind {n % 12}",
-            review_count=2,
-        )
+    StudySource.objects.create(study=study, dataset=run.dataset, run=run)
+    text = study.texts.create(text="Fine.")
+    places = PairGroup.objects.bulk_create(
+        PairGroup(study=study, key=f"{study.pk}-{n}", label=f"Place {n}", category=f"Kind {n % 12}")
         for n in range(venues)
     )
     people = Annotator.objects.bulk_create(
@@ -30,10 +27,10 @@ def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fi
 
     def pair_numbered(n):
         a, b = sorted(random.choice(len(schemes), 2, replace=False))
-        fixed = {"review_a": review, "review_b": review, "spearman": 0, "rank_gap": 0}
+        fixed = {"text_a": text, "text_b": text, "spearman": 0, "rank_gap": 0}
         lengths = dict(zip(("length_a", "length_b"), random.integers(20, 40, 2), strict=True))
         drawn = {"scheme_a": a, "scheme_b": b, "a_first": True, **lengths}
-        return Pair(study=study, number=n + 1, venue=places[n % venues], **fixed, **drawn)
+        return Pair(study=study, number=n + 1, group=places[n % venues], **fixed, **drawn)
 
     def vote_on(pair, person):
         a_first, for_a, undecided = random.random(3) < (0.5, lead, 0.05)

@@ -17,12 +17,12 @@ from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.learning import start_learning
 from annotation.services.rankings.opinion_runs import start_opinion_run
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import name_topic, start_run
 from annotation.services.rankings.schemes import add_outside_scores
-from annotation.services.studies.checks import add_check
 from annotation.services.studies.invitations import invite
 from annotation.services.studies.people import set_excluded
-from annotation.services.studies.studies import change_study, create_study, set_study_status
+from annotation.services.studies.studies import add_check, change_study, set_study_status
 from annotation.services.studies.voting import cast_vote, join_by_invitation, next_screen
 from annotation.services.studies.voting.joining import HandOff
 from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
@@ -66,7 +66,7 @@ def new_study(run, schemes=SCHEMES[:2], **options):
     change_study(study, ask_comment=True, **wording, **ending)
     for kind in ("practice", "attention"):
         texts = {"expected": f"{PRIVATE} right {MARKUP}", "other": f"{PRIVATE} wrong {MARKUP}"}
-        add_check(study, kind=kind, venue_name=MARKUP, category=MARKUP, feedback=MARKUP, **texts)
+        add_check(study, kind=kind, heading=MARKUP, category=MARKUP, feedback=MARKUP, **texts)
     return study
 
 

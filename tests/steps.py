@@ -20,7 +20,7 @@ def work():
 def vote_for(study, sides, name=""):
     """Join and vote by text. `sides` has a, b or - (undecided) for each pair, by pair number."""
     wanted = {
-        frozenset([pair.review_a.text, pair.review_b.text]): getattr(pair, f"review_{side}", None)
+        frozenset([pair.text_a.text, pair.text_b.text]): getattr(pair, f"text_{side}", None)
         for pair, side in zip(study.pairs.all(), sides, strict=True)
     }
     annotator = join_study(study, name=name)
@@ -40,7 +40,7 @@ def answer_all(annotator):
 
 def side_of_a(study, ballot):
     """The answer that favours the first scheme of the ballot's pair."""
-    texts = {"review_a__text": ballot.first, "review_b__text": ballot.second}
+    texts = {"text_a__text": ballot.first, "text_b__text": ballot.second}
     return "first" if study.pairs.filter(**texts).exists() else "second"
 
 

@@ -28,9 +28,11 @@ from annotation.models.rankings.learning import LearnedScheme
 from annotation.models.rankings.opinions import Opinion, OpinionRun
 from annotation.models.rankings.readings import Reading
 from annotation.models.rankings.runs import RankedReview, Ranking, Run, Topic
+from annotation.models.rankings.study_sources import StudySource
 from annotation.models.studies.checks import Check, CheckAnswer
+from annotation.models.studies.pairs import Pair, PairGroup, Text
 from annotation.models.studies.people import Annotator, Invitation
-from annotation.models.studies.studies import Pair, Study, StudyEvent
+from annotation.models.studies.studies import Study, StudyEvent
 from annotation.models.studies.votes import Hold, Vote
 
 __all__ = [
@@ -59,6 +61,7 @@ __all__ = [
     "OwnerAnswer",
     "OwnerLink",
     "Pair",
+    "PairGroup",
     "Pulse",
     "RankedItem",
     "RankedReview",
@@ -74,7 +77,9 @@ __all__ = [
     "StoredFinding",
     "Study",
     "StudyEvent",
+    "StudySource",
     "Submission",
+    "Text",
     "Topic",
     "Trial",
     "Upload",

@@ -3,9 +3,16 @@
 NO_FIGURE = "–"
 
 
+def plural(noun: str) -> str:
+    """Of a regular noun: 'pairs', 'dishes', 'summaries'."""
+    if noun.endswith(("s", "x", "ch", "sh")):
+        return f"{noun}es"
+    return f"{noun[:-1]}ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else f"{noun}s"
+
+
 def counted(number: int, noun: str) -> str:
     """'1 pair', '1,200 pairs'."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def percent(share: float | None) -> str:

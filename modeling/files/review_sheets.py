@@ -90,12 +90,12 @@ class Layout:
             found["venue_id"] = branch_ids(names, found["address"])
         for listing in self.venues:
             keys: Iterable[str] = self.labels(listing, "venue_id")
-            expected = ids if "venue_id" in listing.found else _folders(mapper.sheet)
-            if expected is not ids:  # it describes the reviews in its own folder
+            keyed_by = ids if "venue_id" in listing.found else _folders(mapper.sheet)
+            if keyed_by is not ids:  # it describes the reviews in its own folder
                 keys = _folders(listing.sheet)
             for field in listing.found.keys() & _DESCRIBED:
                 known = dict(zip(keys, self.labels(listing, field), strict=True)) | {"": ""}
-                rows = zip(found[field], expected, strict=True)
+                rows = zip(found[field], keyed_by, strict=True)
                 found[field] = [own or known.get(key, "") for own, key in rows]
         return found
 

@@ -30,8 +30,8 @@ def without(rows, *names):
 @pytest.mark.parametrize("what", ["rankings", "pairs", "votes"])
 def test_a_stream_holds_what_the_pages_hold(api, study, what):
     vote_for(study, "ab-ab-ab", name="=Sum")
-    parent = f"runs/{study.run_id}" if what == "rankings" else f"studies/{study.pk}"
-    path, query = f"/api/v1/{parent}/{what}", {"venue_id": study.pairs.first().venue.key}
+    parent = f"runs/{study.source.run_id}" if what == "rankings" else f"studies/{study.pk}"
+    path, query = f"/api/v1/{parent}/{what}", {"venue_id": study.pairs.first().group.key}
 
     paged = api.get(f"{path}/", query | {"page_size": 1000}).json()["results"]
     lines = json_lines(streamed(api.get(f"{path}.jsonl", query)))
@@ -87,7 +87,7 @@ def test_the_worker_and_the_command_choose_the_same_pairs(api, draft, tmp_path):
 
     options = "--schemes", "samr-vt", "chi2", "--venues=4", "--pairs-per-venue=2"
 
-    assert without(exported, "invented") == command_rows(tmp_path, "pairs", *options)
+    assert without(exported, "invented", "context") == command_rows(tmp_path, "pairs", *options)
 
 
 @pytest.mark.parametrize("extension", ["csv", "jsonl"])

@@ -147,9 +147,9 @@ def test_a_route_without_its_slash_is_an_error_and_not_a_redirect(api, dataset):
 
 
 def test_studies_filter_by_the_status_that_they_show(api, draft):
-    post(api, "studies", run=draft.run_id, schemes=draft.schemes, min_reviews=500)
+    post(api, "studies", run=draft.source.run_id, schemes=draft.schemes, min_reviews=500)
     work()
-    post(api, "studies", run=draft.run_id, schemes=draft.schemes)
+    post(api, "studies", run=draft.source.run_id, schemes=draft.schemes)
 
     for status in ("draft", "failed", "choosing"):
         assert [one["status"] for one in get(api, "studies", status=status)["results"]] == [status]

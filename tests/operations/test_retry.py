@@ -67,7 +67,7 @@ def test_an_evaluation_does_only_its_failed_trials_again(admin, api, dataset, wa
 
 
 def test_a_study_and_an_item_run_have_the_button_too(admin, api, draft):
-    items = start_item_run(draft.run.dataset, settings=ItemSettings())
+    items = start_item_run(draft.source.dataset, settings=ItemSettings())
     fail(Job.objects.filter(pk__in=[draft.job_id, items.job_id]))
 
     for one in (draft, items):

@@ -70,7 +70,7 @@ def test_no_page_breaks_the_policy_or_runs_planted_markup(browser, live_server, 
 
 
 def test_axe_finds_no_serious_fault_for_annotators_or_owners(browser, live_server, planted):
-    problems, study = [], new_study(planted.study.run, votes_per_pair=1)
+    problems, study = [], new_study(planted.study.source.run, votes_per_pair=1)
     page, link = watched_page(browser, problems, **PHONE), live_server.url + study.annotator_path
 
     def check(words, address=None):

@@ -13,8 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Study
-from annotation.services.studies.checks import add_check
-from annotation.services.studies.studies import set_study_status
+from annotation.services.studies.studies import add_check, set_study_status
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, press
 from tests.samples import csv_rows
 from tests.steps import streamed
@@ -63,7 +62,7 @@ def test_each_participant_goes_back_with_the_code_for_how_they_ended(
 ):
     address = f"{prolific.url}/submissions/complete?cc=PAID"
     study = new_study(votes_per_person=2, completion_code="PAID", completion_url=address)
-    add_check(study, kind="attention", venue_name="Inn", expected="Right", other="Wrong")
+    add_check(study, kind="attention", heading="Inn", expected="Right", other="Wrong")
     set_study_status(study, Study.Status.OPEN)
     link = api.post("/api/v1/invitations/", {"study": study.pk, "crowd": True}).json()["link"]
     prolific.study_url = live_server.url + link[link.index("/vote/") :]

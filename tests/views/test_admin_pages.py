@@ -7,7 +7,7 @@ from django.db.models.functions import Concat
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from annotation.models import Annotator, Dataset, Review, Run, Study, Topic, Venue
+from annotation.models import Annotator, Dataset, PairGroup, Review, Run, Study, Text, Topic, Venue
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.rankings.runs import start_run
 from annotation.views.common.charts import agreement_boxes
@@ -158,8 +158,8 @@ def test_the_invitation_says_when_its_link_is_local(admin, study, settings):
 def test_deleting_a_dataset_first_names_the_votes_that_would_go(admin, study):
     vote_for(study, "aaaaaaaa")
 
-    assert "8 votes" in words_on(admin, "dataset-delete", study.run.dataset_id)
-    admin.post(reverse("dataset-delete", args=[study.run.dataset_id]))
+    assert "8 votes" in words_on(admin, "dataset-delete", study.source.dataset_id)
+    admin.post(reverse("dataset-delete", args=[study.source.dataset_id]))
 
     assert not Dataset.objects.exists()
 
@@ -173,7 +173,10 @@ def test_users_markup_stays_text_and_invented_data_is_marked_on_every_page(admin
     Venue.objects.update(category=markup)
     Review.objects.update(text=Concat(Value(markup), F("text")), date=markup, stars=markup)
     Dataset.objects.update(invented=True)
-    run = study.run
+    Study.objects.update(invented=True)
+    Text.objects.update(text=Concat(Value(markup), F("text")))
+    PairGroup.objects.update(category=markup)
+    run = study.source.run
     admin.post(study.annotator_path)
     pages = [
         *map(reverse, ["datasets", "studies"]),

@@ -11,6 +11,7 @@ from annotation.api.rankings import (
     rankings,
     runs,
     schemes,
+    studies,
 )
 
 router = SimpleRouter()
@@ -22,6 +23,7 @@ router.register("topics", runs.TopicViewSet)
 router.register("evaluations", evaluations.EvaluationViewSet)
 router.register("item-runs", items.ItemRunViewSet)
 router.register("opinion-runs", opinions.OpinionRunViewSet)
+router.register("studies", studies.StudyViewSet)
 router.register("jobs", jobs.JobViewSet)
 
 urlpatterns = [

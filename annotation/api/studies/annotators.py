@@ -39,12 +39,13 @@ class BallotSerializer(serializers.Serializer[Any]):
     position = serializers.IntegerField()
     ticket = serializers.CharField(help_text="Sent back, it proves which pair was answered.")
     practice = serializers.BooleanField()
-    venue_name = serializers.CharField()
+    venue_name = serializers.CharField(source="heading", help_text="Empty in a study of a file.")
     category = serializers.CharField()
     first = serializers.CharField()
     second = serializers.CharField()
     reason = serializers.CharField(help_text="Of a vote on it that was undone.")
     comment = serializers.CharField(help_text="Of a vote on it that was undone.")
+    context = serializers.CharField(help_text="The prompt, or quotes about the two items.")
 
 
 class FeedbackSerializer(serializers.Serializer[Any]):
@@ -57,13 +58,15 @@ class ProgressSerializer(serializers.Serializer[Any]):
     """Both counts include practice pairs and attention checks, so as not to give checks away."""
 
     state = serializers.ChoiceField([state.value for state in State if state != State.FEEDBACK])
-    vote_count = serializers.IntegerField(source="seat.answer_count")
-    pair_count = serializers.IntegerField(source="seat.total")
-    invented = serializers.BooleanField(source="seat.invented")
-    question = serializers.CharField(source="seat.question")
+    vote_count = serializers.IntegerField(source="voter.answer_count")
+    pair_count = serializers.IntegerField(source="voter.total")
+    invented = serializers.BooleanField(source="voter.invented")
+    question = serializers.CharField(source="voter.question")
     ballot = BallotSerializer(allow_null=True, help_text="Null unless the state is `ballot`.")
     feedback = FeedbackSerializer(allow_null=True, help_text="On the practice just answered.")
-    outcome = serializers.CharField(source="seat.outcome", help_text="Empty until they have ended.")
+    outcome = serializers.CharField(
+        source="voter.outcome", help_text="Empty until they have ended."
+    )
 
 
 class PositionSerializer(serializers.Serializer[Any]):
@@ -84,14 +87,14 @@ class NoteSerializer(serializers.Serializer[Any]):
 
 def _progress(screen: Screen) -> Response:
     if screen.feedback:
-        screen = replace(next_screen(screen.seat), feedback=screen.feedback)
+        screen = replace(next_screen(screen.voter), feedback=screen.feedback)
     return Response(ProgressSerializer(screen).data)
 
 
 class AnnotatorViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Annotator]):
     """The people in a study. One can be added while it is open."""
 
-    queryset = Annotator.objects.filter(study__run__dataset__published=True).select_related("study")
+    queryset = Annotator.objects.filter(study__published=True).select_related("study")
     serializer_class = AnnotatorSerializer
     filterset_fields = ["study", "excluded", "outcome"]
 

@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from rest_framework import generics, serializers, viewsets
 
 from annotation.api.common.streaming import Export
-from annotation.api.studies.pseudonyms import PSEUDONYMOUS, Discreet
+from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
 from annotation.models import Annotator, Study, StudyEvent
 from annotation.roles import is_admin
 from annotation.services.studies.people import with_conduct
 from modeling.files.writing import Row
 
 
-class PersonSerializer(Discreet):
+class PersonSerializer(RedactingSerializer):
     identifying = (
         *("annotator_name", "participant_id", "platform_study_id", "session_id", "invitation"),
         *("joined_at", "finished_at", "ended_at", "last_active_at"),
@@ -83,7 +83,7 @@ class PersonExport(_People, Export):
 
     file_name = "study-{id}-people"
 
-    def _rows(self, fields: list[Any]) -> Iterator[Row]:
+    def rows(self, fields: list[Any]) -> Iterator[Row]:
         people, serializer = self.filter_queryset(self.get_queryset()), self.get_serializer()
         rows = map(serializer.to_representation, with_conduct(people.iterator()))
         return ([*row.values()] for row in rows)
@@ -106,8 +106,6 @@ class EventSerializer(serializers.ModelSerializer[StudyEvent]):
 class EventViewSet(viewsets.ReadOnlyModelViewSet[StudyEvent]):
     """Each study's log: its status, changes of wording, and exclusions."""
 
-    queryset = StudyEvent.objects.filter(study__run__dataset__published=True).select_related(
-        "annotator"
-    )
+    queryset = StudyEvent.objects.filter(study__published=True).select_related("annotator")
     serializer_class = EventSerializer
     filterset_fields = ["study", "action"]

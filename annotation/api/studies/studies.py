@@ -1,7 +1,5 @@
 """Studies and their results."""
 
-from typing import Any
-
 import django_filters as filters
 from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
@@ -10,26 +8,23 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.common.strict import StrictSerializer, reference, take, validated
+from annotation.api.common.strict import StrictSerializer, validated
 from annotation.api.operations.jobs import Retryable
-from annotation.api.studies.pseudonyms import Discreet
+from annotation.api.studies.redaction import RedactingSerializer
 from annotation.api.studies.results import ResultActions
-from annotation.models import Invitation, Job, Run, Study
+from annotation.models import Invitation, Job, Study
 from annotation.services.studies.studies import (
     change_study,
-    create_study,
     discard_study,
     set_study_status,
 )
-from modeling.common.settings import PairSettings
 
 _CHANGEABLE = (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
 
 
-class StudySerializer(Discreet, StrictSerializer):
+class StudySerializer(RedactingSerializer, StrictSerializer):
     admin_only = ("annotator_link", *Study.HAND_OFF)
 
-    run = reference(Run.visible())
     schemes = serializers.ListField(child=serializers.CharField(), min_length=2)
     status = serializers.CharField(
         source="state",
@@ -41,15 +36,12 @@ class StudySerializer(Discreet, StrictSerializer):
 
     class Meta:
         model = Study
-        read_only_fields = ["pair_count", "mean_spearman", "shortfall", "created_at"]
+        read_only_fields = ["pair_count", "invented", "shortfall", "created_at"]
         fields = [
-            *("id", "run", "schemes", "simulated", "status", "message", "annotator_link"),
-            *("sampling", "seed", *Study.SETTINGS, *_CHANGEABLE, *read_only_fields),
+            *("id", "schemes", "simulated", "status", "message", "annotator_link"),
+            *("sampling", "seed", *_CHANGEABLE, *read_only_fields),
         ]
-
-    def create(self, validated_data: dict[str, Any]) -> Study:
-        settings = PairSettings(**take(validated_data, Study.SETTINGS))
-        return create_study(settings=settings, **validated_data)
+        extra_kwargs = {name: {"required": False} for name in ("question", "noun")}
 
 
 class StudyChangeSerializer(StrictSerializer):
@@ -59,7 +51,6 @@ class StudyChangeSerializer(StrictSerializer):
 
 
 class StudyFilter(filters.FilterSet):
-    run = filters.ModelChoiceFilter(queryset=Run.visible())
     simulated = filters.BooleanFilter()
     status = filters.ChoiceFilter(
         method="in_state",

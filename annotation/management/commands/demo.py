@@ -11,7 +11,7 @@ class Command(ServingCommand):
     def links(self, supervisor: Supervisor, address: Address) -> list[str]:
         self.note("Preparing the demo. A first start compiles the solver.")
         study = seed_demo(wait_until=supervisor.wait_until)
-        owner = seed_owner_link(study.run.dataset, wait_until=supervisor.wait_until)
+        owner = seed_owner_link(study.source.dataset, wait_until=supervisor.wait_until)
         return [
             f"Admin link: {address.link(issue_admin_link())}",
             f"Annotator link: {address.link(study.annotator_path)}",

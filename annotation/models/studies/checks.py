@@ -12,10 +12,11 @@ class Check(models.Model):
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="checks")
     kind = models.CharField(max_length=10, choices=Kind)
-    venue_name = models.CharField("venue", max_length=200)
+    heading = models.CharField(max_length=200, blank=True)
     category = models.CharField(max_length=200, blank=True)
-    expected = models.TextField("the review to choose", max_length=5000)
-    other = models.TextField("the other review", max_length=5000)
+    context = models.TextField(max_length=20_000, blank=True)
+    expected = models.TextField("the text to choose", max_length=20_000)
+    other = models.TextField("the other text", max_length=20_000)
     feedback = models.TextField(
         max_length=2000, blank=True, help_text="Shown after the answer to a practice pair."
     )

@@ -1,4 +1,5 @@
-from dataclasses import fields
+from collections.abc import Sequence
+from typing import Protocol
 
 from django.conf import settings as django_settings
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
@@ -6,23 +7,35 @@ from django.db import models
 from django.db.models import Case, Value, When
 from django.urls import reverse
 
-from annotation.models.fields import new_seed, setting
-from modeling.common.settings import LIMITS, PairSettings
+from annotation.models.fields import new_seed
+from modeling.common.settings import LIMITS
 
-DEFAULT_QUESTION = "Which review would the owner find more unexpected?"
-DEFAULT_INSTRUCTIONS = """\
-You see a venue and two reviews of it.
-Imagine that you own the venue, and know it well.
-Choose the review that would surprise you more, whether it is good news or bad.
-If you cannot tell, choose Undecided."""
+
+def lines_of(text: str) -> list[str]:
+    """What an admin wrote one to a line: steps, questions, reasons or names."""
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+class Source(Protocol):
+    """What handed a study its pairs, such as a run. It refers to the study as its `source`."""
+
+    @property
+    def facts(self) -> dict[str, Sequence[tuple[str, object]]]:
+        """For the report, by heading."""
+
+    def label_of(self, scheme: str) -> str: ...
+
+    def links_to(self, group_keys: Sequence[str]) -> dict[str, str]: ...
+
+    def get_absolute_url(self) -> str: ...
+
+
 class Study(models.Model):
-    """A blind comparison of two or more rankings from one run."""
+    """A blind comparison of two or more systems, which the API and the exports call schemes."""
 
     class Status(models.TextChoices):
         DRAFT = "draft"
@@ -35,16 +48,18 @@ class Study(models.Model):
         EXTREME = "extreme", "The widest disagreements"
         RANDOM = "random", "Random disagreements"
 
-    MOST_SCHEMES = 8
-    SETTINGS = tuple(field.name for field in fields(PairSettings))
+    MOST_SCHEMES = 100
+    MOST_QUESTIONS = 5
     # Fixed once the study opens, because the statistics rest on them.
     DESIGN = ("votes_per_pair", "votes_per_person", "stop_early", "panel_size")
     # Each change after opening is logged.
-    WORDING = ("question", "instructions", "consent", "reasons", "ask_comment")
+    WORDING = (
+        *("question", "more_questions", "instructions", "consent", "reasons", "ask_comment"),
+        *("noun", "markdown"),
+    )
     HAND_OFF = ("completion_code", "completion_url", "failed_checks_code", "cut_short_code")
     RUNNING = ("name", "lease_minutes", *HAND_OFF)
 
-    run = models.ForeignKey("Run", models.CASCADE, related_name="studies")
     job = models.OneToOneField("Job", models.CASCADE, related_name="study")
     name = models.CharField(max_length=200, blank=True, help_text="Annotators never see it.")
     schemes = models.JSONField(default=list)
@@ -52,6 +67,12 @@ class Study(models.Model):
         default=False,
         help_text="The votes come from a program. They are marked so, and people cannot join.",
     )
+    invented = models.BooleanField(
+        default=False, help_text="The texts are made up, and are marked so wherever they show."
+    )
+    file_name = models.CharField(max_length=255, blank=True)  # where the pairs came from one
+    # False while a file's pairs are being written, and once the study is being deleted.
+    published = models.BooleanField(default=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -67,9 +88,6 @@ class Study(models.Model):
         validators=_between(*LIMITS["seed"]),
         help_text="Of the sample, the sides and the order of serving.",
     )
-    venues = models.IntegerField(**setting(PairSettings, "venues"))
-    pairs_per_venue = models.IntegerField(**setting(PairSettings, "pairs_per_venue"))
-    min_reviews = models.IntegerField("minimum reviews", **setting(PairSettings, "min_reviews"))
 
     votes_per_pair = models.IntegerField(
         "votes for each pair",
@@ -105,9 +123,24 @@ class Study(models.Model):
         "link, may go to someone else.",
     )
 
-    question = models.CharField(max_length=200, default=DEFAULT_QUESTION)
-    instructions = models.TextField(
-        max_length=5000, default=DEFAULT_INSTRUCTIONS, blank=True, help_text="One step a line."
+    # Each source gives these its own first wording.
+    question = models.CharField(max_length=200)
+    more_questions = models.TextField(
+        "further questions",
+        blank=True,
+        help_text="Up to four, one a line. Each gets its own results. The first question decides.",
+    )
+    instructions = models.TextField(max_length=5000, blank=True, help_text="One step a line.")
+    noun = models.CharField(
+        "word for a text",
+        max_length=30,
+        help_text="As in “First answer”: summary, translation, dish.",
+    )
+    group_noun = models.CharField(max_length=30)  # what a PairGroup is here: a venue, a prompt
+    markdown = models.BooleanField(
+        "show the texts as Markdown",
+        default=False,
+        help_text="Lists, emphasis, tables and code. HTML, links and images stay plain text.",
     )
     consent = models.TextField(
         "consent text",
@@ -146,8 +179,7 @@ class Study(models.Model):
     )
 
     pair_count = models.PositiveIntegerField(default=0)
-    mean_spearman = models.FloatField(null=True)
-    mean_length = models.FloatField(default=0)  # characters in a pair
+    mean_length = models.FloatField(default=0)  # characters in a pair, with its context
     shortfall = models.TextField(blank=True)
     practice_count = models.PositiveIntegerField(default=0)
     attention_count = models.PositiveIntegerField(default=0)
@@ -167,12 +199,24 @@ class Study(models.Model):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[Study]":
-        studies = cls.objects.filter(run__dataset__published=True)
-        return studies.select_related("job", "run__dataset")
+        return cls.objects.filter(published=True).select_related("job").prefetch_related("source")
 
     @property
-    def settings(self) -> PairSettings:
-        return PairSettings(**{name: getattr(self, name) for name in self.SETTINGS})
+    def origin(self) -> Source | None:
+        """None where the pairs came from the user's own file."""
+        return getattr(self, "source", None)
+
+    def label_of(self, scheme: str) -> str:
+        return self.origin.label_of(scheme) if self.origin else scheme
+
+    @property
+    def labels(self) -> list[str]:
+        return list(map(self.label_of, self.schemes))
+
+    @property
+    def questions(self) -> list[str]:
+        """The first decides."""
+        return [self.question, *lines_of(self.more_questions)]
 
     @property
     def complete_at(self) -> int:
@@ -215,38 +259,6 @@ class Study(models.Model):
         """A query's expression for the name of the scheme whose index is in this column."""
         names = (When(**{column: n}, then=Value(name)) for n, name in enumerate(self.schemes))
         return Case(*names)
-
-
-class Pair(models.Model):
-    """scheme_a puts review_a higher, and scheme_b puts review_b higher."""
-
-    study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
-    number = models.PositiveIntegerField()  # from 1
-    venue = models.ForeignKey("Venue", models.CASCADE, related_name="+")
-    review_a = models.ForeignKey("Review", models.CASCADE, related_name="+")
-    review_b = models.ForeignKey("Review", models.CASCADE, related_name="+")
-    # Indexes into the study's schemes.
-    scheme_a = models.PositiveSmallIntegerField(default=0)
-    scheme_b = models.PositiveSmallIntegerField(default=1)
-    length_a = models.PositiveIntegerField(default=0)  # characters
-    length_b = models.PositiveIntegerField(default=0)
-    spearman = models.FloatField()
-    rank_gap = models.FloatField()
-    # True for a random half of the pairs. Every second annotator sees the opposite.
-    a_first = models.BooleanField()
-    turn = models.PositiveIntegerField(default=0)  # in the study's random order, from 0
-    # All that ever changes. With a limit for each pair: its holds and the votes of people who are
-    # not excluded, and whether they have reached the limit.
-    taken = models.PositiveIntegerField(default=0)
-    filled = models.BooleanField(default=False)
-
-    class Meta:
-        ordering = ["study_id", "number"]
-        constraints = [models.UniqueConstraint(fields=["study", "number"], name="unique_pair")]
-        indexes = [models.Index(fields=["study", "filled", "turn"], name="pairs_in_turn")]
-
-    def __str__(self) -> str:
-        return f"Pair {self.number}"
 
 
 class StudyEvent(models.Model):

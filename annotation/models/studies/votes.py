@@ -2,10 +2,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
-from django.db.models import Case, F, Q, Value, When, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Case, F, Value, When, Window
+from django.db.models.functions import RowNumber, Substr
+from django.db.models.lookups import Exact
 
-from annotation.models.studies.studies import Pair, Study, StudyEvent
+from annotation.models.studies.pairs import Pair
+from annotation.models.studies.studies import Study, StudyEvent
 from modeling.stats.votes import UNDECIDED
 
 
@@ -22,7 +24,9 @@ class Vote(models.Model):
     pair = models.ForeignKey("Pair", models.CASCADE, related_name="votes")
     position = models.PositiveIntegerField()  # among all that the annotator was shown, from 1
     a_first = models.BooleanField()  # as it was shown
-    answer = models.CharField(max_length=10, choices=Answer)
+    answer = models.CharField(max_length=10, choices=Answer)  # to the first question
+    # To each further question, the first letter of its answer: "fu" is first, then undecided.
+    more_answers = models.CharField(max_length=Study.MOST_QUESTIONS - 1, blank=True, db_default="")
     seconds = models.FloatField(null=True)
     rushed = models.BooleanField(default=False)  # too quick to have read the pair
     reason = models.TextField(blank=True)
@@ -60,17 +64,26 @@ class Vote(models.Model):
 
     @classmethod
     def unblinded(cls, study: Study) -> "models.QuerySet[Vote]":
-        """A study's votes with the schemes shown `left` and `right`, and the one of `choice`."""
+        """A study's votes with the schemes shown `left` and `right`, and the one of `choice`.
+
+        The further questions' choices are `choice_2` and so on.
+        """
         a, b = study.scheme_named_by("pair__scheme_a"), study.scheme_named_by("pair__scheme_b")
+
+        def choice(letter: Substr) -> Case:
+            sides = (
+                When(Exact(letter, "f"), then=F("left")),
+                When(Exact(letter, "s"), then=F("right")),
+            )
+            return Case(*sides, default=Value(UNDECIDED))
+
+        further = range(2, len(study.questions) + 1)
         # Unlike a join, this reads an index in the votes' order, and sorts nothing.
         return cls.objects.filter(annotator__in=study.annotators.all()).annotate(
             left=Case(When(a_first=True, then=a), default=b),
             right=Case(When(a_first=True, then=b), default=a),
-            choice=Case(
-                When(Q(answer=cls.Answer.FIRST), then=F("left")),
-                When(Q(answer=cls.Answer.SECOND), then=F("right")),
-                default=Value(UNDECIDED),
-            ),
+            choice=choice(Substr("answer", 1, 1)),
+            **{f"choice_{n}": choice(Substr("more_answers", n - 1, 1)) for n in further},
         )
 
 

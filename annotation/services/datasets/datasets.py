@@ -19,12 +19,15 @@ from annotation.models import (
     JudgedReview,
     Opinion,
     Pair,
+    PairGroup,
     RankedItem,
     RankedReview,
     Reading,
     Review,
     StoredFile,
     StoredFinding,
+    Study,
+    Text,
     Upload,
     Venue,
     VenueReport,
@@ -33,7 +36,7 @@ from annotation.models import (
 from annotation.services.datasets.additions.plans import first_plan
 from annotation.services.datasets.drafts import bulk_of, discard_drafts
 from annotation.services.datasets.import_rows import FileDraft, collector_paused
-from annotation.services.datasets.venues import mark_branches
+from annotation.services.datasets.venues import refresh_labels
 from annotation.services.operations.bulk import Batch, are_few, delete_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import delete_files, store_file
@@ -48,11 +51,13 @@ _ABANDONED_AFTER = timedelta(hours=6)
 _PATIENCE = timedelta(minutes=30)  # with a merge that has not ended, or a clean-up that failed
 # Each before those that it refers to, so that no cascade makes one long transaction.
 _LARGE_TABLES: tuple[tuple[type[Model], str], ...] = (
-    (Vote, "study__run"),
-    (CheckAnswer, "annotator__study__run"),
-    (Annotator, "study__run"),
-    (Invitation, "study__run"),
-    (Pair, "study__run"),
+    (Vote, "study__source"),
+    (CheckAnswer, "annotator__study__source"),
+    (Annotator, "study__source"),
+    (Invitation, "study__source"),
+    (Pair, "study__source"),
+    (Text, "study__source"),
+    (PairGroup, "study__source"),
     (RankedReview, "ranking__run"),
     (RankedItem, "item_run"),
     (Opinion, "opinion_run"),
@@ -86,12 +91,12 @@ def import_dataset(
     except BaseException:
         delete_dataset(dataset)
         raise
-    mark_branches(dataset)
+    refresh_labels(dataset)
     return draft.dataset
 
 
 def _jobs_of(dataset: Dataset) -> QuerySet[Job]:
-    owners = ["run", "study__run", "trial__evaluation", "item_run", "opinion_run", "upload"]
+    owners = ["run", "study__source", "trial__evaluation", "item_run", "opinion_run", "upload"]
     owners.append("overview")
     return Job.objects.filter(reduce(or_, (Q(**{f"{path}__dataset": dataset}) for path in owners)))
 
@@ -110,6 +115,7 @@ def delete_dataset(dataset: Dataset) -> None:
     with transaction.atomic():
         Dataset.objects.filter(pk=dataset.pk).update(published=False, deleted=True)
         Import.everything.filter(dataset=dataset).update(unindexed_after=None)
+        Study.objects.filter(source__dataset=dataset).update(published=False)
         _jobs_of(dataset).update(status=Job.Status.CANCELLED)
         Job.objects.filter(upload__dataset=dataset).delete()
         dataset.uploads.all().delete()
@@ -122,7 +128,7 @@ def delete_dataset(dataset: Dataset) -> None:
 def _remove(dataset: Dataset, batch: Batch = transaction.atomic) -> None:
     for rows in _bulk_of(dataset):
         delete_rows(rows, batch=batch)
-    Job.objects.filter(study__run__dataset=dataset).delete()
+    Job.objects.filter(study__source__dataset=dataset).delete()
     _jobs_of(dataset).delete()
     delete_files(dataset.files.all())
     dataset.delete()

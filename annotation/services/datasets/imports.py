@@ -14,7 +14,7 @@ from annotation.services.datasets.additions.venue_matching import NO_ANSWERS, An
 from annotation.services.datasets.datasets import discard_upload, new_dataset
 from annotation.services.datasets.drafts import BUSY, discard_drafts
 from annotation.services.datasets.import_rows import FileDraft, collector_paused
-from annotation.services.datasets.venues import mark_branches
+from annotation.services.datasets.venues import refresh_labels
 from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim, ClaimLostError, perform_job
 from annotation.services.operations.files import opened_file, store_file
@@ -192,7 +192,7 @@ def _import(upload: Upload, claim: Claim) -> None:
     with claim.finishing(), ranking_again(dataset):
         draft.finish()
         Upload.objects.filter(pk=upload.pk).update(result=draft.source)
-    mark_branches(dataset)
+    refresh_labels(dataset)
 
 
 def _stop_at(plan: Plan, upload: Upload, claim: Claim) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.db import transaction
 
-from annotation.models import Dataset, Import, Venue, VenueAlias
+from annotation.models import Dataset, Import, PairGroup, Venue, VenueAlias
 from annotation.services.datasets.additions.venue_matching import Identity
 from annotation.services.operations.bulk import MOST_KEYS
 from modeling.common.batches import batched
@@ -30,11 +30,23 @@ def rename_venue(venue: Venue, *, name: str, address: str) -> None:
         venue.named |= name != venue.name
         venue.name, venue.address = name, address
         venue.save(update_fields=["name", "named", "address"])
-    mark_branches(venue.dataset)
+    refresh_labels(venue.dataset)
     venue.refresh_from_db()
 
 
-def mark_branches(dataset: Dataset) -> None:
+def refresh_labels(dataset: Dataset) -> None:
+    """Call when venues have come, gone or been renamed."""
+    _mark_branches(dataset)
+    groups = PairGroup.objects.filter(study__source__dataset=dataset)
+    venues = {one.key: one for one in dataset.venues.filter(key__in=groups.values("key"))}
+    for key, *shown in groups.values_list("key", "label", "heading", "category").distinct():
+        if (venue := venues.get(key)) and shown != [str(venue), venue.name, venue.category]:
+            groups.filter(key=key).update(
+                label=str(venue), heading=venue.name, category=venue.category
+            )
+
+
+def _mark_branches(dataset: Dataset) -> None:
     """Flag the venues that share a name, so that they show with their address."""
     if not dataset.venues.exclude(address="", is_branch=False).exists():
         return

@@ -11,10 +11,11 @@ from annotation.services.datasets.datasets import import_dataset
 from annotation.services.datasets.menus import import_menus
 from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.item_runs import start_item_run
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import latest_run_with, start_run
 from annotation.services.rankings.schemes import usual_schemes
 from annotation.services.studies.invitations import invite
-from annotation.services.studies.studies import create_study, set_study_status
+from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, PairSettings, RankSettings
@@ -84,7 +85,7 @@ def _await(job: Job, wait_until: Wait) -> None:
 
 
 def _study(run: Run, name: str, wait_until: Wait, *, simulated: bool) -> Study:
-    usable = run.studies.filter(name=name).exclude(job__status=Job.Status.FAILED)
+    usable = Study.objects.filter(source__run=run, name=name).exclude(job__status=Job.Status.FAILED)
     study = usable.last() or create_study(
         run,
         schemes=["samr-vt", "chi2"],

@@ -34,7 +34,9 @@ def obstacle_to_deleting(subject: Deletable) -> str:
     """Why it cannot be deleted, or ""."""
     match subject:
         case Run():
-            return _resting_on(subject.studies.all())
+            return _resting_on(Study.objects.filter(source__run=subject))
+        case ItemRun():
+            return _resting_on(Study.objects.filter(source__item_run=subject))
         case OutsideScores():
             # Earlier work may have used other scores, since deleted, of the same name.
             since = {"dataset": subject.dataset_id, "created_at__gte": subject.created_at}
@@ -55,7 +57,7 @@ def _resting_on(studies: Iterable[Study]) -> str:
 
 def _using(scheme: str, among: dict[str, Any]) -> str:
     runs = Run.visible().filter(**among)
-    studies = Study.objects.filter(run__in=runs)
+    studies = Study.objects.filter(source__run__in=runs)
     if obstacle := _resting_on(study for study in studies if scheme in study.schemes):
         return obstacle
     evaluations = Evaluation.visible().filter(report__isnull=True, **among)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from annotation.models import Annotator, Dataset, LearnedScheme, Study, Vote
+from annotation.models import Annotator, Dataset, LearnedScheme, PairGroup, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.jobs import queue_job
@@ -27,8 +27,9 @@ _FOR_A = Q(a_first=True, answer=Vote.Answer.FIRST) | Q(a_first=False, answer=Vot
 
 
 def usable_votes(*, simulated: bool, invented: bool) -> QuerySet[Vote]:
-    """The decided votes of one kind. Kinds never mix."""
-    studies = Study.visible().filter(simulated=simulated, run__dataset__invented=invented)
+    """The decided votes of one kind, on reviews. Kinds never mix."""
+    kind = {"simulated": simulated, "invented": invented}
+    studies = Study.objects.filter(published=True, source__run__isnull=False, **kind)
     decided = Vote.objects.filter(study__in=studies).exclude(answer=Vote.Answer.UNDECIDED)
     counted = decided.exclude(annotator__in=Annotator.objects.filter(excluded=True))
     return counted.exclude(pk__in=Vote.surplus(studies))
@@ -43,16 +44,17 @@ def vote_supply() -> list[dict[str, Any]]:
 def _supply_at(revisions: tuple[object, ...]) -> list[dict[str, Any]]:
     """Counting takes a pass over every vote, so it waits until some study's have changed."""
     kinds = [{"simulated": s, "invented": i} for i in (False, True) for s in (False, True)]
-    counts = {
-        "vote_count": Count("pk"),
-        "pair_count": Count("pair", distinct=True),
-        "venue_count": Count("pair__venue", distinct=True),
-    }
-    supply = (
-        kind | {"description": describe_votes(**kind)} | usable_votes(**kind).aggregate(**counts)
-        for kind in kinds
-    )
-    return [kind for kind in supply if kind["vote_count"]]
+    supply = []
+    for kind in kinds:
+        votes = usable_votes(**kind).order_by()
+        counts = votes.aggregate(vote_count=Count("pk"), pair_count=Count("pair", distinct=True))
+        if counts["vote_count"]:
+            groups = PairGroup.objects.filter(pk__in=votes.values("pair__group"))
+            counts["venue_count"] = (
+                groups.values("study__source__dataset", "key").distinct().count()
+            )
+            supply.append(kind | {"description": describe_votes(**kind)} | counts)
+    return supply
 
 
 @transaction.atomic
@@ -90,8 +92,8 @@ def _gather_votes(claim: Claim, scheme: LearnedScheme, training: "TrainingVotes"
     from modeling.schemes.learned.training import VotedPair
 
     columns = (
-        *("study__run__dataset", "study__run__last_import"),
-        *("pair__review_a__key", "pair__review_b__key"),
+        *("study__source__dataset", "study__source__run__last_import"),
+        *("pair__text_a__key", "pair__text_b__key"),
     )
     tallies = (
         usable_votes(simulated=scheme.simulated, invented=scheme.invented)

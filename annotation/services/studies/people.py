@@ -10,8 +10,8 @@ from django.db.models.functions import Least
 from annotation.models import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
 from annotation.services.studies.voting import places, pool
 from annotation.services.studies.voting.endings import Ending, ended
-from annotation.services.studies.voting.seats import Seat, seat_of
 from annotation.services.studies.voting.sql import study_locked
+from annotation.services.studies.voting.voters import Voter, voter_of
 from modeling.common.batches import batched
 from modeling.stats.conduct import LONGEST_COUNTED_SECONDS, Conduct
 
@@ -52,20 +52,20 @@ def set_excluded(annotator: Annotator, excluded: bool, *, note: str = "", by: st
         ):
             action = StudyEvent.Action.EXCLUDED if excluded else StudyEvent.Action.REINSTATED
             annotator.events.create(study_id=annotator.study_id, action=action, note=note, by=by)
-            (_step_aside if excluded else _step_back_in)(seat_of(annotator))
+            (_step_aside if excluded else _step_back_in)(voter_of(annotator))
         annotator.refresh_from_db()
 
 
-def _step_aside(seat: Seat) -> None:
-    ended(seat, Ending.REMOVED)
-    if seat.votes_per_pair:
-        pool.free_places(seat, seat.votes_per_pair)
+def _step_aside(voter: Voter) -> None:
+    ended(voter, Ending.REMOVED)
+    if voter.votes_per_pair:
+        pool.free_places(voter, voter.votes_per_pair)
 
 
-def _step_back_in(seat: Seat) -> None:
-    if seat.votes_per_pair:
-        pool.retake_places(seat, seat.votes_per_pair)
-    running = seat.status in (Study.Status.OPEN, Study.Status.PAUSED)
-    removed = seat.ending == Ending.REMOVED and not seat.dismissed
-    if running and removed and places.may_return(seat, displacing=False):
-        places.returned(seat)
+def _step_back_in(voter: Voter) -> None:
+    if voter.votes_per_pair:
+        pool.retake_places(voter, voter.votes_per_pair)
+    running = voter.status in (Study.Status.OPEN, Study.Status.PAUSED)
+    removed = voter.ending == Ending.REMOVED and not voter.dismissed
+    if running and removed and places.may_return(voter, displacing=False):
+        places.returned(voter)

@@ -1,17 +1,10 @@
 """What a study's votes come to."""
 
-from django.db.models import QuerySet
-
-from annotation.models import Pair, Study
+from annotation.models import Study
 from annotation.services.studies.vote_columns import votes_by_venue_id, votes_of
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.verdict import ends_voting
 from modeling.stats.votes import Design
-
-
-def published_pairs(study: Study) -> QuerySet[Pair]:
-    pairs = study.pairs.select_related("venue", "review_a", "review_b")
-    return pairs if study.pair_count else pairs.none()
 
 
 def may_stop(study: Study) -> bool:

@@ -1,26 +1,21 @@
-"""Creating a study, changing its settings, and opening, pausing and closing it."""
+"""Drafting a study, its settings and checks, and opening, pausing and closing it."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from math import comb
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Job, LearnedScheme, Run, Study, StudyEvent
+from annotation.models import Check, Job, Study, StudyEvent
 from annotation.services.errors import ConflictError
-from annotation.services.operations.bulk import delete_rows
-from annotation.services.operations.jobs import queue_job
-from annotation.services.operations.queues import Task
+from annotation.services.studies.pairs import delete_pairs
 from annotation.services.studies.voting.endings import check_codes
 from annotation.services.studies.voting.places import end_everyone
 from annotation.services.studies.voting.sql import study_locked
 from modeling.common.errors import InputError
-from modeling.common.settings import PairSettings
-from modeling.schemes import label_of
-from modeling.schemes.learned.names import learned_name
 
-MOST_PAIRS = 500_000
+MOST_CHECKS = 100
+_LONGEST_QUESTION = 200
 
 Status = Study.Status
 # Closing is final, so that no vote joins results that were reported.
@@ -31,53 +26,25 @@ _MAY_FOLLOW = {
 }
 
 
-@transaction.atomic
-def create_study(
-    run: Run, *, schemes: Sequence[str], settings: PairSettings, name: str = "", **options: Any
-) -> Study:
-    """`options` are other fields of Study."""
-    if not Run.objects.filter(pk=run.pk, deleted=False).select_for_update():
-        raise ConflictError(f"{run} has been deleted.")
-    if not run.job.finished:
-        raise ConflictError(f"{run} has not finished, so it has no rankings to compare.")
-    _check_schemes(run, schemes)
-    asked = comb(len(schemes), 2) * settings.venues * settings.pairs_per_venue
-    if asked > MOST_PAIRS:
-        raise InputError(f"That asks for {asked:,} pairs, past the limit of {MOST_PAIRS:,}.")
-    study = Study(
-        run=run,
-        name=name
-        or (" against " if len(schemes) == 2 else ", ").join(map(label_of, schemes))[:200],
-        schemes=list(schemes),
-        **asdict(settings),
-        **options,
-    )
+def draft_study(job: Job, schemes: Sequence[str], labels: Sequence[str], **fields: Any) -> Study:
+    """For a source, whose job then hands it pairs. Call inside a transaction."""
+    study = Study(job=job, schemes=list(schemes), **fields)
+    study.name = study.name or (" against " if len(labels) == 2 else ", ").join(labels)[:200]
     _check_design(study)
-    study.job = queue_job(Task.CHOOSE_PAIRS)
     study.save()
     study.invitations.create()
     return study
 
 
-def _check_schemes(run: Run, schemes: Sequence[str]) -> None:
-    if len(set(schemes)) < max(len(schemes), 2):
-        raise InputError("Choose at least two different schemes, each once.")
-    if len(schemes) > Study.MOST_SCHEMES:
-        raise InputError(f"A study compares at most {Study.MOST_SCHEMES} schemes.")
-    ranked = [ranking.scheme for ranking in run.published_rankings]
-    for scheme in schemes:
-        if scheme not in ranked:
-            raise InputError(f"{run} has no '{scheme}' ranking. It has {', '.join(ranked)}.")
-        learned = learned_name(scheme)
-        if learned and not LearnedScheme.objects.filter(pk=learned.number).select_for_update():
-            raise InputError(
-                f"{label_of(scheme)} has been deleted, so a study could not leave out the pairs "
-                "that trained it."
-            )
-
-
 def _check_design(study: Study) -> None:
     check_codes(study)
+    questions = study.questions
+    if len(questions) > Study.MOST_QUESTIONS:
+        raise InputError(f"A study asks at most {Study.MOST_QUESTIONS} questions of each pair.")
+    if max(map(len, questions)) > _LONGEST_QUESTION:
+        raise InputError(f"A question has at most {_LONGEST_QUESTION} characters.")
+    if len(set(questions)) < len(questions):
+        raise InputError("Two of the questions are the same.")
     if study.stop_early and study.votes_per_person and not study.votes_per_pair:
         raise InputError(
             "To stop early with a limit for each person, set the votes for each pair too. "
@@ -104,8 +71,11 @@ def change_study(study: Study, *, by: str = "", **given: Any) -> None:
         if logged and study.status != Status.DRAFT:
             before = "\n".join(f"{name} was: {getattr(study, name)}" for name in logged)
             study.events.create(action=StudyEvent.Action.REWORDED, note=before, by=by)
+        asked = len(study.questions)
         for name, value in changed.items():
             setattr(study, name, value)
+        if len(study.questions) != asked and study.status != Status.DRAFT:
+            raise ConflictError("Once a study has opened, no question can be added or removed.")
         _check_design(study)
         study.save(update_fields=changed)
 
@@ -134,5 +104,31 @@ def discard_study(study: Study) -> None:
         Job.objects.filter(pk=study.job_id).update(status=Job.Status.CANCELLED)
         if not Study.objects.filter(pk=study.pk, status=Status.DRAFT).update(pair_count=0):
             raise ConflictError("A study that has been opened cannot be discarded. Close it.")
-    delete_rows(study.pairs.all())
+    delete_pairs(study)
     study.job.delete()
+
+
+@contextmanager
+def _changing_checks(study: Study) -> Iterator[None]:
+    """Checks fix each person's order, so only a draft's change."""
+    with study_locked(study.pk, revising=False):
+        draft = Study.objects.filter(pk=study.pk, status=Status.DRAFT)
+        if not draft.exists():
+            raise ConflictError("Practice pairs and checks cannot change once a study has opened.")
+        yield
+        counts = {kind: study.checks.filter(kind=kind).count() for kind in Check.Kind}
+        draft.update(**{f"{kind}_count": count for kind, count in counts.items()})
+
+
+def add_check(study: Study, **details: str) -> Check:
+    if details["expected"] == details["other"]:
+        raise InputError("The two texts are the same, so there is no right answer.")
+    with _changing_checks(study):
+        if study.checks.count() >= MOST_CHECKS:
+            raise InputError(f"A study has at most {MOST_CHECKS} practice pairs and checks.")
+        return study.checks.create(**details)
+
+
+def remove_check(check: Check) -> None:
+    with _changing_checks(check.study):
+        check.delete()

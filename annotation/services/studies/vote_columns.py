@@ -20,7 +20,7 @@ _VOTES = (
 )
 _PAIRS = (
     "id",
-    f"((venue_id * {Study.MOST_SCHEMES} + scheme_a) * {Study.MOST_SCHEMES} + scheme_b) * 3"
+    f"((group_id * {Study.MOST_SCHEMES} + scheme_a) * {Study.MOST_SCHEMES} + scheme_b) * 3"
     " + CASE WHEN length_a < length_b THEN 0 WHEN length_a = length_b THEN 1 ELSE 2 END",
 )
 _ANNOTATORS = ("id", "number * 2 + CASE WHEN excluded THEN 1 ELSE 0 END")
@@ -45,7 +45,7 @@ def votes_of(study: Study) -> Votes:
     ids, venue = renumbered(votes.venue)
     with connection.cursor() as cursor:
         cursor.execute(
-            f'SELECT "key", category FROM annotation_venue WHERE {_among(ids)} ORDER BY id'
+            f'SELECT "key", category FROM annotation_pairgroup WHERE {_among(ids)} ORDER BY id'
         )
         venues = cursor.fetchall()
     categories = sorted({category for _, category in venues if category})

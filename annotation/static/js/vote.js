@@ -32,7 +32,7 @@ function pauseOrReconnect(milliseconds) {
   });
 }
 
-function startBooth(form) {
+function startVoting(form) {
   const ballot = document.getElementById("ballot");
   const trouble = document.getElementById("trouble");
   const shortcuts = document.getElementById("shortcuts");
@@ -134,9 +134,9 @@ function startBooth(form) {
   else followSoon();
 }
 
-const booth = document.getElementById("booth");
-if (booth) {
-  startBooth(booth);
+const voting = document.getElementById("voting");
+if (voting) {
+  startVoting(voting);
 } else {
   // A double press of Start must not join twice.
   let startedAt = -Infinity;

@@ -54,7 +54,7 @@ def dataset_runs(request: HttpRequest, pk: int) -> HttpResponse:
         "earlier": earlier,
         "runs": Run.visible().filter(dataset=dataset).select_related("last_import__file"),
         "has_additions": dataset.imports.count() > 1,
-        "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "studies": with_vote_counts(Study.visible().filter(source__dataset=dataset)),
     }
     return render(request, "datasets/runs.html", context, status=400 if form.errors else 200)
 
@@ -67,9 +67,9 @@ def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("datasets")
     context = {
         "dataset": dataset,
-        "studies": with_vote_counts(Study.visible().filter(run__dataset=dataset)),
+        "studies": with_vote_counts(Study.visible().filter(source__dataset=dataset)),
         "run_count": Run.visible().filter(dataset=dataset).count(),
         "link_count": OwnerLink.objects.filter(venue__dataset=dataset).count(),
-        "vote_count": Vote.objects.filter(annotator__study__run__dataset=dataset).count(),
+        "vote_count": Vote.objects.filter(annotator__study__source__dataset=dataset).count(),
     }
     return render(request, "datasets/delete.html", context)

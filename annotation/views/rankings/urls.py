@@ -8,6 +8,7 @@ from annotation.views.rankings import (
     learning,
     outside_scores,
     runs,
+    studies,
     venues,
 )
 
@@ -33,6 +34,7 @@ urlpatterns = [
     path(
         "runs/<int:pk>/disagreement/<int:venue_pk>/", disagreement.side_by_side, name="side-by-side"
     ),
+    path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
     path("runs/<int:pk>/topics/", runs.topic_list, name="topics"),
     path("runs/<int:pk>/topics/<int:number>/", runs.topic_rename, name="topic-rename"),
     path("runs/<int:pk>/venues/", venues.venue_list, name="venues"),

@@ -1,5 +1,6 @@
 """The links that let people into a study."""
 
+from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -9,11 +10,40 @@ from django.views.decorators.http import require_POST
 
 from annotation.downloads import table_download
 from annotation.models import Invitation, Study
+from annotation.models.studies.studies import lines_of
 from annotation.services.studies.invitations import invite, revoke_invitation, set_cap
 from annotation.services.studies.voting.places import places_in_use
-from annotation.services.studies.voting.seats import is_paid
+from annotation.services.studies.voting.voters import is_paid
 from annotation.views.common.paging import page_of
-from annotation.views.studies.study_forms import CapForm, OpenLinkForm, PersonalLinksForm
+
+_MOST_INVITED_AT_ONCE = 500
+
+
+class OpenLinkForm(forms.ModelForm):
+    class Meta:
+        model = Invitation
+        fields = ["name", "cap"]
+        labels = {"name": "Label (optional)"}
+        help_texts = {"cap": "Leave it empty for no limit."}
+
+
+class CapForm(forms.ModelForm):
+    class Meta:
+        model = Invitation
+        fields = ["cap"]
+
+
+class PersonalLinksForm(forms.Form):
+    names = forms.CharField(widget=forms.Textarea({"rows": 3}), help_text="One person a line.")
+
+    def clean_names(self) -> list[str]:
+        names = lines_of(self.cleaned_data["names"])
+        longest = Invitation._meta.get_field("name").max_length or 0
+        if len(names) > _MOST_INVITED_AT_ONCE:
+            raise forms.ValidationError(f"Invite at most {_MOST_INVITED_AT_ONCE} people at once.")
+        if any(len(name) > longest for name in names):
+            raise forms.ValidationError(f"A name has at most {longest} characters.")
+        return names
 
 
 @never_cache

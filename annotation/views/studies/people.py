@@ -1,5 +1,6 @@
 """Who has joined a study, how they behave, and who is left out of the results."""
 
+from django import forms
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
@@ -10,11 +11,14 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Annotator, Study, Vote
 from annotation.services.studies.people import set_excluded, with_conduct
-from annotation.services.studies.voting.seats import is_paid
+from annotation.services.studies.voting.voters import is_paid
 from annotation.views.common.paging import page_of
-from annotation.views.studies.study_forms import ExclusionForm
 
 _PEOPLE_A_PAGE, _EVENTS_SHOWN = 50, 50
+
+
+class ExclusionForm(forms.Form):
+    note = forms.CharField(max_length=500, required=False)
 
 
 @never_cache

@@ -19,7 +19,6 @@ from annotation.models import Study
 from annotation.services.studies.results import results_of
 from annotation.views.studies.result_sections import sections
 from modeling.files.writing import csv_chunks
-from modeling.schemes import label_of
 from modeling.stats.summary import Summary
 from modeling.stats.tables import Table, every_table
 
@@ -39,7 +38,7 @@ def report_page(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 def report_archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
     summary, content = results_of(study), io.BytesIO()
-    marks = {"simulated": study.simulated, "invented": study.run.dataset.invented}
+    marks = {"simulated": study.simulated, "invented": study.invented}
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         archive.writestr("report.html", _page(study, summary))
         archive.writestr("results.json", summary.to_json(simulated=study.simulated, matrix=False))
@@ -77,16 +76,14 @@ def _study_tables(study: Study) -> Iterator[Table]:
 
 
 def _facts(study: Study) -> dict[str, Facts]:
-    run, cap = study.run, study.votes_per_pair
+    cap, source = study.votes_per_pair, study.origin.facts if study.origin else {}
     design: Facts = [
-        ("Schemes", ", ".join(f"{label_of(name)} ({name})" for name in study.schemes)),
+        ("Schemes", ", ".join(f"{study.label_of(name)} ({name})" for name in study.schemes)),
         ("Question", study.question),
         ("Instructions", study.instructions),
         ("Choice of pairs", study.get_sampling_display()),
         ("Pairs", study.pair_count),
-        ("Venues asked for", study.venues),
-        ("Pairs for each venue and two schemes", study.pairs_per_venue),
-        ("Minimum reviews of a venue", study.min_reviews),
+        *source.get("Design", ()),
         ("Shortfall", study.shortfall),
         ("Votes for each pair", cap or "Everyone sees every pair"),
         ("Votes for each person", study.votes_per_person or "No limit"),
@@ -96,20 +93,9 @@ def _facts(study: Study) -> dict[str, Facts]:
         ("Attention checks", study.attention_count),
         ("Seed of the sample, sides and order", study.seed),
     ]
-    ranking: Facts = [
-        ("Dataset", run.dataset.name),
-        ("Run", run.pk),
-        ("Seed of the run", run.seed),
-        ("Topics", run.topics),
-        ("Rounds", run.rounds),
-        ("Penalty", run.penalty),
-        ("Minimum word count", run.min_count),
-        ("Review score", run.get_aggregate_display()),
-        ("Stop words", len(run.stop_words)),
-    ]
     versions: Facts = [(name, version(name)) for name in _PACKAGES]
     return {
         "Design": [(name, value) for name, value in design if value != ""],
-        "Rankings": ranking,
+        **{part: list(facts) for part, facts in source.items() if part != "Design"},
         "Versions that made this report": [*versions, ("Python", platform.python_version())],
     }

@@ -1,14 +1,14 @@
 """What the dashboard and the report show of a study's results."""
 
 from collections.abc import Iterable, Mapping
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotation.models import Study, StudyEvent, Venue
+from annotation.models import Study, StudyEvent
 from annotation.views.common.charts import agreement_boxes, strength_whisker, whisker
 from annotation.views.common.filters import COLOURS
-from modeling.schemes import label_of
 from modeling.stats.agreement import agreement_table, most_compared
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import defined
@@ -43,10 +43,10 @@ def sections(
     study: Study, summary: Summary, *, most_rows: int, named: bool, chosen: Mapping[str, str]
 ) -> Context:
     """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
-    keys = {name: Key(label_of(name), c) for name, c in zip(study.schemes, COLOURS, strict=False)}
+    keys = {name: Key(study.label_of(name), c) for name, c in zip(study.schemes, cycle(COLOURS))}
     people = _people(study, summary, most_rows, chosen.values(), named=named)
     venues = summary.by_venue(most_rows)
-    found = Venue.objects.filter(dataset=study.run.dataset_id, key__in=list(venues))
+    found = study.groups.filter(key__in=list(venues))
     strengths = summary.bradley_terry or []
     return {
         "study": study,
@@ -55,7 +55,7 @@ def sections(
         "verdict": _verdict(study, summary, keys),
         "shares": [(key, summary.pooled_share[name]) for name, key in keys.items()],
         "strengths": [(keys[one.scheme], one, strength_whisker(one)) for one in strengths],
-        "strength_notes": strength_notes(strengths, label_of),
+        "strength_notes": strength_notes(strengths, study.label_of),
         "matchups": [
             (keys[m.scheme], keys[m.rival], m, span(m.interval), whisker(m.share, m.interval))
             for m in summary.head_to_head
@@ -83,7 +83,7 @@ def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
         ("People like them", PEOPLE),
     )
     return {
-        "words": words_for(verdict, summary.design, summary.votes, label_of),
+        "words": words_for(verdict, summary.design, summary.votes, study.label_of),
         "limit": limit,
         "leader": keys.get(verdict.leader or ""),
         "rival": keys.get(verdict.rival or "") if len(keys) == 2 else None,

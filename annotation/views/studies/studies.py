@@ -10,18 +10,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Annotator, Job, Pair, Run, Study, Vote
+from annotation.models import Annotator, Pair, Study, Vote
 from annotation.services.errors import ConflictError
-from annotation.services.studies.results import published_pairs
-from annotation.services.studies.studies import create_study, discard_study, set_study_status
+from annotation.services.studies.pairs import published_pairs
+from annotation.services.studies.studies import discard_study, set_study_status
 from annotation.views.common.filters import COLOURS
 from annotation.views.common.paging import page_of
-from annotation.views.rankings.runs import finished_run
-from annotation.views.studies.study_forms import StudyForm
-from modeling.common.errors import InputError
 
 Voters = dict[tuple[int, int], list[Annotator]]  # by pair and side
-# For review a, for review b, or undecided.
+# For text a, for text b, or undecided.
 _SIDE = Case(
     When(answer=Vote.Answer.UNDECIDED, then=2),
     When(Q(a_first=True) ^ Q(answer=Vote.Answer.FIRST), then=1),
@@ -36,21 +33,8 @@ def with_vote_counts(studies: QuerySet[Study]) -> QuerySet[Any]:
 def study_list(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page_of(request, with_vote_counts(Study.visible()), 50),
-        "latest_run": Run.visible().filter(job__status=Job.Status.FINISHED).first(),
     }
     return render(request, "studies/list.html", context)
-
-
-def study_create(request: HttpRequest, pk: int) -> HttpResponse:
-    run = finished_run(pk)
-    form = StudyForm(request.POST or None, run=run)
-    if form.is_valid():
-        try:
-            return redirect(create_study(run, **form.options()))
-        except InputError as error:
-            form.add_error(None, str(error))
-    context = {"run": run, "form": form}
-    return render(request, "studies/create.html", context, status=400 if form.errors else 200)
 
 
 def study_detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -77,11 +61,16 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     remarked = counted.filter(annotator__excluded=False).exclude(reason="", comment="")
     for vote in remarked.select_related("annotator").order_by("annotator"):
         remarks[vote.pair_id].append(vote)
+    links = study.origin.links_to([pair.group.key for pair in shown]) if study.origin else {}
     context = {
         "study": study,
         "page": page,
-        "rows": [_pair_row(study, pair, voters) | {"remarks": remarks[pair.pk]} for pair in shown],
-        "venue_count": pairs.order_by().values("venue").distinct().count(),
+        "rows": [
+            _pair_row(study, pair, voters)
+            | {"remarks": remarks[pair.pk], "link": links.get(pair.group.key)}
+            for pair in shown
+        ],
+        "group_count": study.groups.count(),
     }
     return render(request, "studies/pairs.html", context)
 
@@ -91,12 +80,13 @@ def _pair_row(study: Study, pair: Pair, voters: Voters) -> dict[str, Any]:
         sorted(voters[pair.pk, side], key=attrgetter("number")) for side in range(3)
     )
     decided, sides = len(for_a) + len(for_b), []
-    for scheme, review, own in (
-        (pair.scheme_a, pair.review_a, for_a),
-        (pair.scheme_b, pair.review_b, for_b),
+    for scheme, text, own in (
+        (pair.scheme_a, pair.text_a, for_a),
+        (pair.scheme_b, pair.text_b, for_b),
     ):
         share = len(own) / decided if decided else None
-        sides.append((study.schemes[scheme], COLOURS[scheme], review, own, share))
+        label, colour = study.label_of(study.schemes[scheme]), COLOURS[scheme % len(COLOURS)]
+        sides.append((study.schemes[scheme], label, colour, text, own, share))
     return {"pair": pair, "sides": sides, "undecided": undecided}
 
 
@@ -116,10 +106,11 @@ def change_status(request: HttpRequest, study: Study, status: Study.Status) -> H
 @require_POST
 def study_discard(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
+    back = study.origin.get_absolute_url() if study.origin else "studies"
     try:
         discard_study(study)
     except ConflictError as error:
         messages.error(request, str(error))
         return redirect(study)
     messages.success(request, f"Discarded “{study}”.")
-    return redirect("study-create", study.run_id)
+    return redirect(back)

@@ -1,13 +1,12 @@
 from django.urls import path
 
 from annotation.models import Study
-from annotation.views.studies import dashboard, invitations, people, studies, study_settings, voting
+from annotation.views.studies import dashboard, invitations, people, settings, studies, voting
 
 urlpatterns = [
     path("vote/<slug:token>/", voting.vote, name="vote"),
     path("vote/<slug:token>/answer/", voting.answer, name="answer"),
     path("vote/<slug:token>/resume/<slug:personal_token>/", voting.resume, name="resume"),
-    path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
     path("studies/", studies.study_list, name="studies"),
     path("studies/<int:pk>/", studies.study_detail, name="study"),
     *dashboard.urlpatterns,
@@ -19,9 +18,9 @@ urlpatterns = [
     path("studies/<int:pk>/people/", people.people, name="people"),
     path("annotators/<int:pk>/exclude/", people.exclusion, {"excluded": True}, "exclude"),
     path("annotators/<int:pk>/reinstate/", people.exclusion, {"excluded": False}, "reinstate"),
-    path("studies/<int:pk>/settings/", study_settings.study_settings, name="study-settings"),
-    path("studies/<int:pk>/checks/", study_settings.check_list, name="checks"),
-    path("checks/<int:pk>/remove/", study_settings.check_remove, name="check-remove"),
+    path("studies/<int:pk>/settings/", settings.study_settings, name="study-settings"),
+    path("studies/<int:pk>/checks/", settings.check_list, name="checks"),
+    path("checks/<int:pk>/remove/", settings.check_remove, name="check-remove"),
     path("studies/<int:pk>/discard/", studies.study_discard, name="study-discard"),
     *(
         path(f"studies/<int:pk>/{verb}/", studies.study_status, {"status": status}, f"study-{verb}")

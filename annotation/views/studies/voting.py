@@ -3,10 +3,12 @@
 Templates here get plain values and no model, so none can reach a scheme, score or study name.
 """
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
@@ -16,7 +18,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Invitation
+from annotation.models import Annotator, Invitation, Vote
+from annotation.models.studies.studies import lines_of
 from annotation.services.accounts.throttles import Joins, TooManyAttemptsError, network_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting import (
@@ -34,47 +37,112 @@ from annotation.services.studies.voting.joining import (
     returning_annotator,
 )
 from annotation.services.studies.voting.screens import Screen
-from annotation.services.studies.voting.seats import Seat, find_seat, lines_of, most_shown
+from annotation.services.studies.voting.voters import Voter, find_voter, most_shown
 from annotation.views.accounts.signing_in import too_many_attempts
-from annotation.views.studies.voting_forms import LEAVE, UNDO, HandOffForm, JoinForm, read_answer
 from modeling.stats.conduct import minutes_for
 
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
+UNDO, LEAVE = "undo", "leave"
 
 
-def _seat(request: HttpRequest, token: str) -> Seat | None:
+class JoinForm(forms.Form):
+    name = forms.CharField(
+        label="Your name (optional)",
+        max_length=60,
+        required=False,
+        help_text="Only the organiser sees it.",
+        widget=forms.TextInput({"autocomplete": "name"}),
+    )
+    consented = forms.BooleanField(
+        label="I have read this, and agree to take part.",
+        error_messages={"required": "Agree to take part before you start."},
+    )
+
+    def __init__(self, data: Any, *, ask_name: bool, ask_consent: bool) -> None:
+        super().__init__(data)
+        if not ask_name:
+            del self.fields["name"]
+        if not ask_consent:
+            del self.fields["consented"]
+
+
+def _platform_id() -> forms.RegexField:
+    # A placeholder that the platform did not fill in would make everyone the same person.
+    # ASCII alone, as the databases differ on the case of other letters.
+    return forms.RegexField(r"(?a)\A[\w.@+-]+\Z", max_length=100, required=False, strip=True)
+
+
+class HandOffForm(forms.Form):
+    PROLIFIC_PID = _platform_id()
+    STUDY_ID = _platform_id()
+    SESSION_ID = _platform_id()
+
+    def clean(self) -> None:
+        if self.fields.keys() & self.data.keys() and not self.cleaned_data.get("PROLIFIC_PID"):
+            raise ValidationError("The platform sent no participant id.")
+
+    def hand_off(self) -> HandOff:
+        return HandOff(*(self.cleaned_data[name] for name in self.fields))
+
+
+_ANSWER_FIELDS: Mapping[str, forms.Field] = {
+    "position": forms.IntegerField(min_value=1, max_value=2**31 - 1),
+    "answer": forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo"), (LEAVE, "Leave")]),
+    "ticket": forms.CharField(max_length=32, required=False),
+    "stamp": forms.CharField(max_length=50, required=False),
+    "seconds": forms.FloatField(min_value=0, required=False),
+    "reason": forms.CharField(max_length=1000, required=False),
+    # A browser counts a line break as one character, and sends two.
+    "comment": forms.CharField(max_length=2 * Vote.MOST_COMMENT, required=False),
+}
+
+
+def read_answer(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A Form would copy its fields for each vote, which takes as long as storing the vote."""
+    given = {}
+    for name, field in _ANSWER_FIELDS.items():
+        try:
+            given[name] = field.clean(data.get(name))
+        except ValidationError as error:
+            raise ValidationError(f"{name}: {error.messages[0]}") from None
+    return given
+
+
+def _voter(request: HttpRequest, token: str) -> Voter | None:
     """`token` is an annotator's own, or that of the link by which this browser joined."""
     # A participant id outranks the cookie, as two participants may share a computer.
-    seat = None if "PROLIFIC_PID" in request.GET else find_seat(request.COOKIES.get(_COOKIE, ""))
-    if not seat or seat.invitation_token != token:
-        seat = find_seat(token)
-    return seat if seat and not seat.simulated else None
+    voter = None if "PROLIFIC_PID" in request.GET else find_voter(request.COOKIES.get(_COOKIE, ""))
+    if not voter or voter.invitation_token != token:
+        voter = find_voter(token)
+    return voter if voter and not voter.simulated else None
 
 
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
-    seat = screen.seat
+    voter = screen.voter
     return {
         "state": screen.state.value,
         "ballot": screen.ballot,
         "feedback": screen.feedback,
-        "seat": seat,
+        "voter": voter,
         "token": token,  # the one that they came with, so that a page gives away no other link
-        "receipt": receipt_of(seat),
+        "receipt": receipt_of(voter),
         "notice": notice,
-        "reasons": lines_of(seat.reasons),
-        "done": f"{seat.answer_count:,}",
+        "reasons": lines_of(voter.reasons),
+        "done": f"{voter.answer_count:,}",
         # When pairs are shared out with no limit for each person, nobody knows their total.
-        "total": f"{seat.total:,}" if seat.votes_per_person or not seat.votes_per_pair else "",
+        "total": f"{voter.total:,}" if voter.votes_per_person or not voter.votes_per_pair else "",
     }
 
 
-def _booth(request: HttpRequest, screen: Screen, token: str, notice: str = "") -> HttpResponse:
-    seat = screen.seat
+def _voting_page(
+    request: HttpRequest, screen: Screen, token: str, notice: str = ""
+) -> HttpResponse:
+    voter = screen.voter
     context = _screen_context(screen, token, notice) | {
-        "question": seat.question,
-        "instructions": lines_of(seat.instructions),
-        "personal_link": settings.SAMR_ADDRESS.link(reverse("vote", args=[seat.token])),
+        "question": voter.question,
+        "instructions": lines_of(voter.instructions),
+        "personal_link": settings.SAMR_ADDRESS.link(reverse("vote", args=[voter.token])),
     }
     return render(request, "studies/voting/vote.html", context)
 
@@ -97,21 +165,21 @@ def _remembered(annotator: Annotator) -> HttpResponse:
 
 def _invitation(token: str) -> Invitation:
     return get_object_or_404(
-        Invitation.objects.select_related("study__run__dataset").defer("study__run__stop_words"),
+        Invitation.objects.select_related("study"),
         token=token,
         study__simulated=False,
-        study__run__dataset__published=True,
+        study__published=True,
     )
 
 
 @login_not_required
 @never_cache
 def vote(request: HttpRequest, token: str) -> HttpResponse:
-    seat = _seat(request, token)
-    if seat and request.method == "POST":
+    voter = _voter(request, token)
+    if voter and request.method == "POST":
         return redirect("vote", token)  # a second press of Start
-    if seat:
-        return _booth(request, next_screen(seat), token)
+    if voter:
+        return _voting_page(request, next_screen(voter), token)
     invitation, ids = _invitation(token), HandOffForm(request.GET)
     if not ids.is_valid():
         return render(request, "studies/voting/broken_link.html", status=400)
@@ -149,7 +217,7 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         "practice_count": study.practice_count,
         "at_most": bool(study.votes_per_pair or study.stop_early),
         "minutes": minutes_for(total, study.mean_length),
-        "invented": study.run.dataset.invented,
+        "invented": study.invented,
     }
     return render(request, "studies/voting/start.html", context)
 
@@ -166,8 +234,8 @@ def resume(request: HttpRequest, token: str, personal_token: str) -> HttpRespons
 @never_cache
 @require_POST
 def answer(request: HttpRequest, token: str) -> HttpResponse:
-    seat = _seat(request, token)
-    if seat is None:
+    voter = _voter(request, token)
+    if voter is None:
         return redirect(_invitation(token).path)
     try:
         given = read_answer(request.POST)
@@ -177,18 +245,18 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
     try:
         if given["answer"] == UNDO:  # of the answer before this pair
             remarks = {name: given[name] for name in ("reason", "comment")}
-            screen = undo_vote(seat, position=given["position"] - 1, stamp=stamp, **remarks)
+            screen = undo_vote(voter, position=given["position"] - 1, stamp=stamp, **remarks)
         elif given["answer"] == LEAVE:
-            screen = leave_study(seat)
+            screen = leave_study(voter)
         else:
-            screen = cast_vote(seat, **given)
+            screen = cast_vote(voter, **given)
     except ConflictError as error:
-        if _seat(request, token) is None:
+        if _voter(request, token) is None:
             raise Http404 from None  # deleted meanwhile
-        screen, notice = next_screen(seat), str(error)
+        screen, notice = next_screen(voter), str(error)
 
     if request.headers.get("X-Partial"):
         return render(None, "studies/voting/_screen.html", _screen_context(screen, token, notice))
     if notice or screen.feedback:
-        return _booth(request, screen, token, notice)
+        return _voting_page(request, screen, token, notice)
     return redirect("vote", token)

@@ -56,7 +56,7 @@ def test_the_votes_export_gives_the_length_of_each_side_and_marks_the_excluded(s
     )
     for vote in map(json.loads, lines):
         pair = pairs[vote["pair"]]
-        lengths = {"samr-vt": len(pair.review_a.text), "chi2": len(pair.review_b.text)}
+        lengths = {"samr-vt": len(pair.text_a.text), "chi2": len(pair.text_b.text)}
         assert vote["left_length"] == lengths[vote["left"]]
         assert vote["right_length"] == lengths[vote["right"]]
         assert vote["excluded"] is True

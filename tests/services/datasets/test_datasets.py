@@ -33,7 +33,7 @@ def test_deleting_a_dataset_removes_all_of_it_and_no_other(study):
     vote_for(study, "abababab")
     other = datasets.import_dataset(file_name="other.csv", content=b"text\nsoup\n")
 
-    datasets.delete_dataset(study.run.dataset)
+    datasets.delete_dataset(study.source.dataset)
 
     assert list(Review.objects.values_list("text", flat=True)) == ["soup"]
     datasets.delete_dataset(other)

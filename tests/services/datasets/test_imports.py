@@ -111,7 +111,7 @@ def test_a_file_with_no_venue_joins_the_only_one_or_the_one_that_is_named(may):
 
 def test_an_addition_changes_no_run_study_or_vote_and_ranks_again_for_owners(study):
     vote_for(study, "abababab")
-    run, dataset = study.run, study.run.dataset
+    run, dataset = study.source.run, study.source.dataset
     create_owner_link(dataset.venues.earliest("pk"), scheme="chi2")
 
     def past():

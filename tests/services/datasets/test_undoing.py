@@ -29,9 +29,9 @@ from annotation.services.operations.queues import Task
 from annotation.services.owners.links import create_owner_link
 from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.item_runs import start_item_run
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.runs import start_run
-from annotation.services.studies.studies import create_study
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, PairSettings, RankSettings
 from tests.steps import work
@@ -150,7 +150,7 @@ def test_undoing_forgets_the_menus_that_were_proposed_since(db):
 
 def test_a_study_can_be_made_of_a_run_from_before_a_merge(run, new_study):
     def pairs():
-        return list(new_study().pairs.values_list("review_a", "review_b"))
+        return list(new_study().pairs.values_list("text_a__key", "text_b__key"))
 
     before, (first, *others) = pairs(), run.dataset.venues.all()
 
@@ -187,12 +187,15 @@ def test_only_the_latest_addition_can_be_undone_and_not_under_a_study(run):
 
 
 def test_an_edit_changes_no_pair_of_a_study(study):
-    review, dataset = study.pairs.first().review_a, study.run.dataset
+    review, dataset = study.pairs.first().text_a, study.source.dataset
 
-    send(f"review_id,venue_id,text\n{review.key},{review.venue.key},Ill\n".encode(), dataset)
+    send(
+        f"review_id,venue_id,text\n{review.key},{study.pairs.first().group.key},Ill\n".encode(),
+        dataset,
+    )
 
     assert Review.objects.get(key=review.key).text == "Ill"
-    assert study.pairs.first().review_a.text == review.text
+    assert study.pairs.first().text_a.text == review.text
 
 
 def test_merging_repairs_a_split_dataset_and_past_runs_keep_their_venues(split, client):
@@ -240,7 +243,7 @@ def test_merging_keeps_equal_reviews_of_one_file_and_drops_those_that_two_files_
 
 
 def test_a_large_dataset_is_hidden_at_once_and_removed_by_a_worker(study, all_is_large):
-    datasets.delete_dataset(study.run.dataset)
+    datasets.delete_dataset(study.source.dataset)
     assert (Dataset.visible().count(), Review.everything.count()) == (0, 170)
 
     Job.objects.filter(task=Task.CLEAN_UP).delete()  # as if its request had been killed

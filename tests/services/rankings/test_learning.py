@@ -8,9 +8,10 @@ from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.errors import ConflictError
 from annotation.services.rankings import learning
 from annotation.services.rankings.learning import start_learning, trained_pairs, vote_supply
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import start_run
 from annotation.services.rankings.schemes import schemes_of
-from annotation.services.studies.studies import create_study, set_study_status
+from annotation.services.studies.studies import set_study_status
 from modeling.common.settings import PairSettings, RankSettings
 from modeling.text.words import wording_key
 from tests.samples import DEMO_FILE, csv_rows
@@ -39,12 +40,12 @@ def opened(run, **options):
 
 
 def for_the_shorter(study):
-    return ["ab"[len(pair.review_a.text) > len(pair.review_b.text)] for pair in study.pairs.all()]
+    return ["ab"[len(pair.text_a.text) > len(pair.text_b.text)] for pair in study.pairs.all()]
 
 
 def pairs_of(study):
     return {
-        frozenset(wording_key(review.text) for review in (pair.review_a, pair.review_b))
+        frozenset(wording_key(review.text) for review in (pair.text_a, pair.text_b))
         for pair in study.pairs.all()
     }
 
@@ -86,8 +87,10 @@ def test_only_decided_votes_of_included_annotators_of_one_kind_count(taught):
     vote_for(taught, "a" + "-" * (size - 1))
     excluded = vote_for(taught, "b" * size)
     taught.annotators.filter(pk=excluded.pk).update(excluded=True)
-    vote_for(opened(taught.run, simulated=True), "ab" + "-" * (size - 2))
-    vote_for(opened(ranked(upload(invented=True), taught.run.schemes)), "aba" + "-" * (size - 3))
+    vote_for(opened(taught.source.run, simulated=True), "ab" + "-" * (size - 2))
+    vote_for(
+        opened(ranked(upload(invented=True), taught.source.run.schemes)), "aba" + "-" * (size - 3)
+    )
 
     schemes = learned(), learned(simulated=True), learned(invented=True)
 

@@ -4,10 +4,14 @@ import pytest
 
 from annotation.models import Check, CheckAnswer, Study, Vote
 from annotation.services.errors import ConflictError
-from annotation.services.studies.checks import add_check, remove_check
 from annotation.services.studies.people import set_excluded, with_conduct
 from annotation.services.studies.results import results_of
-from annotation.services.studies.studies import change_study, set_study_status
+from annotation.services.studies.studies import (
+    add_check,
+    change_study,
+    remove_check,
+    set_study_status,
+)
 from annotation.services.studies.voting import (
     cast_vote,
     join_study,
@@ -23,11 +27,11 @@ from tests.steps import answer_all, side_of_a, vote_for
 def test_each_two_of_three_schemes_get_pairs_that_they_order_oppositely(new_study):
     study = new_study(schemes=["tfidf", "chi2", "random"])
     ranks = [
-        dict(study.run.rankings.get(scheme=scheme).rows.values_list("review", "rank"))
+        dict(study.source.run.rankings.get(scheme=scheme).rows.values_list("review__key", "rank"))
         for scheme in study.schemes
     ]
 
-    pairs = list(study.pairs.values_list("scheme_a", "scheme_b", "review_a", "review_b"))
+    pairs = list(study.pairs.values_list("scheme_a", "scheme_b", "text_a__key", "text_b__key"))
 
     assert Counter(pair[:2] for pair in pairs) == {(0, 1): 8, (0, 2): 8, (1, 2): 8}
     assert all(ranks[x][a] < ranks[x][b] and ranks[y][b] < ranks[y][a] for x, y, a, b in pairs)
@@ -45,7 +49,9 @@ def test_votes_among_three_schemes_count_for_the_scheme_of_the_chosen_text(open_
 
 def test_a_seed_repeats_a_random_sample(new_study):
     samples = [
-        list(new_study(sampling="random", seed=seed).pairs.values_list("review_a", "review_b"))
+        list(
+            new_study(sampling="random", seed=seed).pairs.values_list("text_a__key", "text_b__key")
+        )
         for seed in (1, 1, 2)
     ]
 
@@ -141,7 +147,7 @@ def test_the_plan_follows_from_the_design(open_study, design, votes):
 
 def test_an_undo_from_a_stale_page_takes_back_nothing_newer(study):
     annotator = join_study(study)
-    stale = cast_vote(annotator, position=1, answer="first").seat.stamp
+    stale = cast_vote(annotator, position=1, answer="first").voter.stamp
     undo_vote(annotator, position=1, stamp=stale)
     cast_vote(annotator, position=1, answer="second", reason="Not on offer")
 
@@ -214,7 +220,7 @@ def test_a_check_is_undone_and_repeated_like_any_pair(open_study):
 
 
 def test_checks_change_only_in_a_draft(draft):
-    texts = {"kind": "attention", "venue_name": "Inn", "expected": "Fire!", "other": "Fine"}
+    texts = {"kind": "attention", "heading": "Inn", "expected": "Fire!", "other": "Fine"}
     remove_check(add_check(draft, **texts))
     kept = add_check(draft, **texts)
     set_study_status(draft, Study.Status.OPEN)

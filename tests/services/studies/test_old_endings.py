@@ -34,4 +34,4 @@ def test_release_0_2_0s_finishers_are_told_apart_and_excluded_places_are_freed(o
     ]
     assert Invitation.objects.get().crowd
     Study.objects.update(votes_per_person=None)
-    assert answer_all(join_study(study)).seat.vote_count == 2
+    assert answer_all(join_study(study)).voter.vote_count == 2

@@ -197,8 +197,8 @@ def test_whatever_people_do_no_pair_passes_its_limit_and_all_can_be_filled(open_
             screen = next_screen(person)
             if action == "vote" and screen.ballot:
                 cast_vote(person, position=screen.ballot.position, answer="first")
-            elif action == "undo" and screen.seat.answer_count and screen.seat.may_answer:
-                undo_vote(person, position=screen.seat.answer_count)
+            elif action == "undo" and screen.voter.answer_count and screen.voter.may_answer:
+                undo_vote(person, position=screen.voter.answer_count)
             elif action == "lapse":
                 lapse()
             elif action in ("exclude", "reinstate"):

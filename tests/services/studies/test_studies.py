@@ -2,7 +2,8 @@ import pytest
 
 from annotation.models import Job, Pair, Study
 from annotation.services.errors import ConflictError
-from annotation.services.studies.studies import create_study, discard_study, set_study_status
+from annotation.services.rankings.pairing import create_study
+from annotation.services.studies.studies import discard_study, set_study_status
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
 from tests.steps import work
@@ -14,10 +15,10 @@ def create(run, a="samr-vt", b="chi2", **settings):
 
 def test_each_scheme_ranks_its_own_review_of_a_pair_higher(draft):
     by_a, by_b = (
-        dict(draft.run.rankings.get(scheme=scheme).rows.values_list("review", "rank"))
+        dict(draft.source.run.rankings.get(scheme=scheme).rows.values_list("review__key", "rank"))
         for scheme in draft.schemes
     )
-    pairs = list(draft.pairs.values_list("review_a", "review_b"))
+    pairs = list(draft.pairs.values_list("text_a__key", "text_b__key"))
 
     assert len({review for pair in pairs for review in pair}) == 16
     assert all(by_a[a] < by_a[b] and by_b[b] < by_b[a] for a, b in pairs)

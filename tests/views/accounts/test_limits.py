@@ -149,6 +149,6 @@ def test_every_kind_of_response_carries_the_policy_and_sends_no_referrer_away(st
 
 
 def test_a_null_character_is_refused_before_the_database_sees_it(study, admin, client):
-    assert admin.get(f"/runs/{study.run_id}/venues/?q=a%00").status_code == 400
+    assert admin.get(f"/runs/{study.source.run_id}/venues/?q=a%00").status_code == 400
     assert admin.get("/api/v1/datasets/%00/").status_code == 400
     assert client.get(study.annotator_path, HTTP_COOKIE='annotator="a\\000"').status_code == 200

@@ -117,7 +117,7 @@ def test_an_owners_link_shows_the_new_ranking_and_marks_what_is_new(admin, clien
 
 def test_the_warning_before_deleting_names_the_votes_and_links(admin, study):
     vote_for(study, "abababab")
-    dataset = study.run.dataset
+    dataset = study.source.dataset
     create_owner_link(dataset.venues.earliest("pk"), scheme="chi2")
 
     page = admin.get(reverse("dataset-delete", args=[dataset.pk])).text

@@ -35,13 +35,13 @@ def twin_of(client):
 
 
 def test_a_second_click_makes_nothing_more_and_a_fresh_form_does(admin, draft):
-    venue = draft.run.dataset.venues.first()
+    venue = draft.source.dataset.venues.first()
     check = {"kind": "practice", "venue_name": "Blu", "expected": "a", "other": "b"}
     forms = [
         (f"/studies/{draft.pk}/checks/", check | {"feedback": "Because."}, draft.checks),
         (f"/studies/{draft.pk}/invite/", {"kind": "personal", "names": "Ana"}, Invitation.objects),
         (f"/venues/{venue.pk}/links/", {"scheme": "chi2"}, OwnerLink.objects),
-        (f"/runs/{draft.run_id}/again/", {}, Run.objects),
+        (f"/runs/{draft.source.run_id}/again/", {}, Run.objects),
         ("/tokens/", {"name": "Script"}, ApiToken.objects),
     ]
     for path, values, made in forms:

@@ -25,9 +25,10 @@ from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.learning import start_learning
+from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import start_run
 from annotation.services.rankings.schemes import add_outside_scores
-from annotation.services.studies.studies import create_study, discard_study
+from annotation.services.studies.studies import discard_study
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
 from modeling.files.options import ReadOptions
@@ -132,7 +133,7 @@ def test_a_learned_scheme_can_go_unless_a_study_compares_it(admin, api, study):
     scheme = start_learning()
     work()
     schemes = [str(scheme.naming), "chi2"]
-    run = ranked(study.run.dataset, *schemes)
+    run = ranked(study.source.dataset, *schemes)
     draft = create_study(run, schemes=schemes, settings=PairSettings())
     assert api.delete(f"/api/v1/learned-schemes/{scheme.pk}/").status_code == 409
     discard_study(draft)
@@ -143,7 +144,9 @@ def test_a_learned_scheme_can_go_unless_a_study_compares_it(admin, api, study):
     assert admin.get(f"/runs/{run.pk}/venues/").status_code == 200
     with pytest.raises(InputError, match="pairs that trained it"):
         create_study(run, schemes=schemes, settings=PairSettings())
-    assert "stays for as long" in api.delete(f"/api/v1/runs/{study.run_id}/").json()["detail"]
+    assert (
+        "stays for as long" in api.delete(f"/api/v1/runs/{study.source.run_id}/").json()["detail"]
+    )
 
 
 def change_the_settings(admin, page):

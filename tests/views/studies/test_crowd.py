@@ -205,7 +205,7 @@ def test_opening_from_the_settings_saves_them_or_does_not_open(draft, admin):
 
 
 def test_the_checks_form_keeps_its_kind(draft, admin):
-    fields = {"kind": "attention", "venue_name": "Inn", "expected": "Fire!", "other": "Fine"}
+    fields = {"kind": "attention", "heading": "Inn", "expected": "Fire!", "other": "Fine"}
 
     page = admin.post(reverse("checks", args=[draft.pk]), fields, follow=True).text
 

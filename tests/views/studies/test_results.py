@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import strip_tags
 
 from annotation.api.studies.results import ResultsSerializer
-from annotation.models import Study, Venue
+from annotation.models import PairGroup, Study, Venue
 from annotation.services.datasets.venues import rename_venue
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.results import may_stop
@@ -123,10 +123,10 @@ def test_a_stopped_study_says_when_exclusions_undo_its_verdict(admin, queued_run
     assert "Excluded: Annotator 12, by admin “Rushed”" in page
 
 
-def test_results_by_venue_tell_branches_apart(admin, queued_run):
-    study = crowd_study(queued_run, schemes=SCHEMES[:2], **SHAPE)
-    for venue in Venue.objects.filter(name__in=["Place 0", "Place 1"]):
-        rename_venue(venue, name="Deli", address=f"{venue.name[-1]} Elm St")
+def test_results_by_venue_tell_renamed_branches_apart(admin, study):
+    vote_for(study, "aaaaaaaa")
+    for number, venue in enumerate(Venue.objects.filter(key__in=study.groups.values("key")[:2])):
+        rename_venue(venue, name="Deli", address=f"{number} Elm St")
 
     page = dashboard(admin, study)
 
@@ -170,7 +170,7 @@ def test_the_report_stands_alone_and_names_nobody(admin, study):
     vote_for(study, "aaaaaabb", name="Ada Kept")
     vote_for(study, "aaaaabbb")
     set_excluded(vote_for(study, "bbbbbbbb", name="Bo Gone"), True, note="Bo Gone rushed")
-    Venue.objects.update(category="=1+1<script>")
+    PairGroup.objects.update(category="=1+1<script>")
 
     archive = ZipFile(io.BytesIO(streamed(admin.get(reverse("report-archive", args=[study.pk])))))
     files = {name: archive.read(name).decode("utf-8-sig") for name in archive.namelist()}

@@ -4,7 +4,7 @@ from pathlib import Path
 from django.contrib.staticfiles import finders
 from django.test import Client
 
-from annotation.models import Annotator, Dataset, Study, Vote
+from annotation.models import Annotator, Study, Vote
 from tests.steps import vote_for
 
 
@@ -32,8 +32,8 @@ def test_a_ballot_shows_the_venue_its_category_and_two_reviews_and_stays_on_relo
     answer(client, study, 1)
 
     pair = Vote.objects.get().pair
-    assert pair.venue.name in first.text
-    assert pair.venue.category in first.text
+    assert pair.group.heading in first.text
+    assert pair.group.category in first.text
     assert len(shown(first)) == 2
     assert shown(first) == shown(again)
     assert Annotator.objects.count() == 1
@@ -105,7 +105,7 @@ def test_people_cannot_join_a_simulated_study(study, client):
 def test_invented_reviews_are_marked_for_annotators(study, client):
     assert "Invented" not in client.post(study.annotator_path, follow=True).text
 
-    Dataset.objects.update(invented=True)
+    Study.objects.update(invented=True)
 
     assert "Invented reviews" in client.get(study.annotator_path).text
 

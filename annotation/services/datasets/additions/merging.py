@@ -15,7 +15,7 @@ from annotation.services.datasets.additions.reranking import ranking_again
 from annotation.services.datasets.additions.review_matching import ReviewMatcher
 from annotation.services.datasets.additions.venue_matching import may_be_one_place
 from annotation.services.datasets.drafts import Draft, discard_drafts, refuse_if_busy
-from annotation.services.datasets.venues import identity_of, mark_branches
+from annotation.services.datasets.venues import identity_of, refresh_labels
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS, insert_rows
 from modeling.common.batches import batched
@@ -79,7 +79,7 @@ def merge_venues(dataset: Dataset, merges: Sequence[Merge]) -> Import:
     except BaseException:
         discard_drafts(dataset.drafts().filter(pk=draft.source.pk))
         raise
-    mark_branches(dataset)
+    refresh_labels(dataset)
     return draft.source
 
 

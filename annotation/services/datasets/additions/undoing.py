@@ -1,13 +1,13 @@
 """Taking back a dataset's latest addition or merge."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.models import Dataset, Import, Job, Menu, OwnerLink, Ranking, Study, Venue
 from annotation.services.datasets.additions.reranking import ranking_again
 from annotation.services.datasets.datasets import abandon_draft
 from annotation.services.datasets.drafts import count_changes, jobs_on, recount, refuse_if_busy
-from annotation.services.datasets.venues import forget_aliases, mark_branches
+from annotation.services.datasets.venues import forget_aliases, refresh_labels
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS
 from modeling.common.batches import batched
@@ -22,7 +22,8 @@ def obstacle_to_undoing(source: Import) -> str:
         return "Only the latest addition or merge can be undone. Undo those after it first."
     if len(imports) == 1:
         return "This is the dataset's only file. Delete the dataset instead."
-    if study := Study.objects.filter(run__last_import=source).first():
+    ranked_from = Q(source__run__last_import=source) | Q(source__item_run__last_import=source)
+    if study := Study.objects.filter(ranked_from).first():
         return f"The study '{study}' rests on it, so it cannot be undone."
     return ""
 
@@ -43,7 +44,7 @@ def undo_import(source: Import) -> None:
             if not Import.objects.filter(pk=source.pk).update(published=False, undone=True):
                 raise ConflictError("It has been undone already.")
             _hide(source, changes)
-    mark_branches(dataset)
+    refresh_labels(dataset)
     abandon_draft(source)
 
 

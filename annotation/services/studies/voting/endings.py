@@ -7,7 +7,7 @@ from django.db.models import Case, Count, QuerySet, Value, When
 from django.utils import timezone
 
 from annotation.models import Annotator, Check, CheckAnswer, Hold, Study
-from annotation.services.studies.voting.seats import Seat, most_shown, seat_of
+from annotation.services.studies.voting.voters import Voter, most_shown, voter_of
 from modeling.common.errors import InputError
 from modeling.stats.conduct import minutes_for
 
@@ -24,12 +24,12 @@ class Receipt(NamedTuple):
     url: str = ""
 
 
-def failures_to_fail(design: Study | Seat) -> int:
+def failures_to_fail(design: Study | Voter) -> int:
     minutes = minutes_for(most_shown(design), design.mean_length)
     return 1 if minutes < _MINUTES_FOR_A_SECOND_CHANCE else 2
 
 
-def end_people(people: QuerySet[Annotator], ending: Ending, design: Study | Seat) -> None:
+def end_people(people: QuerySet[Annotator], ending: Ending, design: Study | Voter) -> None:
     """Those of them who are still voting. Call with the study locked."""
     people = people.filter(ending="")
     Hold.objects.filter(annotator__in=people).update(until=0)
@@ -48,21 +48,21 @@ def end_people(people: QuerySet[Annotator], ending: Ending, design: Study | Seat
     people.update(ending=ending, outcome=outcome, ended_at=timezone.now())
 
 
-def ended(seat: Seat, ending: Ending) -> Seat:
-    if seat.ending:
-        return seat
-    end_people(Annotator.objects.filter(pk=seat.pk), ending, seat)
-    return seat_of(seat)
+def ended(voter: Voter, ending: Ending) -> Voter:
+    if voter.ending:
+        return voter
+    end_people(Annotator.objects.filter(pk=voter.pk), ending, voter)
+    return voter_of(voter)
 
 
-def receipt_of(seat: Seat) -> Receipt:
+def receipt_of(voter: Voter) -> Receipt:
     """Nothing for someone who is still voting, or who ended with no votes."""
-    if seat.outcome == Outcome.COMPLETED:
-        return Receipt(seat.completion_code, seat.completion_url)
-    if not seat.paid or seat.outcome in ("", Outcome.NO_VOTES):
+    if voter.outcome == Outcome.COMPLETED:
+        return Receipt(voter.completion_code, voter.completion_url)
+    if not voter.paid or voter.outcome in ("", Outcome.NO_VOTES):
         return Receipt()
-    code = seat.cut_short_code if seat.outcome == Outcome.CUT_SHORT else seat.failed_checks_code
-    address = urlsplit(seat.completion_url)
+    code = voter.cut_short_code if voter.outcome == Outcome.CUT_SHORT else voter.failed_checks_code
+    address = urlsplit(voter.completion_url)
     query = dict(parse_qsl(address.query))
     # Any other address would itself say that the work was completed.
     if _CODE_PARAMETER not in query:

@@ -9,8 +9,8 @@ from django.db.models import F, Q, QuerySet
 from annotation.models import Annotator, Hold, Invitation, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting import places
-from annotation.services.studies.voting.seats import is_paid
 from annotation.services.studies.voting.sql import study_locked
+from annotation.services.studies.voting.voters import is_paid
 from modeling.common.errors import InputError
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.models import Annotator, Invitation, Study, StudyEvent
 from annotation.services.studies.voting.endings import Ending, Outcome, end_people
-from annotation.services.studies.voting.seats import Seat
+from annotation.services.studies.voting.voters import Voter
 
 
 def _holders(invitation: Invitation) -> QuerySet[Annotator]:
@@ -52,26 +52,26 @@ def make_room(invitation: Invitation) -> None:
         end_people(Annotator.objects.filter(pk__in=longest), Ending.TIMED_OUT, invitation.study)
 
 
-def _link_to_rejoin(seat: Seat) -> Invitation | None:
+def _link_to_rejoin(voter: Voter) -> Invitation | None:
     """None if they need no place, or still have theirs."""
-    person = Annotator.objects.filter(pk=seat.pk, joined_by_link=True)
+    person = Annotator.objects.filter(pk=voter.pk, joined_by_link=True)
     link = Invitation.objects.filter(pk__in=person.values("invitation")).first()
-    return link if link and not _holders(link).filter(pk=seat.pk).exists() else None
+    return link if link and not _holders(link).filter(pk=voter.pk).exists() else None
 
 
-def may_return(seat: Seat, *, displacing: bool = True) -> bool:
+def may_return(voter: Voter, *, displacing: bool = True) -> bool:
     """Whether someone whose voting has ended can have a place again."""
-    link = _link_to_rejoin(seat)
+    link = _link_to_rejoin(voter)
     return not link or not (is_full(link) if displacing else _shortfall(link))
 
 
-def returned(seat: Seat) -> Seat:
-    if not seat.ending:
-        return seat
-    if link := _link_to_rejoin(seat):
+def returned(voter: Voter) -> Voter:
+    if not voter.ending:
+        return voter
+    if link := _link_to_rejoin(voter):
         make_room(link)
-    Annotator.objects.filter(pk=seat.pk).update(ending="", outcome="", ended_at=None)
-    return seat._replace(ending="", outcome="")
+    Annotator.objects.filter(pk=voter.pk).update(ending="", outcome="", ended_at=None)
+    return voter._replace(ending="", outcome="")
 
 
 def end_everyone(study: Study) -> None:

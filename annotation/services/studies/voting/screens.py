@@ -9,8 +9,8 @@ from typing import NamedTuple
 from annotation.models import Annotator, Check, Study
 from annotation.services.studies.voting import order, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
-from annotation.services.studies.voting.seats import Seat, Voter, seat_of
 from annotation.services.studies.voting.sql import first_row, study_locked
+from annotation.services.studies.voting.voters import Voter, voter_of
 
 
 class State(StrEnum):
@@ -29,8 +29,9 @@ class Ballot:
     position: int
     ticket: str  # names the pair, so that a stale page cannot vote on another
     practice: bool
-    venue_name: str
+    heading: str
     category: str
+    context: str
     first: str
     second: str
     # What they had given with it before an undo.
@@ -48,95 +49,97 @@ class Feedback:
 @dataclass(frozen=True)
 class Screen:
     state: State
-    seat: Seat
+    voter: Voter
     ballot: Ballot | None = None
     feedback: Feedback | None = None
 
 
-class Question(NamedTuple):
+class Step(NamedTuple):
     """A ballot, with what the annotator must not know."""
 
     ballot: Ballot
-    a_first: bool  # a check's expected review counts as a
+    a_first: bool  # a check's expected text counts as a
     pair_id: int | None = None
     check: Check | None = None
 
 
 _PAIR = """
-    SELECT p.id, p.a_first, v.name, v.category, a.text, b.text FROM annotation_pair p
-    JOIN annotation_venue v ON v.id = p.venue_id
-    JOIN annotation_review a ON a.id = p.review_a_id
-    JOIN annotation_review b ON b.id = p.review_b_id
+    SELECT p.id, p.a_first, g.heading, g.category, COALESCE(c.text, ''), a.text, b.text
+    FROM annotation_pair p
+    JOIN annotation_pairgroup g ON g.id = p.group_id
+    JOIN annotation_text a ON a.id = p.text_a_id
+    JOIN annotation_text b ON b.id = p.text_b_id
+    LEFT JOIN annotation_text c ON c.id = p.context_id
     WHERE p.study_id = %s AND
 """
 
 
-def _secret(seat: Seat, subject: str) -> bytes:
-    return hashlib.blake2b(f"{seat.seed} {seat.study_seed} {subject}".encode()).digest()[:8]
+def _secret(voter: Voter, subject: str) -> bytes:
+    return hashlib.blake2b(f"{voter.seed} {voter.study_seed} {subject}".encode()).digest()[:8]
 
 
-def question_at(seat: Seat, position: int, *, taking: bool) -> Question | None:
+def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
     """With a limit for each pair, this is the pair that they hold; `taking` gets them one."""
-    kind, index = order.step_at(seat, position)
+    kind, index = order.kind_at(voter, position)
     if kind:
-        check = Check.objects.filter(study=seat.study_id, kind=kind)[index]
-        a_first = _secret(seat, f"side {check.pk}")[0] % 2 == 0
+        check = Check.objects.filter(study=voter.study_id, kind=kind)[index]
+        a_first = _secret(voter, f"side {check.pk}")[0] % 2 == 0
         ballot = Ballot(
-            *(position, _secret(seat, f"check {check.pk}").hex(), kind == Check.Kind.PRACTICE),
-            *(check.venue_name, check.category),
+            *(position, _secret(voter, f"check {check.pk}").hex(), kind == Check.Kind.PRACTICE),
+            *(check.heading, check.category, check.context),
             *(check.expected, check.other)[:: 1 if a_first else -1],
         )
-        return Question(ballot, a_first, check=check)
-    if seat.votes_per_pair:
-        where, key = "p.id = %s", pool.take_pair(seat) if taking else pool.held_pair(seat)
-    elif seat.stop_early:
-        where, key = "p.filled = FALSE AND p.turn = %s", order.turn_at(seat, index)
+        return Step(ballot, a_first, check=check)
+    if voter.votes_per_pair:
+        where, key = "p.id = %s", pool.take_pair(voter) if taking else pool.held_pair(voter)
+    elif voter.stop_early:
+        where, key = "p.filled = FALSE AND p.turn = %s", order.turn_at(voter, index)
     else:
-        where, key = "p.number = %s", order.number_at(seat, index)
+        where, key = "p.number = %s", order.number_at(voter, index)
     if key is None:
         return None
-    pair_id, a_first, venue_name, category, *texts = first_row(_PAIR + where, seat.study_id, key)
-    a_first = bool(a_first) != (seat.number % 2 == 0)
-    ticket = _secret(seat, f"pair {pair_id}").hex()
-    ballot = Ballot(position, ticket, False, venue_name, category, *texts[:: 1 if a_first else -1])
-    return Question(ballot, a_first, pair_id)
+    pair_id, a_first, *about, a, b = first_row(_PAIR + where, voter.study_id, key)
+    a_first = bool(a_first) != (voter.number % 2 == 0)
+    ticket = _secret(voter, f"pair {pair_id}").hex()
+    ballot = Ballot(position, ticket, False, *about, *(a, b)[:: 1 if a_first else -1])
+    return Step(ballot, a_first, pair_id)
 
 
-def screen_of(seat: Seat) -> Screen:
+def screen_of(voter: Voter) -> Screen:
     """Call with the study locked."""
-    if seat.answer_count >= seat.total:
-        return Screen(State.FINISHED, ended(seat, Ending.DONE))
-    if seat.dismissed:
-        return Screen(State.FINISHED, ended(seat, Ending.REMOVED))
-    if seat.ended_for_good:
-        return Screen(State.FINISHED, seat)
-    if seat.status == Study.Status.PAUSED:
-        return Screen(State.PAUSED, seat)
-    if seat.status != Study.Status.OPEN:
-        return Screen(State.CLOSED, ended(seat, Ending.CLOSED))
-    if seat.ending and not places.may_return(seat):
-        return Screen(State.FINISHED, seat)
-    if question := question_at(seat, seat.position, taking=True):
-        ballot = question.ballot
-        if kept := seat.remarks.get(ballot.ticket):
+    if voter.answer_count >= voter.total:
+        return Screen(State.FINISHED, ended(voter, Ending.DONE))
+    if voter.dismissed:
+        return Screen(State.FINISHED, ended(voter, Ending.REMOVED))
+    if voter.ended_for_good:
+        return Screen(State.FINISHED, voter)
+    if voter.status == Study.Status.PAUSED:
+        return Screen(State.PAUSED, voter)
+    if voter.status != Study.Status.OPEN:
+        return Screen(State.CLOSED, ended(voter, Ending.CLOSED))
+    if voter.ending and not places.may_return(voter):
+        return Screen(State.FINISHED, voter)
+    if step := step_at(voter, voter.position, taking=True):
+        ballot = step.ballot
+        if kept := voter.remarks.get(ballot.ticket):
             ballot = replace(ballot, reason=kept[0], comment=kept[1])
-        return Screen(State.BALLOT, _present(seat) if seat.ending else seat, ballot)
-    if not seat.ending and pool.others_holds(seat).exists():
-        return Screen(State.WAITING, _present(seat))
-    return Screen(State.FINISHED, ended(seat, Ending.NO_PAIRS))
+        return Screen(State.BALLOT, _present(voter) if voter.ending else voter, ballot)
+    if not voter.ending and pool.others_holds(voter).exists():
+        return Screen(State.WAITING, _present(voter))
+    return Screen(State.FINISHED, ended(voter, Ending.NO_PAIRS))
 
 
-def _present(seat: Seat) -> Seat:
+def _present(voter: Voter) -> Voter:
     """Someone who has come back, or is kept waiting, has not gone quiet."""
-    seat = places.returned(seat)._replace(active_at=time.time())
-    Annotator.objects.filter(pk=seat.pk).update(active_at=seat.active_at)
-    return seat
+    voter = places.returned(voter)._replace(active_at=time.time())
+    Annotator.objects.filter(pk=voter.pk).update(active_at=voter.active_at)
+    return voter
 
 
-def next_screen(voter: Voter) -> Screen:
-    with study_locked(voter.study_id, revising=False):
-        return screen_of(seat_of(voter))
+def next_screen(person: Annotator | Voter) -> Screen:
+    with study_locked(person.study_id, revising=False):
+        return screen_of(voter_of(person))
 
 
-def next_ballot(voter: Voter) -> Ballot | None:
-    return next_screen(voter).ballot
+def next_ballot(person: Annotator | Voter) -> Ballot | None:
+    return next_screen(person).ballot

@@ -4,37 +4,42 @@ from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
-from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models import Case, Q, QuerySet, TextField, Value, When
+from django.db.models.functions import Coalesce
 from rest_framework import generics, serializers
+from rest_framework.request import Request
 
 from annotation.api.common.streaming import Export
-from annotation.api.studies.pseudonyms import PSEUDONYMOUS, Discreet
+from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
 from annotation.models import Pair, Study, Vote
 from annotation.services.errors import ConflictError
-from annotation.services.studies.results import published_pairs
+from annotation.services.studies.pairs import published_pairs
 
 _ROWS_A_QUERY = 10_000
 
 
 class PairSerializer(serializers.Serializer[Pair]):
     pair = serializers.IntegerField(source="number")
-    venue_id = serializers.CharField(source="venue.key")
-    venue_name = serializers.CharField(source="venue.name")
-    category = serializers.CharField(source="venue.category")
-    spearman = serializers.FloatField()
-    rank_gap = serializers.FloatField(help_text="The sum of the two schemes' gaps in rank.")
+    venue_id = serializers.CharField(source="group.key")
+    venue_name = serializers.CharField(source="group.heading")
+    category = serializers.CharField(source="group.category")
+    spearman = serializers.FloatField(allow_null=True)
+    rank_gap = serializers.FloatField(
+        allow_null=True, help_text="The sum of the two schemes' gaps in rank."
+    )
     scheme_a = serializers.CharField(source="name_a")
-    review_a = serializers.CharField(source="review_a.key", help_text="scheme_a ranks it higher.")
-    text_a = serializers.CharField(source="review_a.text")
+    review_a = serializers.CharField(source="text_a.key", help_text="scheme_a ranks it higher.")
+    text_a = serializers.CharField(source="text_a.text")
     scheme_b = serializers.CharField(source="name_b")
-    review_b = serializers.CharField(source="review_b.key", help_text="scheme_b ranks it higher.")
-    text_b = serializers.CharField(source="review_b.text")
-    invented = serializers.BooleanField(source="study.run.dataset.invented")
+    review_b = serializers.CharField(source="text_b.key", help_text="scheme_b ranks it higher.")
+    text_b = serializers.CharField(source="text_b.text")
+    invented = serializers.BooleanField(source="study.invented")
+    context = serializers.CharField(source="shown_context")
 
 
 class PairFilter(filters.FilterSet):
-    venue_id = filters.CharFilter("venue__key")
-    category = filters.CharFilter("venue__category")
+    venue_id = filters.CharFilter("group__key")
+    category = filters.CharFilter("group__category")
 
 
 class _Pairs(generics.GenericAPIView[Pair]):
@@ -47,7 +52,9 @@ class _Pairs(generics.GenericAPIView[Pair]):
         if not study.job.finished:
             raise ConflictError(f"The study has no pairs. {study.job.message}")
         pairs = published_pairs(study).annotate(
-            name_a=study.scheme_named_by("scheme_a"), name_b=study.scheme_named_by("scheme_b")
+            name_a=study.scheme_named_by("scheme_a"),
+            name_b=study.scheme_named_by("scheme_b"),
+            shown_context=Coalesce("context__text", Value(""), output_field=TextField()),
         )
         return super().filter_queryset(pairs)
 
@@ -66,21 +73,21 @@ class PairExport(_Pairs, Export):
             yield rows.filter(number__gt=last, number__lte=last + _ROWS_A_QUERY)
 
 
-class VoteSerializer(Discreet):
+class VoteSerializer(RedactingSerializer):
     identifying = ("annotator_name", "voted_at", "comment")
 
     annotator = serializers.IntegerField(source="annotator.number")
     annotator_name = serializers.CharField(source="annotator.name")
     pair = serializers.IntegerField(source="pair.number")
     choice = serializers.CharField(help_text="A scheme, or `undecided`.")
-    left = serializers.CharField(help_text="The scheme whose review was shown first.")
-    right = serializers.CharField(help_text="The scheme whose review was shown second.")
+    left = serializers.CharField(help_text="The scheme whose text was shown first.")
+    right = serializers.CharField(help_text="The scheme whose text was shown second.")
     position = serializers.IntegerField(help_text="In this annotator's order.")
-    venue_id = serializers.CharField(source="pair.venue.key")
-    category = serializers.CharField(source="pair.venue.category")
+    venue_id = serializers.CharField(source="pair.group.key")
+    category = serializers.CharField(source="pair.group.category")
     voted_at = serializers.DateTimeField(source="created_at")
     simulated = serializers.BooleanField(source="study.simulated")
-    invented = serializers.BooleanField(source="pair.venue.dataset.invented")
+    invented = serializers.BooleanField(source="study.invented")
     excluded = serializers.BooleanField(
         source="left_out", help_text="Its annotator is, or it is surplus."
     )
@@ -100,13 +107,19 @@ class VoteSerializer(Discreet):
         source="past_limit", help_text="Past its pair's limit, after someone was reinstated."
     )
 
+    def get_fields(self) -> dict[str, Any]:
+        """`choice_2` to `choice_5` follow, in a study that asks that many questions."""
+        study = getattr(self.context.get("view"), "study", None)
+        further = range(2, len(study.questions) + 1) if study else ()
+        return super().get_fields() | {f"choice_{n}": serializers.CharField() for n in further}
+
 
 class VoteFilter(filters.FilterSet):
     annotator = filters.NumberFilter("annotator__number")
     pair = filters.NumberFilter("pair__number")
     choice = filters.CharFilter()
     excluded = filters.BooleanFilter("left_out")
-    venue_id = filters.CharFilter("pair__venue__key")
+    venue_id = filters.CharFilter("pair__group__key")
 
 
 class _Votes(generics.GenericAPIView[Vote]):
@@ -114,8 +127,12 @@ class _Votes(generics.GenericAPIView[Vote]):
     serializer_class = VoteSerializer
     filterset_class = VoteFilter
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        self.study = study = generics.get_object_or_404(Study.visible(), pk=self.kwargs["id"])
+        study = self.study
         surplus = Q(pk__in=Vote.surplus([study]))
         votes = Vote.unblinded(study).annotate(
             past_limit=Case(When(surplus, then=True), default=False),
@@ -125,7 +142,7 @@ class _Votes(generics.GenericAPIView[Vote]):
             complete_at=Value(study.complete_at),
             compared=Value(" ".join(study.schemes)),
         )
-        related = "annotator", "study", "pair__venue__dataset"
+        related = "annotator", "study", "pair__group"
         return super().filter_queryset(votes.select_related(*related))
 
 
@@ -144,7 +161,7 @@ class VoteExport(_Votes, Export):
         names = "simulated", "sampling", "stop_early", "complete_at", "planned_votes"
         shared = {name: getattr(self.study, name) for name in names}
         return shared | {
-            "invented": self.study.run.dataset.invented,
+            "invented": self.study.invented,
             "schemes": " ".join(self.study.schemes),
             "study_pairs": self.study.pair_count,
         }

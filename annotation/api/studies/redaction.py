@@ -28,7 +28,7 @@ def wants_pseudonyms(request: Request) -> bool:
         raise serializers.ValidationError({"pseudonymous": error.detail}) from None
 
 
-class Discreet(serializers.Serializer[Any]):
+class RedactingSerializer(serializers.Serializer[Any]):
     identifying: tuple[str, ...] = ()
     admin_only: tuple[str, ...] = ()  # links and codes that grant something
 

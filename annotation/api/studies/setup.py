@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from annotation.api.common.strict import StrictSerializer, reference, validated
 from annotation.models import Check, Invitation, Study
-from annotation.services.studies.checks import add_check, remove_check
 from annotation.services.studies.invitations import invite, revoke_invitation, set_cap
+from annotation.services.studies.studies import add_check, remove_check
 
 
 class InvitationSerializer(StrictSerializer):
@@ -38,9 +38,7 @@ class InvitationViewSet(
 ):
     """Open, crowd and personal links. Deleting one revokes it."""
 
-    queryset = Invitation.objects.filter(
-        study__run__dataset__published=True, study__simulated=False
-    )
+    queryset = Invitation.objects.filter(study__published=True, study__simulated=False)
     serializer_class = InvitationSerializer
     filterset_fields = ["study", "personal", "revoked"]
 
@@ -57,10 +55,16 @@ class InvitationViewSet(
 
 class CheckSerializer(StrictSerializer):
     study = reference(Study.visible())
+    venue_name = serializers.CharField(
+        source="heading", max_length=200, required=False, allow_blank=True
+    )
 
     class Meta:
         model = Check
-        fields = ["id", "study", "kind", "venue_name", "category", "expected", "other", "feedback"]
+        fields = [
+            *("id", "study", "kind", "venue_name", "category", "expected", "other", "feedback"),
+            "context",
+        ]
 
     def create(self, validated_data: dict[str, Any]) -> Check:
         return add_check(**validated_data)
@@ -71,7 +75,7 @@ class CheckViewSet(
 ):
     """Practice pairs and attention checks. Only a draft's can change."""
 
-    queryset = Check.objects.filter(study__run__dataset__published=True)
+    queryset = Check.objects.filter(study__published=True)
     serializer_class = CheckSerializer
     filterset_fields = ["study", "kind"]
 

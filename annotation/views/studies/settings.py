@@ -1,5 +1,8 @@
 """A study's wording, design, practice pairs and attention checks."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -7,18 +10,61 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Check, Study
 from annotation.services.errors import ConflictError
-from annotation.services.studies.checks import add_check, remove_check
-from annotation.services.studies.results import published_pairs
-from annotation.services.studies.studies import change_study
+from annotation.services.studies.pairs import published_pairs
+from annotation.services.studies.studies import add_check, change_study, fixed_fields, remove_check
 from annotation.views.studies.studies import change_status
-from annotation.views.studies.study_forms import CheckForm, StudySettingsForm
 from modeling.common.errors import InputError
 
+_CODES_WITH_DEFAULTS = ("failed_checks_code", "cut_short_code")
 _STATUS_AFTER = {
     "open": Study.Status.OPEN,
     "pause": Study.Status.PAUSED,
     "close": Study.Status.CLOSED,
 }
+
+
+class StudySettingsForm(forms.ModelForm):
+    """Leaves out what can no longer change."""
+
+    class Meta:
+        model = Study
+        fields = [*Study.DESIGN, *Study.WORDING, *Study.RUNNING]
+        widgets = {
+            name: forms.Textarea({"rows": rows})
+            for name, rows in (
+                ("more_questions", 2),
+                ("instructions", 5),
+                ("consent", 3),
+                ("reasons", 3),
+            )
+        }
+
+    def __init__(self, data: Any, *, study: Study) -> None:
+        # No instance: validation would write to it, and the service compares old with new.
+        super().__init__(data, initial={name: getattr(study, name) for name in self.Meta.fields})
+        for name in fixed_fields(study):
+            self.fields[name].disabled = True
+        for name in (*_CODES_WITH_DEFAULTS, "noun"):
+            field: Any = self.fields[name]
+            field.required, field.empty_value = False, field.initial or getattr(study, name)
+
+    def changes(self) -> dict[str, Any]:
+        """With the line ends that browsers add taken out again."""
+        return {
+            name: value.replace("\r\n", "\n") if isinstance(value, str) else value
+            for name, value in self.cleaned_data.items()
+            if not self.fields[name].disabled
+        }
+
+
+class CheckForm(forms.ModelForm):
+    class Meta:
+        model = Check
+        fields = ["kind", "heading", "category", "context", "expected", "other", "feedback"]
+        widgets = {
+            name: forms.Textarea({"rows": 2})
+            for name in ("context", "expected", "other", "feedback")
+        }
 
 
 def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
@@ -42,9 +88,9 @@ def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 def check_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    # Under one of the study's own venues, a check looks like any other pair.
-    venue = published_pairs(study).values_list("venue__name", "venue__category").first() or ()
-    initial = dict(zip(["venue_name", "category"], venue, strict=False))
+    # Under one of the study's own headings, a check looks like any other pair.
+    shown = published_pairs(study).values_list("group__heading", "group__category").first() or ()
+    initial = dict(zip(["heading", "category"], shown, strict=False))
     initial["kind"] = study.checks.values_list("kind", flat=True).last() or Check.Kind.PRACTICE
     form = CheckForm(request.POST or None, initial=initial)
     if form.is_valid():

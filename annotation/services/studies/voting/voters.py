@@ -1,14 +1,15 @@
-"""An annotator's place in a study, read in one statement."""
+"""An annotator's progress together with their study's settings, read in one statement."""
 
 import json
 from typing import NamedTuple
 
 from annotation.models import Annotator, Study
+from annotation.models.studies.studies import lines_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import first_row
 
 
-class Seat(NamedTuple):
+class Voter(NamedTuple):
     """It names no scheme. Pages must still keep its codes and the link's token to themselves."""
 
     pk: int
@@ -26,9 +27,9 @@ class Seat(NamedTuple):
     participant_id: str
     dismissed: bool  # excluded, or their personal link was revoked
     invitation_token: str
-    invented: bool
     study_seed: int
     revision: int
+    invented: bool
     simulated: bool
     status: str
     pair_count: int
@@ -41,6 +42,9 @@ class Seat(NamedTuple):
     panel_size: int
     lease_minutes: int
     question: str
+    more_questions: str
+    noun: str
+    markdown: bool
     instructions: str
     reasons: str
     ask_comment: bool
@@ -56,6 +60,10 @@ class Seat(NamedTuple):
     @property
     def position(self) -> int:
         return self.answer_count + 1
+
+    @property
+    def questions(self) -> list[str]:
+        return [self.question, *lines_of(self.more_questions)]
 
     @property
     def remarks(self) -> dict[str, list[str]]:
@@ -81,47 +89,38 @@ class Seat(NamedTuple):
         return f"{self.token[:8]}{round((self.active_at or 0) * 1e6):x}"
 
 
-def most_shown(design: Study | Seat) -> int:
+def most_shown(design: Study | Voter) -> int:
     """The most pairs that one person is shown, with practice and checks."""
     pairs = min(design.votes_per_person or design.pair_count, design.pair_count)
     return design.practice_count + design.attention_count + pairs
 
 
-def is_paid(design: Study | Seat) -> bool:
+def is_paid(design: Study | Voter) -> bool:
     """Whether people take a code or an address back to a crowd platform."""
     return bool(design.completion_code or design.completion_url)
 
 
-def lines_of(text: str) -> list[str]:
-    """What an admin wrote one to a line: steps, reasons or names."""
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-Voter = Annotator | Seat
-
-_STUDY_FIELDS = Seat._fields[Seat._fields.index("revision") :]
+_STUDY_FIELDS = Voter._fields[Voter._fields.index("revision") :]
 _SELECT = f"""
     SELECT a.id, a.study_id, a.token, a.number, a.seed, a.vote_count, a.answer_count, a.next_turn,
         a.active_at, a.remarks, a.ending, a.outcome, a.participant_id,
         a.excluded OR (i.personal AND i.revoked), i.token,
-        d.invented, s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
+        s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
     FROM annotation_annotator a
     JOIN annotation_invitation i ON i.id = a.invitation_id
     JOIN annotation_study s ON s.id = a.study_id
-    JOIN annotation_run r ON r.id = s.run_id
-    JOIN annotation_dataset d ON d.id = r.dataset_id
-    WHERE a.token = %s AND d.published
+    WHERE a.token = %s AND s.published
 """
 
 
-def find_seat(token: str) -> Seat | None:
+def find_voter(token: str) -> Voter | None:
     row = first_row(_SELECT, token) if token.isalnum() else None  # PostgreSQL refuses a null
-    return Seat._make(row) if row else None
+    return Voter._make(row) if row else None
 
 
-def seat_of(voter: Voter) -> Seat:
+def voter_of(person: Annotator | Voter) -> Voter:
     """As it stands now."""
-    seat = find_seat(voter.token)
-    if seat is None:
+    voter = find_voter(person.token)
+    if voter is None:
         raise ConflictError("The study has been deleted.")
-    return seat
+    return voter
