@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, permutations
+from string import ascii_lowercase
 
 import numpy as np
 from numpy.random import Generator
@@ -23,7 +24,7 @@ from modeling.stats.intervals import ALPHA, rates
 from modeling.stats.leads import EARLY_PART, among_people
 from modeling.stats.stopping import BLOCK_PAIRS, depth_weights, log_gains, stake_weights
 from modeling.stats.verdict import PEOPLE, THESE, Verdict, verdict_of
-from modeling.stats.votes import NONE, Design, Votes
+from modeling.stats.votes import ADAPTIVE, NONE, Design, Votes
 
 _MOST_LOOKS = 40
 
@@ -42,11 +43,13 @@ class Plan:
     share: float = 0.5  # the first scheme's, against each of the others, which are equal
     schemes: int = 2
     tied_at_top: int = 1
+    adaptive: bool = False
 
     @property
     def design(self) -> Design:
         each = self.expected or self.votes_per_pair
-        return Design(None, self.stop_early, each, each * self.pairs, self.pairs)
+        sampling = ADAPTIVE if self.adaptive else None
+        return Design(sampling, self.stop_early, each, each * self.pairs, self.pairs)
 
 
 PANEL = Plan("6 on each of 90 pairs", 6, 90, 6)
@@ -89,33 +92,43 @@ def served(plan: Plan, random: Generator) -> tuple[Ints, Ints]:
     return annotator, orders[annotator, step]
 
 
-def simulated(plan: Plan, random: Generator) -> Votes:
-    annotator, pair = served(plan, random)
+def population(plan: Plan, random: Generator) -> tuple[Ints, Floats]:
+    """The two schemes of each pair, and the chance that each annotator picks the first."""
     matchups = np.array(list(combinations(range(plan.schemes), 2)))
-    first, second = matchups[random.permutation(plan.pairs) % len(matchups)][pair].T
+    offered = matchups[random.permutation(plan.pairs) % len(matchups)]
     lead = lead_for(plan.share, np.hypot(plan.pair_deviation, plan.annotator_deviation))
     # A taste for each scheme, whose differences have the stated deviation.
     taste = random.normal(0, plan.annotator_deviation / 2**0.5, (plan.annotators, plan.schemes))
     taste += (np.arange(plan.schemes) < plan.tied_at_top) * lead
-    odds = taste[annotator, first] - taste[annotator, second]
-    odds += random.normal(0, plan.pair_deviation, plan.pairs)[pair]
+    odds = taste[:, offered[:, 0]] - taste[:, offered[:, 1]]
+    return offered, expit(odds + random.normal(0, plan.pair_deviation, plan.pairs))
+
+
+def votes_from(plan: Plan, annotator: Ints, pair: Ints, choice: Ints, offered: Ints) -> Votes:
     unknown = np.full(len(pair), NONE)
     return Votes(
-        list("abcdefgh"[: plan.schemes]),
+        list(ascii_lowercase[: plan.schemes]),
         list(map(str, range(plan.annotators))),
         [],
         [],
         annotator=annotator,
         pair=pair,
-        choice=np.where(random.random(len(pair)) < expit(odds), first, second),
-        left=first,
-        right=second,
+        choice=choice,
+        left=offered[pair, 0],
+        right=offered[pair, 1],
         longer=unknown,
         venue=unknown,
         category=unknown,
         excluded=np.zeros(len(pair), bool),
         serial=np.arange(len(pair)),
     )
+
+
+def simulated(plan: Plan, random: Generator) -> Votes:
+    annotator, pair = served(plan, random)
+    offered, chance = population(plan, random)
+    choice = np.where(random.random(len(pair)) < chance[annotator, pair], *offered[pair].T)
+    return votes_from(plan, annotator, pair, choice, offered)
 
 
 def covered(plan: Plan, random: Generator) -> bool:
@@ -160,7 +173,7 @@ def promising_moments(plan: Plan, votes: Votes) -> Ints:
         if won.any():
             as_cast = sum(
                 weight * wealth((lead * (counts <= depth)).cumsum(axis=1) / depth, sign, depth)
-                for depth, weight in depth_weights(complete_at).items()
+                for depth, weight in depth_weights(plan.design).items()
             )
             rivals_beaten[one] += won & (as_cast >= goal)
     return np.flatnonzero((rivals_beaten == plan.schemes - 1).any(axis=0)) + 1

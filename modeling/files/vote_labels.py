@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import chain
 
 from modeling.files.shapes import commonest_spellings
@@ -19,8 +20,15 @@ def plain_label(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell)
 
 
-def _scheme_key(name: str) -> str:
+def scheme_key(name: str) -> str:
     return re.sub(r"[-_\s]+", " ", plain_label(name).casefold())
+
+
+@lru_cache(1024)
+def meaning_of(choice: str) -> int | str | None:
+    """The side that a word such as 'left' stands for, or UNDECIDED. None for any other word."""
+    key = scheme_key(choice)
+    return UNDECIDED if key in _NO_CHOICE or key.startswith("tie (") else _SIDE_WORDS.get(key)
 
 
 def choices_among(
@@ -29,19 +37,19 @@ def choices_among(
     """The three columns, with each scheme spelled one way, and each side or tie spelled out."""
     sides = set(zip(left, right, strict=True))
     # Names that were set against each other are two schemes, however alike they look.
-    alike = (two for two in sides if two[0] != two[1] and len(set(map(_scheme_key, two))) == 1)
+    alike = (two for two in sides if two[0] != two[1] and len(set(map(scheme_key, two))) == 1)
     exact = set(compared).union(*alike)
-    offered = {_scheme_key(name) for names in (compared, *sides) for name in names}
-    keys = {cell: _scheme_key(cell) for cell in set(choice)}
+    offered = {scheme_key(name) for names in (compared, *sides) for name in names}
+    keys = {cell: scheme_key(cell) for cell in set(choice)}
 
     def meant(cell: str, *on_sides: str) -> str:
         key = keys[cell]
         if key in offered and key != UNDECIDED:
             return cell
-        if key in _NO_CHOICE or key.startswith("tie ("):
-            return UNDECIDED
-        return on_sides[_SIDE_WORDS[key]] if key in _SIDE_WORDS and all(on_sides) else cell
+        if isinstance(meaning := meaning_of(cell), int):
+            return on_sides[meaning] if all(on_sides) else cell
+        return meaning or cell
 
     columns = list(map(meant, choice, left, right)), left, right
-    spelled = commonest_spellings(chain(*columns), _scheme_key, exact)
+    spelled = commonest_spellings(chain(*columns), scheme_key, exact)
     return [list(map(spelled, cells)) for cells in columns]

@@ -13,17 +13,18 @@ from modeling.files.numbers import numbers_in
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.shapes import commonest_spellings
 from modeling.files.table import Table, read_table
+from modeling.files.verdicts import KnownPair
 from modeling.files.vote_labels import SIDES, choices_among, plain_label
-from modeling.stats.votes import NONE, UNDECIDED, Design, Votes, longer_of
+from modeling.stats.votes import ADAPTIVE, NONE, UNDECIDED, Design, Votes, longer_of
 
 MAX_SCHEMES = 200
 _REQUIRED = ("annotator", "pair", "choice")
 _OPTIONAL = (
     *("left", "right", "venue_id", "category", "excluded", "left_length", "right_length"),
     *("simulated", "sampling", "stop_early", "complete_at", "schemes"),
-    *("planned_votes", "study_pairs", "serial", "surplus"),
+    *("planned_votes", "study_pairs", "serial", "surplus", "pair_choice"),
 )
-SAMPLINGS = ("extreme", "random")
+SAMPLINGS = ("extreme", "random", ADAPTIVE)
 _LARGEST = 10**9
 _LARGEST_SERIAL = 2**53
 _FLAGS = dict.fromkeys(["", "0", "false", "no"], False) | dict.fromkeys(["1", "true", "yes"], True)
@@ -36,6 +37,18 @@ class VoteFile:
     votes: Votes  # its schemes include those that were on offer and got no vote
     design: Design
     simulated: bool
+    pairs: list[str]  # the labels of the votes' pairs
+
+    @property
+    def known_pairs(self) -> list[KnownPair]:
+        """For a judge's verdicts to refer to."""
+        votes, venues = self.votes, [*self.votes.venues, ""]
+        numbers, first = np.unique(votes.pair, return_index=True)
+        columns = (numbers, votes.venue[first], votes.left[first], votes.right[first])
+        return [
+            KnownPair(number, self.pairs[number], (venues[venue],), a, b)
+            for number, venue, a, b in zip(*(one.tolist() for one in columns), strict=True)
+        ]
 
 
 class _Row(NamedTuple):
@@ -71,9 +84,8 @@ def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
     kinds = {simulated for simulated, excluded in flags if not excluded}
     if len(kinds) > 1:
         raise InputError("The file mixes simulated and real votes. Split it by 'simulated'.")
-    return VoteFile(
-        _columns(list(rows.values()), compared), _design(table), simulated=True in kinds
-    )
+    votes, pairs = _columns(list(rows.values()), compared), _in_order([key[1] for key in rows])
+    return VoteFile(votes, _design(table), simulated=True in kinds, pairs=pairs)
 
 
 def _table(content: bytes, options: ReadOptions) -> Table:
@@ -132,18 +144,19 @@ def _check_vote(row: _Row, line: int) -> None:
 def _design(table: Table) -> Design:
     sampling = _only("sampling", (cell.lower() or None for cell in table.labels("sampling")))
     if sampling not in (None, *SAMPLINGS):
-        raise InputError(f"'sampling' must be {' or '.join(SAMPLINGS)}, not '{sampling}'.")
+        raise InputError(f"'sampling' must be one of {', '.join(SAMPLINGS)}, not '{sampling}'.")
     stop_early = bool(_only("stop_early", _flags(table, "stop_early")))
     planned, pairs = _count(table, "planned_votes"), _count(table, "study_pairs")
+    choice = _only("pair_choice", (cell.lower() or None for cell in table.labels("pair_choice")))
     if not (stop_early or planned):
-        return Design(sampling)
+        return Design(sampling, pair_choice=choice)
     complete_at = _only("complete_at", numbers_in(table, "complete_at", 1, _LARGEST))
     if complete_at is None or complete_at % 1:
         raise InputError(
             "With 'stop_early' or 'planned_votes', 'complete_at' must be the number of votes that "
             "completes a pair."
         )
-    return Design(sampling, stop_early, int(complete_at), planned, pairs)
+    return Design(sampling, stop_early, int(complete_at), planned, pairs, choice)
 
 
 def _count(table: Table, column: str) -> int | None:

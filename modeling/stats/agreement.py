@@ -9,11 +9,12 @@ from scipy import sparse
 
 from modeling.common.arrays import Floats, Ints
 from modeling.stats.shares import mean_of_defined
-from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
+from modeling.stats.votes import NONE, Votes, busiest, renumbered
 
 # Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
 _DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
+_CELLS_AT_ONCE = 10**6
 _MOST_SHUFFLES, _SHUFFLED_VOTES, _SHUFFLED_PEOPLE = 10, 20_000, 300
 
 
@@ -114,15 +115,15 @@ def _couples(votes: Votes) -> Couples:
     shape = len(people), len(pairs)
     dense = len(row) >= _DENSE_FROM * shape[0] * shape[1]
 
-    def marks(which: Mask) -> Any:
-        ones = np.ones(which.sum(), np.float32)
-        cells = sparse.coo_array((ones, (row[which], column[which])), shape=shape)
+    def marks(rows: Ints, columns: Ints, layers: tuple[int, int] = (1, 1)) -> Any:
+        ones = np.ones(len(rows), np.float32)
+        cells = sparse.coo_array((ones, (rows, columns)), shape=np.multiply(shape, layers))
         return cells.toarray() if dense else cells.tocsr()
 
     def overlap(left: Any, right: Any) -> Any:
         return left @ right.T if dense else (left @ right.T).toarray()
 
-    voted = marks(votes.choice != NONE)
+    voted = marks(row, column)
     together = overlap(voted, voted)
     cells = np.flatnonzero(np.triu(together > 0, 1))
     first = cells // max(len(people), 1)
@@ -130,17 +131,27 @@ def _couples(votes: Votes) -> Couples:
     common = together.take(cells).astype(float)
     mirrored = second * len(people) + first
 
-    def margins() -> Iterator[tuple[Floats, Floats, Floats]]:
-        """For each scheme: how often both chose it, the first did, and the second did."""
-        schemes = np.flatnonzero(np.bincount(votes.choice))
-        for scheme in schemes:
-            chose = marks(votes.choice == scheme)
-            totals = overlap(chose, voted)
-            found = overlap(chose, chose).take(cells), totals.take(cells), totals.take(mirrored)
-            both, one, other = (counts.astype(float) for counts in found)
-            yield both, one, other
+    def margins() -> Iterator[list[Floats]]:
+        """With a row for each of some schemes: how often both chose it, the first, the second."""
+        schemes, scheme = renumbered(votes.choice)
+        step = 1
+        if len(schemes) > 2 and not dense:
+            step = min(max(_CELLS_AT_ONCE // together.size, 1), len(schemes))
+        for start in range(0, len(schemes), step):
+            which = (start <= scheme) & (scheme < start + step)
+            layer, who, what = scheme[which] - start, row[which], column[which]
+            stacked, apart = layer * shape[0] + who, layer * shape[1] + what
+            chose = marks(stacked, what, (step, 1))
+            totals = overlap(chose, voted).reshape(step, -1)
+            if step > 1:
+                same = overlap(marks(stacked, apart, (step, step)), marks(who, apart, (1, step)))
+            else:
+                same = overlap(chose, chose)
+            found = (same.reshape(step, -1), cells), (totals, cells), (totals, mirrored)
+            both, one, other = (counts.take(at, axis=1).astype(float) for counts, at in found)
+            yield [both, one, other]
             if len(schemes) == 2:
-                yield common - one - other + both, common - one, common - other
+                yield [common - one - other + both, common - one, common - other]
                 return
 
     # These add up over the choices, so no couple's whole table is ever made.
@@ -148,11 +159,11 @@ def _couples(votes: Votes) -> Couples:
     others = np.maximum(common - 1, 1)
     for both, one, other in margins():
         box = one * other
-        agreed += both
-        squares += both**2
-        possible += box
+        agreed += both.sum(axis=0)
+        squares += (both**2).sum(axis=0)
+        possible += box.sum(axis=0)
         # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
-        chance += box * (box + (common - one) * (common - other) / others)
+        chance += (box * (box + (common - one) * (common - other) / others)).sum(axis=0)
     return Couples(
         people[first],
         people[second],

@@ -7,12 +7,13 @@ Strengths exist only within a group whose members can all be reached from each o
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.special import expit, log_expit
 
 from modeling.common.arrays import Floats, Ints
-from modeling.stats.intervals import ALPHA, Interval, quantile, spread_of
-from modeling.stats.votes import NONE, Votes, distinct
+from modeling.stats.intervals import ALPHA, Interval, overall_spread, quantile
+from modeling.stats.votes import NONE, Votes
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-10
@@ -29,26 +30,23 @@ class Strength:
     undecided: int
 
 
-def bradley_terry(votes: Votes) -> list[Strength]:
+def bradley_terry(votes: Votes, tail: float = ALPHA / 2) -> list[Strength]:
     """Strongest first. A group comes before any group that it has beaten."""
     count = len(votes.schemes)
     votes = votes.where(votes.matchup != NONE)
     first, second = votes.offered
-    won, lost, tied = (
-        np.bincount(votes.matchup, votes.choice == choice, count**2).reshape(count, count)
-        for choice in (first, second, NONE)
-    )
-    wins, ties = won + lost.T, tied + tied.T
+    wins, ties = votes.wins(), _ties(votes)
     points = wins + ties / 2
     _, group = connected_components(points, connection="strong")
     logs, covariance = _fit(points * (group[:, None] == group))
-    intervals = _intervals(votes.where(group[first] == group[second]), logs, covariance)
+    intervals = _intervals(votes.where(group[first] == group[second]), logs, covariance, tail)
 
     below = np.isfinite(shortest_path(points, unweighted=True)).sum(axis=1)
     names = np.array(votes.schemes)
+    first_name = {number: min(names[group == number]) for number in np.unique(group)}
 
     def place(one: int) -> tuple[int, str, float, str]:
-        return -below[one], min(names[group == group[one]]), -round(logs[one], 9), names[one]
+        return -below[one], first_name[group[one]], -round(logs[one], 9), names[one]
 
     order = sorted(range(count), key=place)
     numbers = list(dict.fromkeys(group[order]))
@@ -64,6 +62,33 @@ def bradley_terry(votes: Votes) -> list[Strength]:
         )
         for one in order
     ]
+
+
+def rough_strengths(points: Floats) -> Floats:
+    """Log strengths that are always finite, as if each scheme had also drawn two votes.
+
+    They rank schemes that have few votes, and are never shown as scores.
+    """
+    return _fit(points + (1 - np.eye(len(points))) / (len(points) - 1))[0]
+
+
+def ranked(votes: Votes, first: str | None = None) -> list[str]:
+    """All schemes, roughly the strongest first."""
+    votes = votes.in_order_of_names()
+    logs = dict(zip(votes.schemes, rough_strengths(points_of(votes)).round(9), strict=True))
+    return sorted(logs, key=lambda name: (name != first, -logs[name]))
+
+
+def points_of(votes: Votes) -> Floats:
+    """[i, j]: the wins of i over j, and half of their undecided votes."""
+    return votes.wins() + _ties(votes) / 2
+
+
+def _ties(votes: Votes) -> Ints:
+    count = len(votes.schemes)
+    tied = votes.matchup[(votes.choice == NONE) & (votes.matchup != NONE)]
+    ties = np.bincount(tied, minlength=count**2).reshape(count, count)
+    return ties + ties.T
 
 
 def _fit(points: Floats) -> tuple[Floats, Floats]:
@@ -87,22 +112,28 @@ def _fit(points: Floats) -> tuple[Floats, Floats]:
     return logs, covariance
 
 
-def _intervals(votes: Votes, logs: Floats, covariance: Floats) -> list[Interval | None]:
+def _intervals(
+    votes: Votes, logs: Floats, covariance: Floats, tail: float
+) -> list[Interval | None]:
     """Sandwich intervals, clustered as those of the shares are."""
+    if not len(votes.pair):
+        return [None] * len(logs)
     first, second = votes.offered
     outcome = np.where(votes.choice == NONE, 0.5, votes.choice == first)
     surprise = outcome - expit(logs[first] - logs[second])
-    together: Ints = np.zeros_like(first)
-    intervals: list[Interval | None] = []
-    for one, row in enumerate(covariance):
-        own = (first == one) | (second == one)
-        if not own.any():
-            intervals.append(None)
-            continue
-        spread = spread_of(surprise * (row[first] - row[second]), votes, together, 1)
-        # Votes that happen to fit the model exactly, such as ties alone, must not give zero width.
-        error = np.sqrt(max(spread.variance[0], row[one]))
-        pairs = distinct(votes.pair[own])
-        reach = error * quantile(np.minimum(spread.freedom, max(pairs - 1, 1)), ALPHA / 2)[0]
-        intervals.append((float(np.exp(logs[one] - reach)), float(np.exp(logs[one] + reach))))
-    return intervals
+
+    def by_scheme(at_first: Floats, at_second: Floats) -> sparse.csr_array:
+        values, columns = np.column_stack([at_first, at_second]), np.column_stack([first, second])
+        starts = np.arange(0, values.size + 1, 2)
+        return sparse.csr_array((values.ravel(), columns.ravel(), starts), (len(first), len(logs)))
+
+    spread = overall_spread(by_scheme(surprise, -surprise), covariance, votes)
+    # Votes that happen to fit the model exactly, such as ties alone, must not give zero width.
+    error = np.sqrt(np.maximum(spread.variance, covariance.diagonal()))
+    cells = np.concatenate([first, second]), np.tile(votes.pair, 2)
+    pairs = np.diff(
+        sparse.csr_array((np.ones(len(cells[0])), cells), (len(logs), votes.pair.max() + 1)).indptr
+    )
+    reach = error * quantile(np.minimum(spread.freedom, np.maximum(pairs - 1, 1)), tail)
+    ends = zip(np.exp(logs - reach).tolist(), np.exp(logs + reach).tolist(), strict=True)
+    return [end if count else None for end, count in zip(ends, pairs, strict=True)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeling.common.arrays import Ints
-from modeling.stats.intervals import Interval, Rates, defined, rates
+from modeling.stats.intervals import ALPHA, Interval, Rates, rates
 from modeling.stats.shares import choice_counts
 from modeling.stats.votes import NONE, Votes, busiest, renumbered
 
@@ -51,25 +51,28 @@ def preference_for(votes: Votes, marked: Ints) -> Rate | None:
     return Rate(int(found.counts[0]), float(found.share[0]), interval) if interval else None
 
 
-def head_to_head(votes: Votes) -> list[Matchup]:
+def head_to_head(votes: Votes, tail: float = ALPHA / 2) -> list[Matchup]:
     """Every two schemes that met, with the one that is ahead first."""
     count = len(votes.schemes)
     if count < 2:
         return []
     known = votes.decided.where(votes.decided.matchup != NONE)
-    found = rates(known.choice == known.offered[0], known, known.matchup, count**2)
-    matchups = []
-    for side, step in ((found, 1), (found.opposite(), -1)):
-        for place, interval in enumerate(side.intervals()):
-            wins, losses = int(side.hits[place]), int(side.counts[place] - side.hits[place])
-            if interval and (wins > losses or (wins == losses and side is found)):
-                scheme, rival = (votes.schemes[one] for one in divmod(place, count)[::step])
-                share = float(side.share[place])
-                matchups.append(Matchup(scheme, rival, wins, losses, share, interval))
+    met, matchup = renumbered(known.matchup)
+    if not len(met):
+        return []
+    first = np.bincount(matchup, known.choice == known.offered[0]) >= np.bincount(matchup) / 2
+    ahead, behind = np.where(first, np.divmod(met, count), np.divmod(met, count)[::-1])
+    found = rates(known.choice == ahead[matchup], known, matchup, len(met))
+    names = np.array(votes.schemes, object)
+    wins = found.hits.astype(np.int64)
+    columns = names[ahead], names[behind], wins, found.counts - wins, found.share
+    matchups = map(Matchup, *(column.tolist() for column in columns), found.intervals(tail))
     return sorted(matchups, key=lambda one: (one.scheme, one.rival))
 
 
-def breakdown(votes: Votes, column: str, labels: list[str], most: int | None) -> dict[str, Group]:
+def breakdown(
+    votes: Votes, column: str, labels: list[str], schemes: list[str], most: int | None
+) -> dict[str, Group]:
     """By `column`, which is "venue" or "category". `most` keeps the groups with the most votes."""
     votes = votes.where(getattr(votes, column) != NONE)
     if most is not None:
@@ -78,22 +81,23 @@ def breakdown(votes: Votes, column: str, labels: list[str], most: int | None) ->
     present, group = renumbered(getattr(votes, column))
     if not len(present):
         return {}
-    counts = choice_counts(votes, group, len(present)).tolist()
-    found = _win_rates(votes.decided, group[votes.choice != NONE], len(present))
-    shares = zip(*(map(defined, one.share.tolist()) for one in found), strict=True)
+    places = [votes.schemes.index(name) for name in schemes]
+    counts = choice_counts(votes, group, len(present))[:, np.array([NONE, *places]) + 1].tolist()
+    found = _win_rates(votes.decided, places, group[votes.choice != NONE], len(present))
+    shares = zip(*(np.where(one.counts, one.share, None).tolist() for one in found), strict=True)
     intervals = zip(*(one.intervals() for one in found), strict=True)
     return {
         labels[place]: Group(
-            dict(zip(votes.schemes, row[1:], strict=True)),
+            dict(zip(schemes, row[1:], strict=True)),
             row[0],
-            dict(zip(votes.schemes, share, strict=True)),
-            dict(zip(votes.schemes, interval, strict=True)),
+            dict(zip(schemes, share, strict=True)),
+            dict(zip(schemes, interval, strict=True)),
         )
         for place, row, share, interval in zip(present, counts, shares, intervals, strict=False)
     }
 
 
-def _win_rates(votes: Votes, group: Ints, groups: int) -> list[Rates]:
+def _win_rates(votes: Votes, schemes: list[int], group: Ints, groups: int) -> list[Rates]:
     """Each scheme's, in the decided votes that offered it."""
     if len(votes.schemes) == 2:
         # Starting from the first name gives the same last digit in either order of the schemes.
@@ -107,4 +111,4 @@ def _win_rates(votes: Votes, group: Ints, groups: int) -> list[Rates]:
         offers = votes.where(offered)
         return rates(offers.choice == scheme, offers, group[offered], groups)
 
-    return [of(scheme) for scheme in range(len(votes.schemes))]
+    return [of(scheme) for scheme in schemes]

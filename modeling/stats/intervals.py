@@ -15,10 +15,14 @@ from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from modeling.common.arrays import Floats, Ints, rows_of
-from modeling.stats.votes import Mask, Votes
+from modeling.stats.votes import Design, Mask, Votes
 
 ALPHA = 0.05
+# Where the votes decide when a match-up ends, a 95% interval must hold at any such moment. Robbins'
+# normal mixture does that with at most 3.3 standard errors, over a sixtyfold range of sizes.
+_ADAPTIVE_TAIL = 0.0005
 _NO_VARIANCE = 1e-18
+_ROUNDING = 1e-11  # of the terms of a sum, below which it is zero
 _MOST_GROWTH = 1e6
 
 Interval = tuple[float, float]
@@ -35,6 +39,11 @@ class Spread(NamedTuple):
     annotators: Floats  # likewise
 
 
+def tail_of(design: Design) -> float:
+    """The nominal risk on each side of a table's 95% interval."""
+    return _ADAPTIVE_TAIL if design.adaptive else ALPHA / 2
+
+
 def _sums_by(group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
     """Without values, this counts."""
     if groups == 1:  # many times faster
@@ -48,6 +57,38 @@ def spread_of(influence: Floats, votes: Votes, group: Ints, groups: int) -> Spre
     by_pair, pairs = _clustered(influence, group, votes.pair, sizes)
     by_annotator, annotators = _clustered(influence, group, votes.annotator, sizes)
     independent = _sums_by(group, groups, influence**2) * sizes / np.maximum(sizes - 1, 1)
+    return _joint(by_pair, pairs, by_annotator, annotators, independent)
+
+
+def overall_spread(terms: sparse.csr_array, weights: Floats, votes: Votes) -> Spread:
+    """Of many estimates from all the votes, whose influences are the columns of `terms @ weights`.
+
+    That product is never made, so a hundred estimates take about as long as one.
+    """
+    count = len(votes.pair)
+
+    def variance(sums: sparse.csr_array, scale: Floats) -> Floats:
+        scaled = sums.copy()
+        scaled.data *= scale[rows_of(sums.indptr)]
+        products = (sums.T @ scaled).toarray()
+        found = (products @ weights * weights).sum(axis=0)
+        size = (abs(products) @ abs(weights) * abs(weights)).sum(axis=0)
+        return np.where(found > _ROUNDING * size, found, 0)
+
+    def clustered(cluster: Ints) -> tuple[Floats, Floats]:
+        weight = np.bincount(cluster) / count
+        members = sparse.csr_array((np.ones(count), (cluster, np.arange(count))))
+        scale = np.divide(1, 1 - weight, out=np.zeros(len(weight)), where=weight < 1)
+        return variance(members @ terms, scale), np.full(weights.shape[1], 1 / (weight**2).sum())
+
+    independent = variance(terms, np.full(count, count / max(count - 1, 1)))
+    return _joint(*clustered(votes.pair), *clustered(votes.annotator), independent)
+
+
+def _joint(
+    by_pair: Floats, pairs: Floats, by_annotator: Floats, annotators: Floats, independent: Floats
+) -> Spread:
+    """From the variance clustered each way, and the effective number of those clusters."""
     # Sharing never adds information, so a part that comes out negative is noise.
     of_pairs = np.maximum(by_pair, independent)
     of_annotators = np.maximum(by_annotator - independent, 0)
@@ -104,7 +145,7 @@ def growth_to_zero(excess: Callable[[float], float]) -> float:
 class Rates:
     """How often something happened, in each group of votes. NaN where a group has none."""
 
-    hits: Ints
+    hits: Ints | Floats
     counts: Ints
     share: Floats
     spread: Spread
@@ -161,13 +202,29 @@ def defined(value: float) -> float | None:
     return None if isnan(value) else float(value)
 
 
-def _share(hits: Ints, counts: Ints) -> Floats:
+def _share(hits: Ints | Floats, counts: Ints) -> Floats:
     return np.divide(hits, counts, out=np.full(len(hits), np.nan), where=counts > 0)
 
 
-def rates(hit: Mask, votes: Votes, group: Ints | None = None, groups: int = 1) -> Rates:
+def rates(hit: Mask | Floats, votes: Votes, group: Ints | None = None, groups: int = 1) -> Rates:
+    """A hit may be partial."""
     group = np.zeros(len(hit), np.int64) if group is None else group
-    counts, hits = (_sums_by(group, groups, values).astype(np.int64) for values in (None, hit))
+    counts, hits = _sums_by(group, groups).astype(np.int64), _sums_by(group, groups, hit)
     share = _share(hits, counts)
     influence = (hit - share[group]) / counts[group]
     return Rates(hits, counts, share, spread_of(influence, votes, group, groups))
+
+
+def pooled_rates(votes: Votes) -> Rates:
+    """How often each scheme was chosen, in votes that are all decided."""
+    count, schemes = len(votes.pair), len(votes.schemes)
+    hits, counts = np.bincount(votes.choice, minlength=schemes), np.full(schemes, count)
+    share = _share(hits, counts)
+    if not count:
+        return Rates(hits, counts, share, Spread(*np.ones((len(Spread._fields), schemes))))
+    chosen = sparse.csr_array(
+        (np.ones(count), votes.choice, np.arange(count + 1)), (count, schemes)
+    )
+    return Rates(
+        hits, counts, share, overall_spread(chosen, (np.eye(schemes) - share) / count, votes)
+    )

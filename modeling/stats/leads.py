@@ -1,5 +1,6 @@
 """How far one scheme leads another, with bounds that hold however the study was run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import exp, inf
@@ -9,7 +10,7 @@ import numpy as np
 from scipy.special import betaln
 
 from modeling.stats.intervals import Interval, Rates, rates
-from modeling.stats.stopping import Bets
+from modeling.stats.stopping import Bets, usual_depth
 from modeling.stats.votes import Design, Votes, distinct
 
 # The part of a planned study's risk that pays for looking early. The rest is for its planned end.
@@ -56,6 +57,7 @@ class Contest:
     votes: Votes  # with the excluded ones
     design: Design
     tail: float
+    bounded: bool = True  # False is quicker, and tells only whether each lead is settled
 
     @cached_property
     def kept(self) -> Votes:
@@ -67,7 +69,7 @@ class Contest:
 
     @property
     def sequential(self) -> bool:
-        return self.design.stop_early or self.short_of_plan > 0
+        return self.design.any_moment or self.short_of_plan > 0
 
     def leads(self, leader: int, rival: int) -> Leads:
         """Exclusions can be picked to favour a scheme, so a lead that needs them pays for that."""
@@ -75,8 +77,8 @@ class Contest:
         if self.kept is self.votes or not self.design.watched or not leads.these.settled:
             return leads
         with_everyone = self._by_design(self.votes, leader, rival)
-        strict = _at_any_moment(
-            self.kept.between(leader, rival), leader, self._tail_for_exclusions(), self.design
+        strict = self._at_any_moment(
+            self.kept.between(leader, rival), leader, self._tail_for_exclusions()
         )
         return Leads(*map(_after_exclusions, leads, with_everyone, strict))
 
@@ -89,12 +91,12 @@ class Contest:
 
     def _by_design(self, votes: Votes, leader: int, rival: int) -> Leads:
         met, planned = votes.between(leader, rival), self.design.planned_votes
-        if self.design.stop_early:
-            return _at_any_moment(met, leader, self.tail, self.design)
+        if self.design.any_moment:
+            return self._at_any_moment(met, leader, self.tail)
         if not planned:
             return _at_one_look(met, leader, self.tail)
         last_tail = self.tail * (1 - EARLY_PART)
-        early = _at_any_moment(met, leader, self.tail * EARLY_PART, self.design)
+        early = self._at_any_moment(met, leader, self.tail * EARLY_PART)
         now = _at_one_look(met, leader, last_tail)
         to_plan = planned / len(votes.pair)
         if to_plan > 1:
@@ -104,6 +106,17 @@ class Contest:
         if to_plan < 1:
             then = _at_one_look(votes.earliest(planned).between(leader, rival), leader, last_tail)
         return Leads(*map(_from_plan_on, early, now, then))
+
+    def _at_any_moment(self, votes: Votes, leader: int, tail: float) -> Leads:
+        now, as_cast = (
+            Lead(bets.mean, bets.interval(tail), bets.growth_needed(tail))
+            if self.bounded
+            else Lead(bets.mean, (float(bets.won(tail)), 1), inf)
+            for bets in _bets(votes, leader, self.design)
+        )
+        these = now.widened(as_cast)
+        people = _among_people_at_any_moment(votes, leader, tail, self.design)
+        return Leads(these, these.widened(people))
 
 
 def _short_of_plan(early: Lead, now: Lead, to_plan: float) -> Lead:
@@ -133,22 +146,28 @@ def _at_one_look(votes: Votes, leader: int, tail: float) -> Leads:
     return Leads(these, these.widened(among_people(found, tail)))
 
 
-def _at_any_moment(votes: Votes, leader: int, tail: float, design: Design) -> Leads:
+def beats(votes: Votes, leader: int, tail: float, design: Design, *, for_people: bool) -> bool:
+    """Whether the bound at any moment settles one match-up. It is quick, as it finds no bounds."""
+    if not len(votes.pair) or not all(bets.won(tail) for bets in _bets(votes, leader, design)):
+        return False
+    return not for_people or _among_people_at_any_moment(votes, leader, tail, design).settled
+
+
+def _bets(votes: Votes, leader: int, design: Design) -> Iterator[Bets]:
+    """The first is about all who have voted by now, and the second bounds the risk of looking."""
     won = votes.choice == leader
-    # The first is about all who have voted by now, and the second bounds the risk of looking.
-    now, as_cast = (
-        Lead(bets.mean, bets.interval(tail), bets.growth_needed(tail))
-        for bets in (
-            Bets.on(won, votes.pair, design.complete_at),
-            Bets.as_cast(won, votes, design.complete_at),
-        )
-    )
-    these = now.widened(as_cast)
-    found = rates(won, votes)
-    looks = max(found.spread.pairs[0] / _EARLY_PAIRS, 1)
-    if design.stop_early:  # this bound is made for one look, so it cannot have all of the risk
-        looks /= EARLY_PART
-    return Leads(these, these.widened(among_people(found, tail / looks)))
+    yield Bets.on(won, votes.pair, usual_depth(design))
+    yield Bets.as_cast(won, votes, design)
+
+
+def _among_people_at_any_moment(votes: Votes, leader: int, tail: float, design: Design) -> Lead:
+    found = rates(votes.choice == leader, votes)
+    return among_people(found, tail_for_people(tail, found.spread.pairs[0], design))
+
+
+def tail_for_people(tail: float, pairs: float, design: Design) -> float:
+    """That bound is made for one look, so it cannot have all of the risk of looking."""
+    return tail * (EARLY_PART if design.any_moment else 1) / max(pairs / _EARLY_PAIRS, 1)
 
 
 def among_people(found: Rates, tail: float) -> Lead:

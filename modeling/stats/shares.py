@@ -1,6 +1,6 @@
 """Each scheme's share of the decided votes (the paper's Table 7). None means undefined."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -24,19 +24,32 @@ def choice_counts(votes: Votes, group: Ints, groups: int) -> Ints:
     return cells.reshape(groups, width)
 
 
-def tallies(votes: Votes) -> tuple[Tally, dict[str, Tally]]:
+def tallies(votes: Votes, *, with_shares: bool = True) -> tuple[Tally, dict[str, Tally]]:
     """Of all the votes, and of each annotator who has any."""
     counts = choice_counts(votes, votes.annotator, len(votes.annotators))
-    rows = zip(votes.annotators, counts.tolist(), strict=True)
-    each = {name: _tally(row, votes.schemes) for name, row in rows if any(row)}
-    return _tally(counts.sum(axis=0).tolist(), votes.schemes), each
+    people = np.flatnonzero(counts.any(axis=1))
+    counts = np.vstack([counts.sum(axis=0), counts[people]])
+    decided = counts[:, 1:].sum(axis=1)
+    shares = (counts[:, 1:] / np.maximum(decided, 1)[:, None]).tolist()
+    total, *each = (
+        Tally(
+            dict(zip(votes.schemes, row[1:], strict=True)),
+            row[0],
+            dict(zip(votes.schemes, share, strict=True))
+            if count and with_shares
+            else dict.fromkeys(votes.schemes),
+        )
+        for row, share, count in zip(counts.tolist(), shares, decided, strict=True)
+    )
+    return total, {votes.annotators[one]: tally for one, tally in zip(people, each, strict=True)}
 
 
-def _tally(counts: list[int], schemes: Sequence[str]) -> Tally:
-    undecided, *chosen = counts
-    votes, decided = dict(zip(schemes, chosen, strict=True)), sum(chosen)
-    share = {scheme: count / decided if decided else None for scheme, count in votes.items()}
-    return Tally(votes, undecided, share)
+def mean_shares(votes: Votes) -> dict[str, float | None]:
+    """Every annotator who decided a vote weighs the same."""
+    counts = choice_counts(votes, votes.annotator, len(votes.annotators))[:, 1:]
+    counts = counts[counts.any(axis=1)]
+    columns = (counts / counts.sum(axis=1, keepdims=True)).T.tolist()
+    return {s: fmean(c) if c else None for s, c in zip(votes.schemes, columns, strict=True)}
 
 
 def mean_of_defined(values: Iterable[float | None]) -> float | None:

@@ -17,7 +17,7 @@ from scipy.optimize import brentq
 
 from modeling.common.arrays import Floats, Ints, offsets_of
 from modeling.stats.intervals import Interval, growth_to_zero
-from modeling.stats.votes import Mask, Votes
+from modeling.stats.votes import Design, Mask, Votes
 
 # Where everyone votes on every pair, pairs are served in blocks of this many, so they complete.
 BLOCK_PAIRS = 2
@@ -33,11 +33,20 @@ def stake_weights(complete_at: int) -> Floats:
     return np.append(np.full(others, (1 - bold) / others), bold)
 
 
-def depth_weights(complete_at: int) -> dict[int, float]:
+def depth_weights(design: Design) -> dict[int, float]:
     """How many of a pair's votes to bet on. Fewer or more people may come than were expected."""
+    complete_at = design.complete_at
     fewer = [2**power for power in range((complete_at - 1).bit_length())]
     weights = {depth: 0.3 / len(fewer) for depth in fewer} | {4 * complete_at: 0.05}
-    return weights | {complete_at: 1 - sum(weights.values())}
+    weights[complete_at] = 1 - sum(weights.values())
+    if design.adaptive:  # it serves fresh pairs first, so most pairs get a single vote
+        return {depth: (weight + (depth == 1)) / 2 for depth, weight in weights.items()}
+    return weights
+
+
+def usual_depth(design: Design) -> int:
+    """The votes on a pair that the stakes are suited to."""
+    return min(design.complete_at, 2) if design.adaptive else design.complete_at
 
 
 def log_gains(shares: Floats, mean: float, parts: Floats | float = 1) -> Floats:
@@ -61,7 +70,7 @@ class Bets:
 
     shares: Floats  # of each kind of pair
     parts: Floats  # of the stake that each kind gets
-    pairs: Ints  # of each kind
+    pairs: Ints | Floats  # of each kind
     weights: Floats  # of each stake
 
     @classmethod
@@ -72,12 +81,12 @@ class Bets:
         return cls(shares, np.ones(len(shares)), pairs[:, None], weights[:, None])
 
     @classmethod
-    def as_cast(cls, won: Mask, votes: Votes, complete_at: int) -> "Bets":
+    def as_cast(cls, won: Mask, votes: Votes, design: Design) -> "Bets":
         """On each pair's first votes, where a vote that has not come yet wins and loses nothing."""
         order = np.lexsort((votes.serial, votes.pair))
         won, pair = won[order], votes.pair[order]
         place = np.arange(len(pair)) - offsets_of(np.bincount(pair))[pair]
-        depths = depth_weights(complete_at)
+        depths = depth_weights(design)
         kinds = (_kinds_of_pair(won[place < depth], pair[place < depth]) for depth in depths)
         shares, counts, pairs = zip(*kinds, strict=True)
         return cls(
@@ -96,6 +105,10 @@ class Bets:
         logs = growth * log_gains(self.shares, mean, self.parts) @ self.pairs
         best = logs[self.weights > 0].max()
         return float(best + np.log(np.vdot(self.weights, np.exp(np.minimum(logs - best, 0)))))
+
+    def won(self, tail: float) -> bool:
+        """Whether the interval lies above one half."""
+        return self.log_wealth() + float(np.log(tail)) > 0
 
     def interval(self, tail: float) -> Interval:
         """The means that neither side's bets have refuted: a confidence sequence."""

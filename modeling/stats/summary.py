@@ -1,19 +1,25 @@
 """The results of a study. The dashboard, the report, the API and `samr agreement` all show this."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import numpy as np
 import orjson
 
 from modeling.common.arrays import Floats, Ints
+from modeling.stats.adaptive import likeliest_best
 from modeling.stats.agreement import Couples, agreement, most_compared
-from modeling.stats.bradley_terry import Strength, bradley_terry
+from modeling.stats.bradley_terry import Strength, bradley_terry, ranked
 from modeling.stats.breakdowns import Group, Matchup, Rate, breakdown, head_to_head, preference_for
-from modeling.stats.intervals import Interval, Rates, rates
-from modeling.stats.shares import Tally, mean_of_defined, tallies
+from modeling.stats.intervals import Interval, Rates, pooled_rates, tail_of
+from modeling.stats.judges import JudgeSummary, Verdicts, judge_summary
+from modeling.stats.shares import Tally, mean_shares, tallies
 from modeling.stats.verdict import Verdict, verdict_of
 from modeling.stats.votes import NONE, Design, Votes, distinct
-from modeling.stats.wording import Words, words_for
+from modeling.stats.wording import WITHHELD, Words, words_for
+
+MOST_FEATURED = 8
 
 
 @dataclass(frozen=True)
@@ -51,23 +57,37 @@ class Summary:
     length_bias: Rate | None  # for the longer review
     total: Tally
     annotators: dict[str, Tally]
+    withheld: str | None  # which figures the sampling would distort, and why
+    judges: list[JudgeSummary]  # their verdicts are in no other figure
 
     # What the breakdowns, the matrix and the charts are made from, when they are asked for.
     votes: Votes = field(repr=False)
     couples: Couples = field(repr=False)
 
+    @cached_property
+    def featured(self) -> list[str]:
+        """The schemes that breakdowns cover: all of them, or the strongest of many."""
+        if len(self.schemes) <= MOST_FEATURED:
+            return self.schemes
+        return ranked(self.votes, first=self.verdict.leader)[:MOST_FEATURED]
+
     def by_category(self, most: int | None = None) -> dict[str, Group]:
-        return breakdown(self.votes, "category", self.votes.categories, most)
+        return self._by("category", self.votes.categories, most)
 
     def by_venue(self, most: int | None = None) -> dict[str, Group]:
-        return breakdown(self.votes, "venue", self.votes.venues, most)
+        return self._by("venue", self.votes.venues, most)
+
+    def _by(self, column: str, labels: list[str], most: int | None) -> dict[str, Group]:
+        if self.withheld or not labels:
+            return {}
+        return breakdown(self.votes, column, labels, self.featured, most)
 
     def between(self, people: Ints) -> Floats:
         """The matrix of B for these places in `votes.annotators`. NaN is undefined."""
         return self.couples.matrix(people, len(self.votes.annotators))
 
     def to_json(self, *, simulated: bool, matrix: bool = True, indent: bool = False) -> bytes:
-        figures = {name: v for name, v in vars(self).items() if name not in ("votes", "couples")}
+        figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
         figures |= {"by_category": self.by_category(), "by_venue": self.by_venue()}
         figures["bangdiwala_b"] = None
         if matrix and len(self.annotators) <= most_compared(len(self.schemes)):
@@ -77,14 +97,22 @@ class Summary:
         return orjson.dumps(figures | {"simulated": simulated}, option=options)
 
 
-def summarise(every_vote: Votes, design: Design) -> Summary:
+def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()) -> Summary:
     votes = every_vote.where(~every_vote.excluded)
-    schemes, decided = votes.schemes, votes.decided
-    total, annotators = tallies(votes)
-    shares = {name: rates(decided.choice == one, decided) for one, name in enumerate(schemes)}
+    schemes, decided, tail = votes.schemes, votes.decided, tail_of(design)
     by_name = votes.in_order_of_names()
-    strengths = bradley_terry(by_name) if len(schemes) > 2 and (votes.left != NONE).any() else None
-    verdict = verdict_of(every_vote, design, strengths[0].scheme if strengths else None)
+    many = len(schemes) > 2
+    strengths = bradley_terry(by_name, tail) if many and (votes.left != NONE).any() else None
+    # Shares over all match-ups would mostly show whom the sampler chose to set against whom.
+    uneven = design.adaptive and many
+    favourite = strengths and (likeliest_best(by_name) if uneven else strengths[0].scheme)
+    verdict = verdict_of(every_vote, design, favourite or None)
+    total, annotators = tallies(votes, with_shares=not uneven)
+    intervals, errors = dict.fromkeys(schemes), dict.fromkeys(schemes)
+    if not uneven:
+        pooled = pooled_rates(by_name.decided)
+        intervals.update(zip(by_name.schemes, pooled.intervals(tail), strict=True))
+        errors.update(zip(by_name.schemes, _standard_errors(pooled), strict=True))
     couples, seen, chance = agreement(by_name)
     excluded = every_vote.annotator[every_vote.excluded]
     return Summary(
@@ -96,14 +124,11 @@ def summarise(every_vote: Votes, design: Design) -> Summary:
         pair_count=distinct(votes.pair),
         excluded_votes=len(excluded),
         excluded_annotators=[votes.annotators[one] for one in np.unique(excluded)],
-        mean_share={
-            scheme: mean_of_defined(one.share[scheme] for one in annotators.values())
-            for scheme in schemes
-        },
+        mean_share=dict.fromkeys(schemes) if uneven else mean_shares(votes),
         pooled_share=total.share,
-        share_interval={name: found.intervals()[0] for name, found in shares.items()},
-        standard_error={name: _standard_error(found) for name, found in shares.items()},
-        head_to_head=head_to_head(by_name),
+        share_interval=intervals,
+        standard_error=errors,
+        head_to_head=head_to_head(by_name, tail),
         bradley_terry=strengths,
         mean_bangdiwala_b=seen.b,
         chance_bangdiwala_b=chance.b,
@@ -112,18 +137,19 @@ def summarise(every_vote: Votes, design: Design) -> Summary:
         krippendorff_alpha=seen.alpha,
         chance_krippendorff_alpha=chance.alpha,
         side_bias=preference_for(decided, decided.left),
-        length_bias=preference_for(decided, decided.longer),
+        length_bias=None if uneven else preference_for(decided, decided.longer),
         total=total,
         annotators=annotators,
+        withheld=WITHHELD if uneven else None,
+        judges=[judge_summary(votes, verdicts) for verdicts in judges],
         votes=votes,
         couples=couples,
     )
 
 
-def _standard_error(found: Rates) -> StandardError | None:
+def _standard_errors(found: Rates) -> list[StandardError | None]:
     """Undefined for unanimous votes or a single pair, which say nothing about the variance."""
     spread = found.spread
-    if not 0 < found.hits[0] < found.counts[0] or spread.pairs[0] <= 1:
-        return None
-    variances = spread.variance, spread.by_pair, spread.independent
-    return StandardError(*(float(np.sqrt(variance[0])) for variance in variances))
+    known = (found.hits > 0) & (found.hits < found.counts) & (spread.pairs > 1)
+    errors = np.sqrt([spread.variance, spread.by_pair, spread.independent]).T.tolist()
+    return [StandardError(*three) if ok else None for three, ok in zip(errors, known, strict=True)]

@@ -9,6 +9,7 @@ import numpy as np
 from modeling.common.phrasing import decimal, percent
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import Interval, defined
+from modeling.stats.judges import JudgeSummary
 from modeling.stats.summary import Summary
 from modeling.stats.votes import UNDECIDED, busiest
 
@@ -34,6 +35,7 @@ def _ends(interval: Interval | None) -> tuple[float | None, float | None]:
 
 
 def shares_table(summary: Summary) -> Table:
+    """It has no rows where they are withheld."""
     return Table(
         "shares",
         {
@@ -47,6 +49,7 @@ def shares_table(summary: Summary) -> Table:
                 *_ends(summary.share_interval[name]),
             )
             for name in summary.schemes
+            if not summary.withheld
         ],
     )
 
@@ -112,6 +115,29 @@ def _couples_table(summary: Summary) -> Table:
     )
 
 
+def judges_tables(judges: Sequence[JudgeSummary]) -> list[Table]:
+    matches = Table(
+        "judges",
+        dict.fromkeys(["judge", "undecided", "agreement", "votes"], str) | _SHARES,
+        [
+            (one.judge, undecided, name, match.votes, match.share, *match.interval)
+            for one in judges
+            for undecided, both in (("left out", one.decided), ("counted", one.with_undecided))
+            for name, match in (
+                ("judge with people", both.with_people),
+                ("people with each other", both.among_people),
+            )
+            if match
+        ],
+    )
+    places = Table(
+        "judges_rankings",
+        {"judge": str, "scheme": str} | dict.fromkeys(["by_people", "by_judge"], "{:g}".format),
+        [(one.judge, *astuple(place)) for one in judges for place in one.ranking],
+    )
+    return [matches, places]
+
+
 def every_table(summary: Summary) -> Iterator[Table]:
     """Those that have rows."""
     biases = {"shown first": summary.side_bias, "longer": summary.length_bias}
@@ -137,5 +163,6 @@ def every_table(summary: Summary) -> Iterator[Table]:
             ],
         ),
         _couples_table(summary),
+        *judges_tables(summary.judges),
     )
     return (table for table in tables if table.rows)

@@ -1,17 +1,20 @@
 """Who leads, and whether that is settled: the leader must beat every rival head to head."""
 
-from dataclasses import dataclass
-from math import ceil, floor, log10
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil, floor, inf, log10
 
 import numpy as np
 
 from modeling.stats.intervals import ALPHA, Interval, rates
-from modeling.stats.leads import Contest, Lead
+from modeling.stats.leads import Contest, Lead, beats
 from modeling.stats.votes import NONE, Design, Votes, distinct
 
 THESE, PEOPLE = "these_annotators", "people_like_them"
 FEW_ANNOTATORS = 10
+EXPLORING = 0.05  # the part of an adaptive study's votes that goes to random match-ups
 _MOST_MORE_VOTES = 100_000
+_MOST_BOUNDED = 8
 _VOICES_TO_STOP = 2.5  # three annotators with about equal parts
 
 
@@ -61,32 +64,58 @@ def verdict_of(votes: Votes, design: Design, favourite: str | None = None) -> Ve
     rivals = sorted(set(range(len(names))) - {leader}, key=lambda one: names[one] or "")
     heard = round(voices(known))
     about = THESE if heard < FEW_ANNOTATORS else PEOPLE
+    met = known.against(leader)
     for rival in rivals:
-        if not len(known.between(leader, rival).pair):
+        if not len(met[rival].pair):
             return Verdict(
                 sequential, False, pairs, people, names[leader], names[rival], about=about
             )
 
+    rivals = _hardest(contest, leader, rivals, met)
     of_these, of_people = zip(*(contest.leads(leader, rival) for rival in rivals), strict=True)
     level = len(names) == 2 and np.isclose(of_these[0].share, 0.5, rtol=0)
     called = [None if level else names[rival] for rival in rivals]
     these, others = _claim(of_these, called), _claim(of_people, called)
     claim, leads = (these, of_these) if about == THESE else (others, of_people)
-    more = max((max(lead.growth for lead in leads) - 1) * len(contest.kept.pair), 1)
-    closest = known.between(leader, rivals[called.index(claim.rival)])
+    more = (max(lead.growth for lead in leads) - 1) * len(contest.kept.pair)
+    if design.adaptive:  # only the match-ups that need them get more votes
+        needs = zip(leads, rivals, strict=True)
+        more = sum((lead.growth - 1) * len(met[rival].pair) for lead, rival in needs)
+        more *= len(contest.kept.pair) / len(known.pair) / (1 - EXPLORING)
+        if len(rivals) < len(names) - 1 and not any(lead.settled for lead in leads):
+            more = inf  # others may need them too
+    more = max(more, 1)
+    closest = met[rivals[called.index(claim.rival)]]
     return Verdict(
         sequential,
         pairs=pairs,
         annotators=people,
         leader=None if level else names[leader],
         **vars(claim),
-        more_votes=0 if claim.settled else _roughly(more) if more <= _MOST_MORE_VOTES else None,
+        more_votes=0 if claim.settled else roughly(more) if more <= _MOST_MORE_VOTES else None,
         annotators_differ=_annotators_differ(closest, leader),
         about=about,
         these_annotators=these,
         people_like_them=others if heard > 1 else None,
         rests_on_exclusions=any(lead.rests_on_exclusions for lead in of_these + of_people),
     )
+
+
+def _hardest(contest: Contest, leader: int, rivals: list[int], met: list[Votes]) -> list[int]:
+    """Of many rivals, the few whose bounds are worth finding. The unbeaten come first."""
+    if len(rivals) <= _MOST_BOUNDED:
+        return rivals
+
+    def margin(rival: int) -> float:
+        signs = np.where(met[rival].choice == leader, 1, -1)
+        return float(signs.sum() / np.sqrt(len(signs)))
+
+    quick, settled = replace(contest, bounded=False), {}
+    for rival in sorted(rivals, key=margin):
+        settled[rival] = [lead.settled for lead in quick.leads(leader, rival)]
+        if sum(not these for these, _ in settled.values()) == _MOST_BOUNDED:
+            break
+    return sorted(settled, key=settled.__getitem__)[:_MOST_BOUNDED]
 
 
 def _claim(leads: tuple[Lead, ...], rivals: list[str | None]) -> Claim:
@@ -105,9 +134,29 @@ def voices(votes: Votes) -> float:
     return float(counts.sum() ** 2 / max((counts**2).sum(), 1))
 
 
+def unbeaten_rivals(votes: Votes, leader: int, design: Design, expected: int) -> Iterator[int]:
+    """Those that keep a study from stopping with this leader, in the votes that count.
+
+    The first to arrive may cast most votes, and must not decide for all who are `expected`.
+    """
+    tail, least_voices = ALPHA / len(votes.schemes), min(expected / 2, _VOICES_TO_STOP)
+    for_people = max(expected, round(voices(votes.decided))) >= FEW_ANNOTATORS
+    too_few = not design.adaptive and voices(votes) < least_voices
+    for rival, met in enumerate(votes.against(leader)):
+        if rival != leader and (
+            too_few
+            # With adaptive sampling, each match-up may have had annotators of its own.
+            or (design.adaptive and voices(met) < least_voices)
+            or not beats(met, leader, tail, design, for_people=for_people)
+        ):
+            yield rival
+
+
 def ends_voting(votes: Votes, design: Design, expected: int) -> bool:
-    """The first to arrive may cast most votes, and must not decide for all who are `expected`."""
-    if voices(votes.where(~votes.excluded)) < min(expected / 2, _VOICES_TO_STOP):
+    """Whether a study that stops early has its verdict, from enough of the people `expected`."""
+    kept = votes.where(~votes.excluded)
+    leader = _leader(kept, [*votes.schemes], None, by_pair=True)
+    if next(unbeaten_rivals(kept, leader, design, expected), None) is not None:
         return False
     verdict = verdict_of(votes, design)
     claim = verdict if expected < FEW_ANNOTATORS else verdict.people_like_them
@@ -116,21 +165,17 @@ def ends_voting(votes: Votes, design: Design, expected: int) -> bool:
 
 def _leader(votes: Votes, names: list[str | None], favourite: str | None, *, by_pair: bool) -> int:
     """The scheme whose worst head-to-head record is best, with every vote or pair weighing 1."""
-    count = len(names)
-    loser = sum(votes.offered) - votes.choice
-    weights = 1 / np.bincount(votes.pair)[votes.pair] if by_pair else None
-    wins = np.bincount(votes.choice * count + loser, weights, count**2).reshape(count, count)
-    wins = wins.round(9)  # so that a tie is one in any order of the votes
+    wins = votes.wins(by_pair=by_pair)
     met = wins + wins.T
     shares = np.divide(wins, met, out=np.full(met.shape, 0.5), where=met > 0)
     np.fill_diagonal(shares, 1)
-    worst = shares.min(axis=1)
+    worst, total = shares.min(axis=1), wins.sum(axis=1)
     if favourite and worst.max() <= 0.5:
         return names.index(favourite)
-    return min(range(count), key=lambda one: (-worst[one], -wins[one].sum(), names[one] or ""))
+    return min(range(len(names)), key=lambda one: (-worst[one], -total[one], names[one] or ""))
 
 
-def _roughly(count: float) -> int:
+def roughly(count: float) -> int:
     """Up to two significant figures, and to whole tens."""
     unit = 10 ** max(floor(log10(count)) - 1, 1)
     return int(ceil(count / unit) * unit)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from modeling.common.arrays import Floats, Ints
 
 UNDECIDED = "undecided"
+ADAPTIVE = "adaptive"
 NONE = -1
 
 Mask = NDArray[np.bool_]
@@ -18,16 +19,27 @@ Mask = NDArray[np.bool_]
 class Design:
     """How the votes were collected."""
 
-    sampling: str | None = None  # "extreme" or "random", where known
+    sampling: str | None = None  # where known: ADAPTIVE, or else the `pair_choice`
     stop_early: bool = False
     complete_at: int = 1  # the votes that complete a pair
     planned_votes: int | None = None  # fixed before the first vote, where known
     study_pairs: int | None = None  # with those that have no vote
+    pair_choice: str | None = None  # of a run's disagreements: "extreme" or "random"
+
+    @property
+    def adaptive(self) -> bool:
+        """Whether earlier votes chose which schemes met next."""
+        return self.sampling == ADAPTIVE
+
+    @property
+    def any_moment(self) -> bool:
+        """Whether the votes themselves say how many there will be, so no plan can be relied on."""
+        return self.stop_early or self.adaptive
 
     @property
     def watched(self) -> bool:
         """Whether someone could see the results, and end the voting because of them."""
-        return self.stop_early or bool(self.planned_votes)
+        return self.any_moment or bool(self.planned_votes)
 
 
 @dataclass(frozen=True)
@@ -64,8 +76,23 @@ class Votes:
 
     def between(self, one: int, other: int) -> "Votes":
         """Those that decided between these two schemes."""
+        matchup = min(one, other) * len(self.schemes) + max(one, other)
+        return self.decided.where(self.decided.matchup == matchup)
+
+    def against(self, one: int) -> list["Votes"]:
+        """For each scheme, those that decided between it and this one."""
         first, second = self.decided.offered
-        return self.decided.where((first == min(one, other)) & (second == max(one, other)))
+        own = self.decided.where((first == one) | (second == one))
+        rival = sum(own.offered) - one
+        return [own.where(rival == other) for other in range(max(len(self.schemes), 2))]
+
+    def wins(self, *, by_pair: bool = False) -> Floats:
+        """[i, j]: how often i beat j. `by_pair` has each pair weigh 1, and not each vote."""
+        known, count = self.decided.where(self.decided.matchup != NONE), max(len(self.schemes), 2)
+        cell = known.choice * count + sum(known.offered) - known.choice
+        weights = 1 / np.bincount(known.pair)[known.pair] if by_pair else None
+        # Rounded, so that a tie is one in any order of the votes.
+        return np.bincount(cell, weights, count**2).reshape(count, count).astype(float).round(9)
 
     def in_order_of_names(self) -> "Votes":
         """As a file gives them, so that sums over schemes come out the same to the last digit."""

@@ -17,6 +17,12 @@ _QUESTIONS = {
     "random": "The pairs are a random sample of those on which the schemes disagree, so this is "
     "the result on a typical disagreement.",
 }
+WITHHELD = (
+    "Adaptive sampling set the leader against each rival, and the others seldom against each "
+    "other. Shares of all votes, by annotator, venue or category, and the lean to longer texts "
+    "would mostly show that choice, so they are withheld. Use the ranking and the head-to-head "
+    "shares, whose intervals are wider to allow for it."
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,8 @@ def words_for(
 ) -> Words:
     """`votes` are those that count. The words are the same whether or not voting goes on."""
     schemes = len(votes.schemes)
-    question = [_QUESTIONS[design.sampling]] if design.sampling else []
+    choice = design.pair_choice or design.sampling
+    question = [_QUESTIONS[choice]] if choice in _QUESTIONS else []
     if not verdict.pairs:
         return Words("No verdict yet", [_nothing_counted(votes)], question)
     leader = label(verdict.leader) if verdict.leader else ""
@@ -101,7 +108,7 @@ def _claims(
 
 def _what_it_takes(verdict: Verdict, design: Design, votes: Votes) -> Iterator[str]:
     pairs_left = not design.study_pairs or distinct(votes.pair) < design.study_pairs
-    short = (design.planned_votes or 0) - len(votes.pair)
+    short = 0 if design.adaptive else (design.planned_votes or 0) - len(votes.pair)
     needs_people = verdict.annotators_differ and verdict.about == PEOPLE
     if verdict.more_votes is None:
         yield "There is no telling yet how many more votes would settle it."
@@ -127,7 +134,7 @@ def _rest_of_plan(design: Design, votes: Votes) -> str:
 def _caveats(verdict: Verdict, design: Design) -> Iterator[str]:
     if not design.watched:
         yield "This holds if the number of votes was not chosen by watching the results."
-    elif verdict.sequential and not design.stop_early:
+    elif verdict.sequential and not design.any_moment:
         yield (
             "The study is short of its plan, so this is the stricter verdict that holds at any "
             "moment, however often you look and whenever you close."

@@ -17,6 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "votes", type=input_file, help="A file with annotator, pair and choice; - for stdin."
     )
+    parser.add_argument(
+        "--judge", type=input_file, help="A program's verdicts on the same pairs, to compare."
+    )
     add_file_options(parser)
     add_report_options(parser, "shares", of_reviews=False)
 

@@ -3,15 +3,18 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
 
 from modeling.common.phrasing import NO_FIGURE, counted, decimal, percent
 from modeling.evaluation.tables import Cell, Layout, ResultTable
+from modeling.files.verdicts import read_verdicts
 from modeling.files.votes import read_votes
 from modeling.stats import tables
 from modeling.stats.intervals import defined
+from modeling.stats.judges import Verdicts
 from modeling.stats.shares import Tally
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.wording import bias_findings, strength_notes
@@ -57,14 +60,23 @@ class Agreement(Figures, Summary):
         yield from _report(self)
 
 
-def agreement(votes: Source, **options: Unpack[FileOptions]) -> Agreement:
+def agreement(
+    votes: Source, *, judge: Source | None = None, **options: Unpack[FileOptions]
+) -> Agreement:
     """The verdict of some votes, with shares, intervals, agreement and biases.
 
-    `votes` is a path, a list of dicts or a data frame with annotator, pair and choice.
+    `votes` is a path, a list of dicts or a data frame with annotator, pair and choice. `judge` has
+    a program's verdicts on the same pairs, to compare with those votes.
     """
     with Call(options, FileOptions) as call:
         file = call.read(read_votes, votes)
-        summary = summarise(file.votes, file.design)
+        judges: list[Verdicts] = []
+        if judge is not None:
+            known = {"pairs": file.known_pairs, "schemes": file.votes.schemes, "judge": "The judge"}
+            verdicts = call.read(partial(read_verdicts, **known), judge, "judge")
+            call.note(*verdicts.notes)
+            judges = verdicts.questions[0]
+        summary = summarise(file.votes, file.design, judges)
         if summary.excluded_votes:
             call.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")
     return Agreement(**vars(summary), simulated=file.simulated)
@@ -75,7 +87,8 @@ def _report(summary: Summary) -> Iterator[Block]:
     yield [f"{words.headline}.", *words.findings, *words.caveats]
     yield _written(tables.shares_table(summary))
     yield [
-        "The tables' intervals are for one look, and allow for other annotators where there are "
+        summary.withheld
+        or "The tables' intervals are for one look, and allow for other annotators where there are "
         f"several. {NO_FIGURE} marks a figure that too few votes bear on."
     ]
     yield _written(tables.strengths_table(summary))
@@ -83,10 +96,13 @@ def _report(summary: Summary) -> Iterator[Block]:
     narrow = len(summary.schemes) <= _MOST_SCHEME_COLUMNS
     if narrow:
         yield _written(tables.matchups_table(summary)) if len(summary.schemes) > 2 else []
-        yield Grid(_by_annotator(summary))
+        yield [] if summary.withheld else Grid(_by_annotator(summary))
     yield Grid(matrix) if (matrix := _matrix(summary)) else []
     yield _written(tables.agreement_levels_table(summary))
     yield bias_findings(summary.side_bias, summary.length_bias)
+    for judge in summary.judges:
+        yield judge.findings()
+    yield _written(tables.judges_tables(summary.judges)[0])
     long = [] if narrow else ["annotator"]
     for name, groups in (("category", summary.by_category()), ("venue", summary.by_venue())):
         if len(groups) * len(summary.schemes) > _MOST_GROUP_ROWS:

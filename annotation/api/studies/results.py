@@ -60,11 +60,12 @@ class WordsSerializer(serializers.Serializer[Any]):
 
 
 class DesignSerializer(serializers.Serializer[Any]):
-    sampling = serializers.CharField(help_text="`extreme` or `random`.")
+    sampling = serializers.CharField(help_text="`adaptive`, or how the pairs were chosen.")
     stop_early = serializers.BooleanField()
     complete_at = serializers.IntegerField(help_text="Votes that complete a pair.")
     planned_votes = serializers.IntegerField()
     study_pairs = serializers.IntegerField(help_text="With those that have no vote.")
+    pair_choice = serializers.CharField(allow_null=True, help_text="`extreme` or `random`.")
 
 
 class StandardErrorSerializer(serializers.Serializer[Any]):
@@ -109,6 +110,30 @@ class GroupSerializer(TallySerializer):
     share_interval = serializers.DictField(child=_interval(allow_null=True))
 
 
+class MatchesSerializer(serializers.Serializer[Any]):
+    with_people = RateSerializer(
+        allow_null=True, help_text="People's votes that equal the judge's."
+    )
+    among_people = RateSerializer(allow_null=True, help_text="Those that equal another person's.")
+
+
+class PlaceSerializer(serializers.Serializer[Any]):
+    scheme = serializers.CharField()
+    by_people = serializers.FloatField(help_text="From 1.")
+    by_judge = serializers.FloatField()
+
+
+class JudgeSummarySerializer(serializers.Serializer[Any]):
+    judge = serializers.CharField()
+    verdicts = serializers.IntegerField()
+    pairs = serializers.IntegerField(help_text="That people voted on too. The rest is of these.")
+    decided = MatchesSerializer()
+    with_undecided = MatchesSerializer(help_text="With undecided as a third answer.")
+    ranking = PlaceSerializer(many=True)
+    spearman = _figure("Of the two rankings, from 3 schemes on.")
+    same_best = serializers.BooleanField(allow_null=True)
+
+
 class ResultsSerializer(serializers.Serializer[Any]):
     """What `samr agreement --json` prints. Null stands for an undefined figure."""
 
@@ -138,6 +163,8 @@ class ResultsSerializer(serializers.Serializer[Any]):
     length_bias = RateSerializer(allow_null=True, help_text="Votes for the longer review.")
     total = TallySerializer()
     annotators = serializers.DictField(child=TallySerializer(), help_text="By annotator number.")
+    withheld = serializers.CharField(allow_null=True, help_text="Why some figures are null.")
+    judges = JudgeSummarySerializer(many=True, help_text="Their verdicts are in no other figure.")
     by_category = serializers.DictField(child=GroupSerializer())
     by_venue = serializers.DictField(child=GroupSerializer(), help_text="By `venue_id`.")
     bangdiwala_b = serializers.ListField(

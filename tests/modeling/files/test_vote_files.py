@@ -25,7 +25,7 @@ def test_numbered_annotators_come_in_order_of_size():
         (b"stop_early\n1,1,a,true\n", "'complete_at' must be the number"),
         (b"stop_early,complete_at\n1,1,a,true,2.5\n", "'complete_at' must be the number"),
         (b"stop_early,complete_at\n1,1,a,true,2\n1,2,a,false,2\n", "differ in 'stop_early'"),
-        (b"sampling\n1,1,a,all\n", "must be extreme or random, not 'all'"),
+        (b"sampling\n1,1,a,all\n", "one of extreme, random, adaptive, not 'all'"),
         (b"left_length\n1,1,a,long\n", "Line 2: the left_length 'long' is not a number"),
         (b"left\n" + b"".join(b"1,%d,%d,\n" % (n, n) for n in range(201)), "201 different choices"),
     ],
