@@ -11,7 +11,7 @@ _VIEWER_PAGES = (
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
     *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
     *("studies", "study", "results", "pairs", "people", "report", "report-archive"),
-    *("disagreement", "side-by-side"),
+    *("disagreement", "side-by-side", "pseudo-venues", "pseudo-venue", "mixed-scores"),
 )
 # Not annotators, invitations, owner links or checks: each grants something or gives answers away.
 _VIEWER_RESOURCES = (
@@ -22,7 +22,10 @@ _VIEWER_ROWS = (
     *("rankings", "items", "opinions", "pairs", "votes", "people"),
     *("disagreement", "side-by-side"),
 )
+_REPORT_PARTS = "tables", "table", "chart", "report"
 _VIEWER_API = (
+    *(f"{name}-{part}" for name in ("evaluation", "item-run") for part in _REPORT_PARTS),
+    "mixed-export",
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),
     *(

@@ -21,6 +21,7 @@ _PAGE_FILTERS = {
     "venue": "scheme=samr-vt",
     "item-run": "q=bar",
 }
+_REPORT_PARTS = {"dataset": [1], "number": [1], "table": ["summary"], "measure": ["map", "ndcg5"]}
 _FILTER_VALUES = {
     **dict.fromkeys(["dataset", "run", "study", "annotator", "pair", "topic", "number"], 1),
     **dict.fromkeys(["notable", "simulated", "proposed", "finished"], True),
@@ -56,6 +57,8 @@ def _choices(argument, pattern, venue):
     if argument == "token":
         model = OwnerLink if "owner" in str(pattern) else Invitation
         return list(model.objects.order_by("pk").values_list("token", flat=True)[:1])
+    if argument in _REPORT_PARTS and re.match(r"\^?(evaluations|item-runs)/", str(pattern)):
+        return _REPORT_PARTS[argument]
     return {"venue_pk": [venue.pk], "extension": ["csv", "jsonl"]}.get(argument, [])
 
 

@@ -171,10 +171,12 @@ def blind_rows(
 ) -> Iterator[Row]:
     """A dataset for an outside ranker, in MIXED_COLUMNS. No field or order marks the planted."""
     blind, hosts = blind_ids(pseudo_venues, number), {one.host.venue_id for one in pseudo_venues}
-    fields = attrgetter(*MIXED_COLUMNS[1:-2])
+    fields = attrgetter(*MIXED_COLUMNS[2:-2])
     held_back = []
     for review in mix(reviews, pseudo_venues):
-        row = (blind(review.review_id), *fields(review), number + 1, review.venue_id in hosts)
+        # So that grouping by venue cannot join one dataset's host to another's.
+        ids = blind(review.review_id), f"d{number + 1}-{review.venue_id}"
+        row = (*ids, *fields(review), number + 1, review.venue_id in hosts)
         if row[-1]:
             held_back.append(row)
         else:

@@ -1,6 +1,7 @@
 """A finished evaluation, as the named tables and charts that every interface gives."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -19,6 +20,7 @@ from modeling.evaluation.trials import MAP, PLANTED_MEASURES, Trial, ranks_of, v
 from modeling.schemes.outside import check_scheme_name
 
 NOTHING_MIXED = "Only an evaluation on pseudo-venues has mixed datasets."
+_ONE_PSEUDO_VENUE = re.compile("pseudo-venue-([0-9]{1,9})-([0-9]{1,9})")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Results:
         return list(self._makers())
 
     def table(self, name: str) -> ResultTable:
+        if numbers := _ONE_PSEUDO_VENUE.fullmatch(name):
+            return self.pseudo_venue(*map(int, numbers.groups()))
         if name not in (makers := self._makers()):
             raise InputError(f"There is no table '{name}'. Choose from {', '.join(makers)}.")
         return makers[name]().marked(invented=self.invented)
@@ -72,13 +76,16 @@ class Results:
     def is_mixed(self) -> bool:
         return bool(self.trials and self.trials[0].pseudo_venues)
 
-    def pseudo_venue(self, dataset: int = 1, number: int = 1) -> ResultTable:
-        """The paper's Table 9, with each scheme's ranks in the rows. Both count from 1."""
+    def trial(self, dataset: int) -> Trial:
+        """A mixed dataset, counting from 1."""
         self._require_mixed()
         if not 1 <= dataset <= len(self.trials):
             raise InputError(f"The dataset must be from 1 to {len(self.trials)}, not {dataset}.")
-        trial = self.trials[dataset - 1]
-        table = report_tables.pseudo_venue_table(self.report, trial, dataset, number)
+        return self.trials[dataset - 1]
+
+    def pseudo_venue(self, dataset: int = 1, number: int = 1) -> ResultTable:
+        """The paper's Table 9, with each scheme's ranks in the rows. Both count from 1."""
+        table = report_tables.pseudo_venue_table(self.report, self.trial(dataset), dataset, number)
         return table.marked(invented=self.invented)
 
     def with_scores(self, name: str, scores: Mapping[str, float]) -> "Results":

@@ -9,8 +9,9 @@ import numpy as np
 
 from modeling.common.arrays import Floats, Ints
 from modeling.evaluation import metrics
-from modeling.evaluation.pseudo_venues import PseudoVenue
+from modeling.evaluation.pseudo_venues import MixedReview, PseudoVenue
 from modeling.evaluation.significance import Shuffled, shuffle_means
+from modeling.files.reviews import Venue
 
 CHANCE = "chance"
 
@@ -72,6 +73,18 @@ class Trial:
     # Of pseudo-venues only: scheme → for each, the ranks of its reviews.
     ranks: dict[str, list[list[int]]] = field(default_factory=dict)
     pseudo_venues: list[PseudoVenue] = field(default_factory=list)
+
+    def figures(self) -> dict[str, Any]:
+        """All but the pseudo-venues, whose texts are stored apart."""
+        return {name: value for name, value in vars(self).items() if name != "pseudo_venues"}
+
+    @classmethod
+    def stored(cls, figures: Mapping[str, Any], pseudo_venues: Sequence[Any]) -> "Trial":
+        typed = [
+            PseudoVenue(Venue(*host), Venue(*donor), list(map(MixedReview._make, reviews)))
+            for host, donor, reviews in pseudo_venues
+        ]
+        return cls(**figures, pseudo_venues=typed)
 
 
 def values_of(orders: Sequence[Floats], measures: Sequence[Metric]) -> dict[str, list[float]]:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from modeling.common.errors import InputError
+from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.table import Table, read_table
 
@@ -12,7 +13,7 @@ _BLANKS = ("", "na", "nan", "null")  # as R, NumPy and databases write a missing
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-def read_scores(content: bytes, options: ReadOptions = AUTOMATIC) -> dict[str, float]:
+def read_scores(content: Content, options: ReadOptions = AUTOMATIC) -> dict[str, float]:
     return _read_numbers(content, options, "score", -1e100, 1e100)
 
 
@@ -40,7 +41,7 @@ def numbers_in(table: Table, column: str, low: float, high: float) -> list[float
 
 
 def _read_numbers(
-    content: bytes, options: ReadOptions, column: str, low: float, high: float
+    content: Content, options: ReadOptions, column: str, low: float, high: float
 ) -> dict[str, float]:
     table = read_table(content, required=["review_id", column], optional=[], options=options)
     found = numbers_in(table, column, low, high)

@@ -8,9 +8,10 @@ def row_routes(
     parent: str, name: str, listing: type[APIView], export: type[APIView]
 ) -> list[URLPattern]:
     """An object's rows, as pages and as a download."""
-    stem = rf"^{parent}/(?P<id>[0-9]+)/{name}"
-    extension = f"(?P<extension>{'|'.join(FORMATS)})"
-    return [
-        re_path(rf"{stem}/$", listing.as_view(), name=name),
-        re_path(rf"{stem}\.{extension}$", export.as_view(), name=f"{name}-export"),
-    ]
+    listed = re_path(rf"^{parent}/(?P<id>[0-9]+)/{name}/$", listing.as_view(), name=name)
+    return [listed, export_route(parent, name, export)]
+
+
+def export_route(parent: str, name: str, export: type[APIView]) -> URLPattern:
+    path = rf"^{parent}/(?P<id>[0-9]+)/{name}\.(?P<extension>{'|'.join(FORMATS)})$"
+    return re_path(path, export.as_view(), name=f"{name}-export")

@@ -23,6 +23,7 @@ from modeling.files.writing import FORMATS, Row
 
 _ROWS_A_FETCH = 2000
 BINARY_RESPONSE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+EXCEL = OpenApiParameter("excel", bool, description="Start a CSV with a byte order mark.")
 
 
 class AnyAccept(BaseContentNegotiation):
@@ -30,6 +31,10 @@ class AnyAccept(BaseContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+def for_excel(request: Request) -> bool:
+    return request.query_params.get("excel") in ("true", "1")
 
 
 def file_download(file: StoredFile) -> StreamingHttpResponse:
@@ -47,15 +52,14 @@ class Export(GenericAPIView[Any]):
         filters=True,
         parameters=[
             OpenApiParameter("extension", location="path", enum=list(FORMATS)),
-            OpenApiParameter("excel", bool, description="Start a CSV with a byte order mark."),
+            EXCEL,
         ],
         responses={(200, kind.content_type): OpenApiTypes.STR for kind in FORMATS.values()},
     )
     def get(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
         fields = self.get_serializer().fields  # type: ignore[attr-defined]
         name, rows = self.file_name.format(**self.kwargs), self.rows(list(fields.values()))
-        excel = request.query_params.get("excel") in ("true", "1")
-        return table_download(name, extension, list(fields), rows, excel=excel)
+        return table_download(name, extension, list(fields), rows, excel=for_excel(request))
 
     def rows(self, fields: list[Any]) -> Iterator[Row]:
         # Tuples straight from the database; serialising model instances is ten times slower.

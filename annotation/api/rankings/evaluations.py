@@ -1,17 +1,34 @@
 from typing import Any
 
-from rest_framework import mixins, serializers, viewsets
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import generics, mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from annotation.api.common.deleting import Deleting
-from annotation.api.common.strict import take
-from annotation.api.datasets.file_options import ReadOptionsSerializer, take_options
+from annotation.api.common.streaming import BINARY_RESPONSE, EXCEL, AnyAccept, for_excel
+from annotation.api.common.strict import take, validated
+from annotation.api.datasets.file_options import (
+    ReadOptionsSerializer,
+    TableFileSerializer,
+    take_options,
+)
 from annotation.api.operations.jobs import Cancellable
 from annotation.api.rankings.ranking_work import RankingWorkSerializer
+from annotation.downloads import table_download
 from annotation.models import Evaluation
-from annotation.services.rankings.evaluations import cancel_evaluation, start_evaluation
-from annotation.services.rankings.retries import retry_evaluation
+from annotation.services.rankings.evaluations import (
+    cancel_evaluation,
+    retry_evaluation,
+    start_evaluation,
+)
+from annotation.services.rankings.reports import add_mixed_scores, mixed_table, remove_mixed_scores
 from modeling.common.settings import MixSettings, RankSettings
 from modeling.files.files import read_limited
+from modeling.files.writing import FORMATS
 
 
 class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
@@ -45,6 +62,10 @@ class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
         )
 
 
+class MixedScoresSerializer(TableFileSerializer):
+    name = serializers.CharField(help_text="Lower-case letters, digits, - and _.")
+
+
 class EvaluationViewSet(
     Cancellable, Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Evaluation]
 ):
@@ -59,3 +80,49 @@ class EvaluationViewSet(
 
     def stop(self, subject: Evaluation) -> None:
         cancel_evaluation(subject)
+
+    @extend_schema(
+        request={"multipart/form-data": MixedScoresSerializer},
+        responses={201: EvaluationSerializer},
+    )
+    @action(detail=True, methods=["post"], parser_classes=[MultiPartParser])
+    def scores(self, request: Request, pk: str) -> Response:
+        """Add a ranker to the report, by its scores for the reviews of `mixed.csv`."""
+        evaluation, given = self.get_object(), MixedScoresSerializer(data=request.data)
+        name = validated(given)["name"]
+        add_mixed_scores(evaluation, name=name, content=given.upload()[1], options=given.options())
+        return Response(self.get_serializer(evaluation).data, status.HTTP_201_CREATED)
+
+    @extend_schema(parameters=[OpenApiParameter("name", location="path")], responses={204: None})
+    @action(detail=True, methods=["delete"], url_path="scores/(?P<name>[a-z0-9_-]+)")
+    def remove_scores(self, request: Request, pk: str, name: str) -> Response:
+        """Take a ranker that was added out of the report."""
+        remove_mixed_scores(self.get_object(), name)
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class MixedQuery(serializers.Serializer[Any]):
+    dataset = serializers.IntegerField(required=False, help_text="From 1. Default: all.")
+
+
+class MixedExport(generics.GenericAPIView[Evaluation]):
+    queryset = Evaluation.visible()
+    lookup_url_kwarg = "id"
+    content_negotiation_class = AnyAccept
+    pagination_class = None
+    filter_backends = []
+
+    @extend_schema(
+        parameters=[
+            MixedQuery,
+            OpenApiParameter("extension", location="path", enum=list(FORMATS)),
+            EXCEL,
+        ],
+        responses=BINARY_RESPONSE,
+    )
+    def get(self, request: Request, extension: str, **_: Any) -> StreamingHttpResponse:
+        """The mixed datasets, for a ranker of your own. Nothing marks the planted reviews."""
+        evaluation, asked = self.get_object(), validated(MixedQuery(data=request.query_params))
+        columns, rows = mixed_table(evaluation, asked.get("dataset"))
+        name = f"evaluation-{evaluation.pk}-mixed"
+        return table_download(name, extension, columns, rows, excel=for_excel(request))

@@ -30,13 +30,16 @@ class ItemRunSerializer(JobSerializer, ReadOptionsSerializer):
     truth = serializers.FileField(
         write_only=True, required=False, help_text="`venue_id, item, mean_stars`, for a `report`."
     )
+    statistics = serializers.JSONField(
+        read_only=True, allow_null=True, help_text="Of its reviews and items, once finished."
+    )
 
     class Meta:
         model = ItemRun
         read_only_fields = ["unavailable", "notes", "report", "created_at"]
         fields = [
             *("id", "dataset", "status", "progress", "message", "schemes", "truth"),
-            *("columns", "encoding", *read_only_fields, *ItemRun.SETTINGS),
+            *("columns", "encoding", *read_only_fields, *ItemRun.SETTINGS, "statistics"),
         ]
 
     def validate_positive_words(self, entries: list[str] | None) -> frozenset[str] | None:

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from annotation.api.common.rows import row_routes
+from annotation.api.common.rows import export_route, row_routes
 from annotation.api.operations import jobs
 from annotation.api.rankings import (
     disagreement,
@@ -13,6 +13,7 @@ from annotation.api.rankings import (
     schemes,
     studies,
 )
+from annotation.api.rankings.reports import report_routes
 
 router = SimpleRouter()
 router.register("schemes", schemes.SchemeViewSet, basename="scheme")
@@ -28,6 +29,8 @@ router.register("jobs", jobs.JobViewSet)
 
 urlpatterns = [
     *router.urls,
+    *report_routes(),
+    export_route("evaluations", "mixed", evaluations.MixedExport),
     *row_routes("runs", "rankings", rankings.RankingList, rankings.RankingExport),
     *row_routes(
         "runs", "disagreement", disagreement.DisagreementList, disagreement.DisagreementExport

@@ -13,9 +13,9 @@ from annotation.models import Dataset, Evaluation, Job, Trial
 from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import read_stored, store_file
-from annotation.services.operations.jobs import cancel_job, queue_job
+from annotation.services.operations.jobs import cancel_job, queue_job, start_again
 from annotation.services.operations.queues import Task
-from annotation.services.rankings.ranking_work import load_reviews, work_fields
+from annotation.services.rankings.ranking_work import each_review, work_fields
 from annotation.services.rankings.readings import reader_of
 from annotation.services.rankings.schemes import chosen_schemes, schemes_of, usual_schemes
 from modeling.common.settings import MixSettings, RankSettings
@@ -57,7 +57,7 @@ def start_evaluation(
 
 
 def _experiment(evaluation: Evaluation, grades: dict[str, float] | None) -> Experiment:
-    reviews, _ = load_reviews(evaluation.dataset, evaluation.last_import_id)
+    reviews = [review for review, _ in each_review(evaluation.dataset, evaluation.last_import_id)]
     schemes = chosen_schemes(evaluation.dataset, evaluation.schemes)
     contest = Contest(reviews, schemes, evaluation.settings, reader_of(evaluation.dataset_id))
     return experiment_of(contest, evaluation.mix_settings, grades)
@@ -69,17 +69,26 @@ def run_trial(claim: Claim) -> None:
     evaluation, file = trial.evaluation, trial.evaluation.grades_file
     grades = read_grades(read_stored(file), file.read_options) if file else None
     experiment = _experiment(evaluation, grades)
-    trial.result = asdict(experiment.trial(trial.number, claim.reporter(0, 1)))
+    found = experiment.trial(trial.number, claim.reporter(0, 1))
+    trial.result, trial.pseudo_venues = found.figures(), found.pseudo_venues or None
 
     import_module("scipy.special")  # slow, so not while the report holds the transaction open
     with claim.finishing():
-        trial.save(update_fields=["result"])
+        trial.save(update_fields=["result", "pseudo_venues"])
         # The update also makes trials that finish together take turns.
         own = Evaluation.objects.filter(pk=evaluation.pk)
         own.update(trials_left=F("trials_left") - 1)
         if own.filter(trials_left=0).exists():
             results: Iterable[Any] = evaluation.trials.values_list("result", flat=True)
             own.update(report=asdict(experiment.report([trials.Trial(**one) for one in results])))
+
+
+def retry_evaluation(evaluation: Evaluation) -> None:
+    """The trials that finished are kept."""
+    if (status := evaluation.job.status) != Job.Status.FAILED:
+        raise ConflictError(f"Only a failed job can be tried again, and this one is {status}.")
+    unfinished = Job.Status.FAILED, Job.Status.CANCELLED
+    start_again(Job.objects.filter(trial__evaluation=evaluation, status__in=unfinished))
 
 
 def cancel_evaluation(evaluation: Evaluation) -> None:

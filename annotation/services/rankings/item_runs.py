@@ -17,7 +17,7 @@ from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings
-from modeling.evaluation.items import evaluate_items
+from modeling.evaluation.items import evaluate_items, item_statistics
 from modeling.files.items import read_truth
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.items.names import page_name
@@ -94,6 +94,7 @@ def rank_dataset_items(claim: Claim) -> None:
             run.report = asdict(evaluate_items(rows, truth, run.unavailable, context))
         except InputError as error:
             run.notes.append(str(error))  # the rankings are sound without it
+    run.statistics = run.report["statistics"] if run.report else item_statistics(context)
     claim.report(_SAVING, "Saving the rankings")
     labels = {line: page_name(line) for lines in menus.values() for line in lines}
     stored = (

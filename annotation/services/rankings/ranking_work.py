@@ -1,6 +1,6 @@
 """What starting and doing a run has in common with an evaluation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -39,16 +39,24 @@ def usual_stop_words(dataset: Dataset) -> frozenset[str]:
     return stop_words_for(list(reviews.values_list("text", flat=True)))
 
 
+def each_review(
+    dataset: Dataset, last_import_id: int
+) -> Iterator[tuple[reading.Review, tuple[int, int]]]:
+    """With its (venue, review) primary keys."""
+    described = dataset.venues.values_list("pk", "key", "name", "named", "category")
+    venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
+    rows = Review.up_to(last_import_id).filter(source__dataset=dataset)
+    columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
+    for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):
+        yield reading.Review._make((text, key, *venues[venue], *rest)), (venue, pk)
+
+
 def load_reviews(
     dataset: Dataset, last_import_id: int
 ) -> tuple[list[reading.Review], dict[str, tuple[int, int]]]:
     """The reviews, and by review id their (venue, review) primary keys."""
-    described = dataset.venues.values_list("pk", "key", "name", "named", "category")
-    venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
-    rows = Review.up_to(last_import_id).filter(source__dataset=dataset)
     reviews, keys = [], {}
-    columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
-    for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):
-        reviews.append(reading.Review._make((text, key, *venues[venue], *rest)))
-        keys[key] = venue, pk
+    for review, own in each_review(dataset, last_import_id):
+        reviews.append(review)
+        keys[review.review_id] = own
     return reviews, keys

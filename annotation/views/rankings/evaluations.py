@@ -11,15 +11,19 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Dataset, Evaluation
 from annotation.services.errors import ConflictError
-from annotation.services.rankings.evaluations import cancel_evaluation, start_evaluation
-from annotation.services.rankings.retries import retry_evaluation
+from annotation.services.rankings.evaluations import (
+    cancel_evaluation,
+    retry_evaluation,
+    start_evaluation,
+)
+from annotation.services.rankings.reports import results_of
 from annotation.views.common.forms import RunForm
 from annotation.views.datasets.upload_forms import SideFilesForm
 from annotation.views.rankings.earlier_work import offer_again, side_file, start_from
+from annotation.views.rankings.reports import report_context
 from annotation.views.rankings.runs import progress_of
 from modeling.common.errors import InputError
 from modeling.common.settings import MixSettings
-from modeling.evaluation.trials import CHANCE
 
 _MIX_NUMBERS = ["datasets", "pseudo_venues", "planted_reviews", "own_reviews"]
 
@@ -85,31 +89,12 @@ def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def report_context(report: dict[str, Any] | None) -> dict[str, Any]:
-    if not report:
-        return {}
-    # A database may reorder the keys of stored JSON, so the orders are made here.
-    headline = report["headline"]
-    metrics = sorted(report["metrics"], key=lambda name: (name != headline, name))
-    return {
-        "report": report,
-        "headings": [report["metrics"][name] for name in metrics],
-        "meanings": [
-            (report["metrics"][name], text)
-            for name in metrics
-            if (text := report.get("meanings", {}).get(name))
-        ],
-        "chance": report["schemes"][CHANCE][headline]["mean"],
-        "rows": [
-            (scheme, [report["schemes"][scheme][name] for name in metrics])
-            for scheme in report["order"]
-        ],
-    }
-
-
 def evaluation_detail(request: HttpRequest, pk: int) -> HttpResponse:
     evaluation = get_object_or_404(Evaluation.visible(), pk=pk)
-    context = {"evaluation": evaluation, "job": evaluation.job} | report_context(evaluation.report)
+    context: dict[str, Any] = {"evaluation": evaluation, "job": evaluation.job}
+    if evaluation.report:
+        results = results_of(evaluation)
+        context |= report_context(request, results) | {"is_mixed": results.is_mixed}
     return render(request, "rankings/evaluations/detail.html", context)
 
 

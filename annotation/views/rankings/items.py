@@ -12,12 +12,13 @@ from django.views.decorators.http import require_POST
 from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, StoredFile, Venue
 from annotation.services.datasets.menus import import_menus, set_menu
 from annotation.services.rankings.item_runs import check_truth, repeat_item_run, start_item_run
+from annotation.services.rankings.reports import results_of, table_of
 from annotation.views.common.forms import SettingsForm
 from annotation.views.common.paging import page_of
 from annotation.views.datasets.upload_forms import SideFilesForm
 from annotation.views.rankings.earlier_work import offer_again, side_file, start_from
-from annotation.views.rankings.evaluations import report_context
 from annotation.views.rankings.item_chart import item_chart
+from annotation.views.rankings.reports import report_context
 from annotation.views.rankings.runs import cancelled
 from annotation.views.rankings.venues import seen_venues
 from modeling.common.errors import InputError
@@ -124,7 +125,11 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(ItemRun.visible(), pk=pk)
     if not run.job.finished:
         return render(request, "rankings/items/run.html", {"run": run})
-    context = _scheme_context(request, run) | report_context(run.report)
+    context = _scheme_context(request, run)
+    if run.report:
+        context |= report_context(request, results_of(run))
+    if run.statistics:
+        context["statistics"] = table_of(run, "statistics")
     venues, context["search"] = seen_venues(request, run)
     context["page"] = page = page_of(request, venues, 30)
     ranked: dict[int, list[RankedItem]] = {venue.pk: [] for venue in page}

@@ -59,8 +59,8 @@ def test_outside_scores_are_evaluated_against_grades_in_the_api_and_on_a_page(ap
     assert (report["order"][0], report["schemes"]["mine"]["ndcg5"]["mean"]) == ("mine", 1)
     page = admin.get(Evaluation.objects.get().get_absolute_url()).text
     assert "NDCG@5 by scheme" in page
-    assert page.index("<span>mine</span>") < page.index("<em>Chance</em>")
-    assert 'width="100.0%"' in page
+    assert page.index(">mine</text>") < page.index(">Chance</text>")
+    assert ">1.000</text>" in page
 
 
 def test_the_command_takes_outside_scores_and_grades(tmp_path, capfd):
