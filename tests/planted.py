@@ -97,17 +97,21 @@ def plant():
     venue = dataset.venues.earliest("pk")
     set_menu(venue, [f"cappuccino {MARKUP}", "coffee", "staff"])
     grades = f"{MARKUP}.csv", scores.replace(b"score", b"grade", 1)
+    stars = [(venue.key, "coffee", 5), (venue.key, "staff", 1)]
+    truth = "truth.csv", csv_bytes(stars, ["venue_id", "item", "mean_stars"])
 
     def start_each():
         contest = {"settings": _RANKING, "mix": MixSettings(), "schemes": ["chi2", "tfidf"]}
         return (
             start_run(dataset, settings=_RANKING, schemes=SCHEMES),
-            start_item_run(dataset, settings=ItemSettings()),
+            start_item_run(dataset, settings=ItemSettings(), truth=truth),
             start_evaluation(dataset, grades=grades, **contest),
         )
 
     run, item_run, evaluation = start_each()
     opinion_run = start_opinion_run(dataset)
+    mix = MixSettings(datasets=1, pseudo_venues=1)
+    mixed = start_evaluation(dataset, settings=_RANKING, mix=mix, schemes=["chi2"])
     work()
     run.refresh_from_db()
     for topic in run.topic_set.all():
@@ -147,7 +151,7 @@ def plant():
         "runs": [run, failed[0], waiting[0]],
         "item-runs": [item_run, failed[1], waiting[1]],
         "opinion-runs": [opinion_run],
-        "evaluations": [evaluation, failed[2], waiting[2]],
+        "evaluations": [evaluation, mixed, failed[2], waiting[2]],
         "jobs": [run.job, failed[0].job],
         "topics": run.topic_set.all()[:1],
         "learning": [learned, failed[3], start_learning()],
@@ -161,6 +165,7 @@ def plant():
         "tokens": ApiToken.objects.all(),
     }
     arguments = {"venue_pk": venue.pk, "number": 1, "extension": "csv", "secret": link}
+    arguments |= {"dataset": 1, "name": "mine", "table": "summary", "measure": "ndcg5"}
     links = [shared, crowd, personal, draft.invitations.get(), owner_link, *voters]
     return Planted(
         keys={kind: [one.pk for one in objects] for kind, objects in behind.items()},
