@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from operator import eq
+from operator import eq, ne
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -66,9 +66,10 @@ class Column(Sequence[str]):
         self._sizes.append(len(page) * filled)
         self._firsts.append(len(self) + rows)
 
-    @property
-    def largest_page(self) -> int:
-        return max(self._sizes, default=0)
+    def is_within(self, size: int) -> bool:
+        """Whether no cell takes more bytes than this."""
+        pages = (page for page in self._pages() if len(page) > size)
+        return all(max(map(len, page.split(b"\0"))) <= size for page in pages)
 
     def holds(self, part: str) -> bool:
         """Whether any cell has this in it."""
@@ -83,8 +84,18 @@ class Column(Sequence[str]):
                 new._starts[number] = self.spool.write(encoded)
         return new
 
-    def mapped(self, convert: Callable[[str], str]) -> "Column":
-        return self.changed(lambda page: "\0".join(map(convert, page.split("\0"))) if page else "")
+    def mapped(self, convert: Callable[[str], str], *, holding: str = "") -> "Column":
+        """`holding` is what a cell needs to have in it for `convert` to change it."""
+
+        def change(page: str) -> str:
+            return "\0".join(map(convert, page.split("\0"))) if page and holding in page else page
+
+        return self.changed(change)
+
+    def count_unlike(self, other: "Column") -> int:
+        """How many cells differ from those of a column that this was `changed` from."""
+        own = (n for n, start in enumerate(self._starts) if start != other._starts[n])
+        return sum(sum(map(ne, self._page(n), other._page(n))) for n in own)
 
     def trimmed(self) -> "Column":
         pages = (f"\0{page.decode()}\0" for page in self._pages())

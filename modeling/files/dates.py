@@ -44,7 +44,7 @@ def days_of(cells: Iterable[str], order: str = "", usual_order: str = "") -> lis
     """
     # Without the time of day, a million dates are a few thousand distinct ones.
     dates = [
-        sys.intern(cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell))
+        cell and sys.intern(cell[:10] if cell[10:11] in "T " and cell[4:5] == "-" else _bare(cell))
         for cell in cells
     ]
     distinct = set(dates)

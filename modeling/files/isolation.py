@@ -6,13 +6,16 @@ process. No check of ours could foresee every such file.
 
 import errno
 import gc
+import gzip
 import os
 import pickle
 import resource
 import signal
 import subprocess
 import sys
+import zlib
 from collections.abc import Callable
+from io import BytesIO
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from threading import Semaphore
@@ -27,6 +30,7 @@ MAX_SECONDS, MAX_PREVIEW_SECONDS = 300, 30  # of processor time
 # Those that wait hold a web server's thread too, so some threads are always left for votes.
 _reading, _reading_or_waiting = Semaphore(2), Semaphore(6)
 _largest_text_read_here = MAX_FILE_BYTES
+_LARGEST_GZIP_READ_HERE, _PACKING_OF_TEXT = 2**23, 8
 _LEAN = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 _OUT_OF_MEMORY = (
     f"Reading the file takes more than the limit of {MAX_MEMORY_MB} MB of memory. "
@@ -46,8 +50,8 @@ def read_safely(
     read: Callable[[IO[bytes], ParseState], T], content: Content, state: ParseState
 ) -> T:
     file = as_file(content)
-    if file.seek(0, os.SEEK_END) <= _largest_text_read_here and format_of(file) == "text":
-        return read(file, state)
+    if text := _text_to_read_here(file):
+        return read(text, state)
     if not _reading_or_waiting.acquire(blocking=False):
         raise OSError(errno.EAGAIN, "Too many files are being read")
     try:
@@ -58,6 +62,21 @@ def read_safely(
             return _ask_child(read, copy, errors, state)
     finally:
         _reading_or_waiting.release()
+
+
+def _text_to_read_here(file: IO[bytes]) -> IO[bytes] | None:
+    """Also gzip that unpacks to no more than text does, as a child takes longer than the rest."""
+    size = file.seek(0, os.SEEK_END)
+    if format_of(file) == "gzip" and size < _LARGEST_GZIP_READ_HERE:
+        most = min(size * _PACKING_OF_TEXT, _largest_text_read_here)
+        try:
+            unpacked = gzip.GzipFile(fileobj=file, mode="rb").read(most + 1)
+        except (OSError, EOFError, zlib.error):  # the child will say how it is damaged
+            return None
+        if not 0 < (size := len(unpacked)) <= most:
+            return None
+        file = BytesIO(unpacked)
+    return file if size <= _largest_text_read_here and format_of(file) == "text" else None
 
 
 def _ask_child(read: Callable[..., T], file: IO[bytes], errors: IO[bytes], state: ParseState) -> T:

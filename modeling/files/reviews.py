@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import chain, compress, count, groupby
-from operator import itemgetter, ne, not_
+from operator import attrgetter, itemgetter, not_
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -163,8 +163,8 @@ def _columns(mapper: Mapper, layout: Layout) -> Columns:
     columns["venue_name"] = Column(mapper.sheet.state.spool, columns["venue_name"])
     columns["text"] = texts = cells_of(mapper.sheet, mapper.found["text"])
     if texts.holds(" Google"):
-        columns["text"] = texts.mapped(values.one_version)
-        if translated := sum(map(ne, texts, columns["text"])):
+        columns["text"] = texts.mapped(values.one_version, holding=" Google")
+        if translated := columns["text"].count_unlike(texts):
             layout.notes.append(
                 f"Of {counted(translated, 'review')} with a translation by Google, kept one "
                 "version: the one more like English."
@@ -216,7 +216,7 @@ def _unusable(mapper: Mapper, columns: Columns) -> Outcomes:
     found = {row: (REJECTED, reason) for row, reason in not_reviews(mapper.sheet).items()}
     for name, cells in columns.items():
         limit = MAX_TEXT_LENGTH if name == "text" else MAX_LABEL_LENGTH
-        if isinstance(cells, Column) and cells.largest_page <= limit:
+        if isinstance(cells, Column) and cells.is_within(limit):
             continue
         if max(map(len, cells), default=0) > limit:
             why = REJECTED, f"has a {name} longer than the limit of {limit:,} characters"
@@ -321,7 +321,7 @@ class Venue(NamedTuple):
 
 
 def venues_of(reviews: Iterable[Review]) -> list[Venue]:
-    rows = Counter((one.venue_id, one.venue_name, one.category) for one in reviews)
+    rows = Counter(map(attrgetter("venue_id", "venue_name", "category"), reviews))
     return [Venue(key, name or key, category) for key, name, category, _ in described_venues(rows)]
 
 

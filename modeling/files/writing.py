@@ -3,12 +3,11 @@
 A format that is added to `FORMATS` appears in the commands, the pages and the API.
 """
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from types import SimpleNamespace
+from types import NoneType
 
 import msgspec
 
@@ -34,16 +33,27 @@ def unguard(cell: str) -> str:
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    lines: list[str] = []
-    # A cell is quoted if it has a character of the terminator. Semicolons and tabs must be, or a
-    # spreadsheet that splits on them too could find a formula.
-    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n;\t")
+    """Not by the csv module, with which writing took a fifth of all of `samr rank`."""
     for batch in batched(chain([columns], rows), _ROWS_PER_CHUNK):
-        writer.writerows(
-            [guard(one) if isinstance(one, str) else one for one in row] for row in batch
-        )
-        yield "".join(line.removesuffix(";\t") for line in lines)
-        lines.clear()
+        lines = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
+        yield "\r\n".join(map(",".join, lines)) + "\r\n"
+
+
+def _csv_column(values: tuple[object, ...]) -> Iterator[str]:
+    """Most columns repeat a few texts, and each is looked at once."""
+    if not set(map(type, values)) <= {str, NoneType}:
+        return map(_csv_cell, values)
+    return map({value: _csv_cell(value) for value in set(values)}.__getitem__, values)
+
+
+def _csv_cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = guard(value)
+    # Semicolons and tabs too, or a spreadsheet that splits on them could find a formula.
+    if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:

@@ -8,11 +8,9 @@ file of the kernel that it loads.
 """
 
 import numpy as np
-from numba import njit
 
 from modeling.common.arrays import Floats, Ints
-
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+from modeling.samr.compiling import kernel
 
 _BALANCE_STEPS = 100
 

@@ -49,6 +49,8 @@ def normalise(token: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
+    if text.isascii() and text.isalpha():  # one plain word, as most pieces of a corpus are
+        return [text.lower()] if 1 < len(text) <= _LONGEST_WORD else []
     return [word for token in WORD.findall(text) if (word := normalise(token))]
 
 

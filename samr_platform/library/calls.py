@@ -77,7 +77,7 @@ class Call:
             raise TypeError(f"There is no option '{name}'. {advice}")
         self.options = {name: value for name, value in options.items() if value is not None}
         self.notes: list[str] = []
-        self.days: dict[str, str | None] = {}  # by review id
+        self.days: dict[str, str] = {}  # by review id, where known
         self._line, progress = ProgressLine(), self.options.get("progress", is_watched())
         shown = self._line if progress else ignore_progress
         self.progress: Progress = progress if callable(progress) else shown
@@ -141,7 +141,7 @@ class Call:
             self.note(f"Columns: {', '.join(taken)}.")
         reviews = file.reviews
         self.note(*file.notes, language_warning([review.text for review in reviews]))
-        self.days = dict(zip(file.columns["review_id"], file.days, strict=True))
+        self.days = {one.review_id: day for one, day in zip(reviews, file.days, strict=True) if day}
         return reviews
 
     def table_of(self, reviews: Iterable[review_files.Review]) -> Table[Review]:

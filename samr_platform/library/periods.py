@@ -21,7 +21,7 @@ def changes(
     """
     with Call(options, ReviewOptions) as call:
         read = call.reviews(reviews)
-        days = [call.days[review.review_id] for review in read]
+        days = [call.days.get(review.review_id) for review in read]
         found = change_table(read, days, since=since, until=until, on_progress=call.progress)
         call.note(*found.notes)
     return Table(ChangeRow, found.rows, call.notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
@@ -158,19 +159,20 @@ def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Corpu
 class _RankedRows:
     corpus: Corpus
     rankings: list[Ranking]
-    days: Mapping[str, str | None]
+    days: Mapping[str, str]
 
     def __len__(self) -> int:
         return len(self.corpus.reviews) * len(self.rankings)
 
     def __iter__(self) -> Iterator[Row]:
-        reviews = self.corpus.reviews
-        venues = {venue.venue_id: venue for venue in venues_of(reviews)}
-        for ranking in self.rankings:
-            ordered = map(reviews.__getitem__, ranking.order.tolist())
-            ranks, scheme = ranking.rank[ranking.order].tolist(), ranking.scheme
-            scores, why = ranking.score_list(), ranking.explanation_rows(self.corpus)
-            for review, place, score, explanation in zip(ordered, ranks, scores, why, strict=True):
-                venue = venues[review.venue_id]
-                ranked = review.review_id, scheme, place, score, review.text
-                yield *venue, *ranked, *explanation, review.stars, self.days[review.review_id]
+        return chain.from_iterable(map(self._rows_of, self.rankings))
+
+    def _rows_of(self, ranking: Ranking) -> Iterator[Row]:
+        reviews, venues = self.corpus.reviews, venues_of(self.corpus.reviews)
+        ordered = map(reviews.__getitem__, ranking.order.tolist())
+        ranks, scheme, days = ranking.rank[ranking.order].tolist(), ranking.scheme, self.days
+        scores, why = ranking.score_list(), ranking.explanation_rows(self.corpus)
+        rows = zip(self.corpus.venue.tolist(), ordered, ranks, scores, why, strict=True)
+        for venue, review, place, score, explanation in rows:
+            ranked = review.review_id, scheme, place, score, review.text
+            yield venues[venue] + ranked + explanation + (review.stars, days.get(review.review_id))

@@ -21,7 +21,7 @@ from modeling.files.preview import preview_reviews
 from modeling.files.reviews import read_reviews
 from tests.exports import xlsx_bytes, zip_bytes
 
-PACKED = gzip.compress(b"text\nCold soup\n")
+PACKED = zip_bytes({"a.csv": b"text\nCold soup\n"})
 
 
 def workbook_with(parts):
@@ -88,6 +88,15 @@ def test_readers_do_not_queue_without_end(monkeypatch):
     with places, pytest.raises(OSError, match="Too many") as raised:
         read_reviews(PACKED)
     assert raised.value.errno == errno.EAGAIN
+
+
+def test_only_gzip_that_swells_like_plain_text_is_read_without_a_child(monkeypatch):
+    monkeypatch.setattr(isolation, "_reading_or_waiting", Semaphore(0))
+
+    assert len(read_reviews(gzip.compress(b"text\nCold soup\n"))) == 1
+    for content in (b"text" + b"\nCold soup" * 1000, PACKED):
+        with pytest.raises(OSError, match="Too many"):
+            read_reviews(gzip.compress(content))
 
 
 def test_memory_does_not_grow_with_the_text(tmp_path):
