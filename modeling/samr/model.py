@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeling.common.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints, SmallInts
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,12 @@ class SamrModel:
     topic: Ints  # each review's most probable topic
     objective: Floats  # the penalised log likelihood after each round
 
-    def phi_venue(self, venue: Ints, word: Ints) -> Floats:
-        keys = venue * len(self.phi_background) + word
-        places = np.searchsorted(self.phi_venue_keys, keys)
-        found = np.append(self.phi_venue_keys, -1)[places] == keys
-        return np.where(found, np.append(self.phi_venue_values, 0.0)[places], 0.0)
+    def phi_venue(self, venue: Ints | SmallInts, word: Ints | SmallInts) -> Floats:
+        keys = np.asarray(venue, np.int64) * len(self.phi_background) + word
+        if not len(self.phi_venue_keys):
+            return np.zeros(keys.shape)
+        places = np.searchsorted(self.phi_venue_keys, keys).clip(max=len(self.phi_venue_keys) - 1)
+        return np.where(self.phi_venue_keys[places] == keys, self.phi_venue_values[places], 0.0)
 
     def sparsity(self) -> dict[str, float]:
         """The share of each deviation facet that is exactly zero."""

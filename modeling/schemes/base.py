@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modeling.common.arrays import Floats, Ints
 from modeling.common.errors import SchemeUnavailableError
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Scores:
     review: Floats  # higher is more unexpected; NaN where the scheme has nothing to go on
-    token: Floats | None = None  # the word scores behind them, aligned with Corpus.tokens
+    token: NDArray[np.float32] | None = None  # the word scores behind them, as Corpus.tokens
     topic: Ints | None = None  # the topic that each review was scored under
     explanations: Explanations | None = None
 
@@ -92,7 +93,7 @@ class Context:
             scores[known] = np.maximum.reduceat(token_scores, starts)
         else:
             scores[known] = np.add.reduceat(token_scores, starts) / self.corpus.lengths[known]
-        return Scores(scores, token_scores, topic)
+        return Scores(scores, token_scores.astype(np.float32), topic)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from modeling.common.arrays import row_blocks
 from modeling.schemes.base import Context, Scheme, Scores
 
 
@@ -9,13 +10,15 @@ def score(context: Context, continuity_correction: float = 0.0) -> Scores:
     context.require_venues()
     context.require_words()
     used, total = context.corpus.venue_words, float(len(context.corpus.tokens))
-    of_word = np.bincount(used.word, weights=used.count)[used.word]
-    of_venue = np.bincount(used.venue, weights=used.count)[used.venue]
-    # For the paper's Table 3, ad - bc equals a·total - (a + b)(a + c).
-    gap = np.abs(used.count * total - of_word * of_venue)
-    gap = np.maximum(gap - continuity_correction * total, 0)
-    margins = of_word * (total - of_word) * of_venue * (total - of_venue)
-    statistic = np.divide(total * gap**2, margins, out=np.zeros(len(gap)), where=margins > 0)
+    word_totals, venue_totals = (np.bincount(key, used.count) for key in (used.word, used.venue))
+    statistic = np.zeros(len(used.count))
+    for rows in row_blocks(len(statistic)):
+        of_word, of_venue = word_totals[used.word[rows]], venue_totals[used.venue[rows]]
+        # For the paper's Table 3, ad - bc equals a·total - (a + b)(a + c).
+        gap = np.abs(used.count[rows] * total - of_word * of_venue)
+        gap = np.maximum(gap - continuity_correction * total, 0)
+        margins = of_word * (total - of_word) * of_venue * (total - of_venue)
+        np.divide(total * gap**2, margins, out=statistic[rows], where=margins > 0)
     return context.from_words(statistic[used.entry_of_token])
 
 

@@ -1,13 +1,18 @@
 """SAMR(v), the paper's eq. 13."""
 
-from modeling.common.arrays import Floats
+import numpy as np
+
+from modeling.common.arrays import Floats, row_blocks
 from modeling.schemes.base import Context, Scheme, Scores
 
 
 def venue_deviations(context: Context) -> Floats:
     """φVENUE for every token."""
-    used = context.corpus.venue_words
-    return context.samr.phi_venue(used.venue, used.word)[used.entry_of_token]
+    used, model = context.corpus.venue_words, context.samr
+    deviations = np.empty(len(used.word))
+    for rows in row_blocks(len(deviations)):
+        deviations[rows] = model.phi_venue(used.venue[rows], used.word[rows])
+    return deviations[used.entry_of_token]
 
 
 def score(context: Context) -> Scores:

@@ -8,8 +8,10 @@ from modeling.schemes.samr_v import venue_deviations
 
 def score(context: Context) -> Scores:
     corpus, model = context.corpus, context.samr
-    topic_deviations = model.phi_topic[np.repeat(model.topic, corpus.lengths), corpus.tokens]
-    return context.from_words(venue_deviations(context) - topic_deviations, model.topic)
+    deviations = venue_deviations(context)
+    topic = np.repeat(model.topic.astype(np.int16), corpus.lengths)
+    deviations -= model.phi_topic[topic, corpus.tokens]
+    return context.from_words(deviations, model.topic)
 
 
 SCHEME = Scheme(

@@ -9,23 +9,24 @@ from zlib import crc32
 
 import numpy as np
 
-from modeling.common.arrays import Ints, offsets_of
+from modeling.common.arrays import Ints, SmallInts, offsets_of, rows_of, whole_rows
 from modeling.files.reviews import Review
 from modeling.text.words import TEXT_BREAK, rough_pieces, words_in
 
 ANONYMOUS = -1
 _TEXTS_AT_ONCE = 200
+_TOKENS_AT_ONCE = 250_000  # so that temporary arrays stay small
 
 
 @dataclass(frozen=True)
 class VenueWords:
     """How often each venue uses each word: one entry for each pair that occurs, by venue."""
 
-    venue: Ints
-    word: Ints
-    count: Ints
+    venue: SmallInts
+    word: SmallInts
+    count: SmallInts
     offsets: Ints  # of each venue's entries
-    entry_of_token: Ints
+    entry_of_token: SmallInts
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class Corpus:
     """Reviews in a canonical order, grouped by venue, so that no result depends on file order."""
 
     reviews: list[Review]
+    source: Ints  # of each review: its place among those that were given
     venue: Ints  # of each review, numbered in id order
     user: Ints  # of each review, or ANONYMOUS
     vocabulary: list[str]  # sorted
-    tokens: Ints  # every review's known words, end to end
+    tokens: SmallInts  # every review's known words, end to end
     offsets: Ints  # of each review's tokens
 
     @property
@@ -50,17 +52,27 @@ class Corpus:
     @cached_property
     def venue_words(self) -> VenueWords:
         size = max(len(self.vocabulary), 1)
-        keys = np.repeat(self.venue, self.lengths) * size + self.tokens
-        entries, entry_of_token, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        venue, word = np.divmod(entries, size)
-        offsets = offsets_of(np.bincount(venue, minlength=self.venue_count))
+        edges = self.offsets[offsets_of(np.bincount(self.venue))]  # of each venue's tokens
+        entry_of_token, parts, done = np.empty_like(self.tokens), [], 0
+        for venues in whole_rows(edges, _TOKENS_AT_ONCE):
+            own = slice(edges[venues.start], edges[venues.stop])
+            keys = (rows_of(edges[venues.start : venues.stop + 1]) + venues.start) * size
+            entries, entry, counts = np.unique(
+                keys + self.tokens[own], return_inverse=True, return_counts=True
+            )
+            entry_of_token[own] = entry + done
+            done += len(entries)
+            parts.append(np.array([*np.divmod(entries, size), counts], np.int32))
+        venue, word, counts = np.concatenate(parts, axis=1)
+        offsets = np.searchsorted(venue, np.arange(self.venue_count + 1, dtype=np.int32))
         return VenueWords(venue, word, counts, offsets, entry_of_token)
 
 
 def build_corpus(
     reviews: Sequence[Review], *, stop_words: frozenset[str], min_count: int
 ) -> Corpus:
-    ordered = sorted(reviews, key=_canonical_place)
+    source = _canonical_order(reviews)
+    ordered = list(map(reviews.__getitem__, source))
     venue = numbered([review.venue_id for review in ordered])
     # The leading blank makes "no user" number 0, and so ANONYMOUS after the shift.
     user = numbered(["", *(review.user_id for review in ordered)])[1:] + ANONYMOUS
@@ -68,18 +80,32 @@ def build_corpus(
     words, tokens, all_offsets = tokenise([review.text for review in ordered])
     frequent = np.flatnonzero(np.bincount(tokens) >= min_count).tolist()
     kept = sorted((i for i in frequent if words[i] not in stop_words), key=words.__getitem__)
-    renumbered = np.full(len(words), -1)
+    renumbered = np.full(len(words), -1, np.int32)
     renumbered[kept] = np.arange(len(kept))
     tokens = renumbered[tokens]
     known = tokens >= 0
     offsets = np.searchsorted(np.flatnonzero(known), all_offsets)
-    return Corpus(ordered, venue, user, [words[i] for i in kept], tokens[known], offsets)
+    return Corpus(
+        ordered,
+        np.array(source, np.int64),
+        venue,
+        user,
+        [words[i] for i in kept],
+        tokens[known],
+        offsets,
+    )
 
 
-def _canonical_place(review: Review) -> tuple[str, int, str, str, str]:
+def _canonical_order(reviews: Sequence[Review]) -> list[int]:
     # This order also breaks ties in rankings. The checksum keeps that from favouring "A" over "Z".
-    checksum = crc32(review.text.encode())
-    return review.venue_id, checksum, review.text, review.user_id, review.review_id
+    def place(number: int) -> tuple[int, str, str, str]:
+        review = reviews[number]
+        return crc32(review.text.encode()), review.text, review.user_id, review.review_id
+
+    by_venue = defaultdict(list)
+    for number, review in enumerate(reviews):
+        by_venue[review.venue_id].append(number)
+    return [one for venue in sorted(by_venue) for one in sorted(by_venue[venue], key=place)]
 
 
 def numbered(labels: list[str]) -> Ints:
@@ -87,7 +113,7 @@ def numbered(labels: list[str]) -> Ints:
     return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
 
 
-def tokenise(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
+def tokenise(texts: Sequence[str]) -> tuple[list[str], SmallInts, Ints]:
     """The distinct words, each token's word, and the offsets of each review's tokens.
 
     The costly word pattern runs once on each distinct piece of text, not on every occurrence.
@@ -103,13 +129,15 @@ def tokenise(texts: Sequence[str]) -> tuple[list[str], Ints, Ints]:
     flat_words = list(chain.from_iterable(piece_words))
     piece_offsets = offsets_of(np.fromiter(map(len, piece_words), np.int64))
 
-    sizes = np.diff(piece_offsets)[occurrences]
-    starts = np.cumsum(sizes) - sizes
-    review_starts = starts[occurrences == pieces[TEXT_BREAK]]
-    # In place, as each of these arrays takes 100 MB for half a million reviews.
-    starts -= piece_offsets[occurrences]
-    places = np.repeat(starts, sizes)
-    del starts, sizes
-    np.subtract(np.arange(len(places)), places, out=places)
-    tokens = numbered(flat_words)[places]
-    return list(dict.fromkeys(flat_words)), tokens, np.append(review_starts, len(tokens))
+    word_numbers, piece_sizes = numbered(flat_words).astype(np.int32), np.diff(piece_offsets)
+    tokens, review_starts, done = [], [], 0
+    for first in range(0, len(occurrences), _TOKENS_AT_ONCE):
+        some = occurrences[first : first + _TOKENS_AT_ONCE]
+        sizes = piece_sizes[some]
+        starts = np.cumsum(sizes) - sizes
+        review_starts.append(done + starts[some == pieces[TEXT_BREAK]])
+        shifts = np.repeat(piece_offsets[some] - starts, sizes)
+        tokens.append(word_numbers[np.arange(len(shifts)) + shifts])
+        done += len(shifts)
+    offsets = np.concatenate([*review_starts, [done]])
+    return list(dict.fromkeys(flat_words)), np.concatenate(tokens), offsets

@@ -28,7 +28,8 @@ def read_dataset_opinions(claim: Claim) -> None:
     rows = OpinionRows(
         reviews, menus_of(run.dataset), reader_of(run.dataset_id), claim.reporter(0, 1)
     )
-    stored = ((run.pk, *keys[review], *rest) for _, review, *rest in rows)
+    keys_of = {review.review_id: own for review, own in zip(reviews, keys.tolist(), strict=True)}
+    stored = ((run.pk, *keys_of[review], *rest) for _, review, *rest in rows)
     insert_rows(Opinion, ["opinion_run_id", *OPINION_COLUMNS], stored, batch=claim.batch)
     run.opinion_count, run.unread_count = rows.count, rows.unread
     with claim.finishing():

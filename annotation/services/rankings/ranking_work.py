@@ -1,13 +1,17 @@
 """What starting and doing a run has in common with an evaluation."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from annotation.models import Dataset, Review
 from annotation.services.rankings.schemes import chosen_schemes
+from modeling.common.arrays import Ints
 from modeling.common.settings import RankSettings
-from modeling.files import reviews as reading
+from modeling.files.reviews import Review as ReviewRow
 from modeling.text.language import stop_words_for
 
 _ROWS_A_FETCH = 10_000
@@ -41,22 +45,21 @@ def usual_stop_words(dataset: Dataset) -> frozenset[str]:
 
 def each_review(
     dataset: Dataset, last_import_id: int
-) -> Iterator[tuple[reading.Review, tuple[int, int]]]:
+) -> Iterator[tuple[ReviewRow, tuple[int, int]]]:
     """With its (venue, review) primary keys."""
     described = dataset.venues.values_list("pk", "key", "name", "named", "category")
     venues = {pk: (key, name if named else "", kind) for pk, key, name, named, kind in described}
     rows = Review.up_to(last_import_id).filter(source__dataset=dataset)
+    once = dict[str, str]().setdefault  # users, stars and dates repeat
     columns = "pk", "venue", "key", "text", "user_key", "stars", "date", "item"
     for pk, venue, key, text, *rest in rows.values_list(*columns).iterator(_ROWS_A_FETCH):
-        yield reading.Review._make((text, key, *venues[venue], *rest)), (venue, pk)
+        yield ReviewRow._make((text, key, *venues[venue], *map(once, rest, rest))), (venue, pk)
 
 
-def load_reviews(
-    dataset: Dataset, last_import_id: int
-) -> tuple[list[reading.Review], dict[str, tuple[int, int]]]:
-    """The reviews, and by review id their (venue, review) primary keys."""
-    reviews, keys = [], {}
+def load_reviews(dataset: Dataset, last_import_id: int) -> tuple[list[ReviewRow], Ints]:
+    """The reviews, and for each a row with its venue's primary key and its own."""
+    reviews, keys = [], array("q")
     for review, own in each_review(dataset, last_import_id):
         reviews.append(review)
-        keys[review.review_id] = own
-    return reviews, keys
+        keys.extend(own)
+    return reviews, np.array(keys).reshape(-1, 2)

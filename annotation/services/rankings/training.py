@@ -17,16 +17,18 @@ from annotation.services.rankings.readings import read_with_helpers, reader_of
 from annotation.services.rankings.schemes import chosen_schemes
 from annotation.services.rankings.word_scores import pack_vocabulary, pack_word_scores
 from modeling.common.errors import InputError
+from modeling.common.progress import Progress
 from modeling.samr.archive import to_npz
 from modeling.samr.model import SamrModel
-from modeling.schemes import DEFAULT_SCHEME, label_of
+from modeling.schemes import DEFAULT_SCHEME
 from modeling.schemes import ranking as ranker
-from modeling.schemes.base import Context
+from modeling.schemes.base import Context, Scheme
 from modeling.text.corpus import Corpus
 
 _TOP_WORDS = 10
 # Where each stage starts on the progress bar.
-_RANKING, _SAVING, _PUBLISHING = 0.3, 0.7, 0.95
+_RANKING, _PUBLISHING = 0.3, 0.95
+_SHARE_TO_RANK = 0.6  # of one scheme's turn; the rest is saving
 
 
 @dataclass
@@ -55,23 +57,27 @@ def train(claim: Claim) -> None:
 
     read_with_helpers(run, claim.reporter(0, _RANKING))
     claim.report(_RANKING, "Loading the reviews")
-    reviews, keys_by_id = load_reviews(run.dataset, run.last_import_id)
+    reviews, keys = load_reviews(run.dataset, run.last_import_id)
     context = ranker.prepare(reviews, run.settings, reader_of(run.dataset_id))
-    keys = np.array([keys_by_id[review.review_id] for review in context.corpus.reviews])
-    del keys_by_id  # as large as the reviews' texts
-    rankings, run.unavailable = ranker.rank_by_each(
-        context, chosen_schemes(run.dataset, run.schemes), claim.reporter(_RANKING, _SAVING)
-    )
-    if not rankings:
-        raise InputError("\n".join(run.unavailable.values()))
+    keys = keys[context.corpus.source]
+    drafts, scores = _Drafts(), {}
 
-    drafts = _Drafts()
+    def rank_and_save(scheme: Scheme, report: Progress) -> None:
+        """One at a time, so that only one scheme's word scores are held."""
+        context.on_progress = lambda message, share: report(message, share * _SHARE_TO_RANK)
+        ranking = ranker.rank_reviews(context, scheme)
+        report(f"Saving the {scheme.label} ranking", _SHARE_TO_RANK)
+        _save_ranking(claim, run, context, ranking, keys, drafts)
+        scores[scheme.name] = ranking.scores.review
+
     try:
-        for done, ranking in enumerate(rankings):
-            progress = _SAVING + (_PUBLISHING - _SAVING) * done / len(rankings)
-            claim.report(progress, f"Saving the {label_of(ranking.scheme)} ranking")
-            _save_ranking(claim, run, context, ranking, keys, drafts)
-        scores = {ranking.scheme: ranking.scores.review for ranking in rankings}
+        schemes, report = (
+            chosen_schemes(run.dataset, run.schemes),
+            claim.reporter(_RANKING, _PUBLISHING),
+        )
+        _, run.unavailable = ranker.try_each(schemes, rank_and_save, report)
+        if not scores:
+            raise InputError("\n".join(run.unavailable.values()))
         store_correlations(run, keys[:, 0], scores, batch=claim.batch)
         _publish(claim, run, context, drafts)
     except Exception:
@@ -98,11 +104,12 @@ def _save_ranking(
             by_reader=explained,
         )
     drafts.rankings.append(saved.pk)
+    # A view of an array gives plain numbers, with no list of them all.
     columns = {
         "ranking_id": repeat(saved.pk),
-        "venue_id": keys[order, 0].tolist(),
-        "review_id": keys[order, 1].tolist(),
-        "rank": ranking.rank[order].tolist(),
+        "venue_id": keys[order, 0].data,
+        "review_id": keys[order, 1].data,
+        "rank": ranking.rank[order].data,
         "score": ranking.score_list(),
         "topic": repeat(None) if topic is None else (topic[order] + 1).tolist(),
         "word_scores": pack_word_scores(context.corpus, ranking),

@@ -23,8 +23,8 @@ def pack_word_scores(corpus: Corpus, ranking: Ranking) -> Iterator[bytes]:
         return repeat(b"", len(ranking.order))
     records = np.empty(len(corpus.tokens), _RECORD)
     records["word"], records["score"] = corpus.tokens, ranking.scores.token
-    packed, edges = records.tobytes(), (corpus.offsets * _RECORD.itemsize).tolist()
-    return (packed[edges[review] : edges[review + 1]] for review in ranking.order.tolist())
+    packed, edges = records.view(np.uint8).data, (corpus.offsets * _RECORD.itemsize).data
+    return (bytes(packed[edges[review] : edges[review + 1]]) for review in ranking.order.data)
 
 
 def unpack_word_scores(packed: bytes | memoryview, vocabulary: list[str]) -> dict[str, float]:

@@ -116,7 +116,9 @@ def test_an_addition_changes_no_run_study_or_vote_and_ranks_again_for_owners(stu
 
     def past():
         tables = RankedReview.objects.filter(ranking__run=run), Pair.objects, Vote.objects
-        return [list(rows.values()) for rows in tables], load_reviews(dataset, run.last_import_id)
+        return [list(rows.values()) for rows in tables], load_reviews(dataset, run.last_import_id)[
+            0
+        ]
 
     before = past()
     venue = csv_rows(DEMO_FILE.read_bytes())[0]["venue_id"]

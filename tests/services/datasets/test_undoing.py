@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+import numpy as np
 import pytest
 from django.apps import apps
 
@@ -209,7 +210,7 @@ def test_merging_repairs_a_split_dataset_and_past_runs_keep_their_venues(split, 
 
     whole = ["Cold soup", "Loud room", "Warm soup"]
     assert contents(split) == {"Deli, 1 Elm St": whole, "Inn": ["Dark room"]}
-    assert load_reviews(split, run.last_import_id) == seen
+    np.testing.assert_equal(load_reviews(split, run.last_import_id), seen)
     counts = split.venues_up_to(run.last_import_id).values_list("key", "seen_count")
     assert dict(counts) == {"Deli": 2, "Deli, 1 Elm St": 2, "Inn": 1}
     page = client.get(link.get_absolute_url()).text
