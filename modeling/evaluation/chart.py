@@ -55,7 +55,7 @@ def chart_svg(
         add("rect", x=x(0), y=top, width=f"{_SPAN * figure.mean:.2f}%", height=_BAR, fill=fill)
         if scheme != CHANCE and 1 < len(figure.values) <= _MOST_DOTS:
             for value in figure.values:
-                add("circle", cx=x(value), cy=middle, r=2.5, fill=_INK, opacity=0.3)
+                add("circle", cx=x(value), cy=middle, r=3.5, fill=_INK, opacity=0.25)
         if figure.interval:
             low, high = map(x, figure.interval)
             add("line", x1=low, x2=high, y1=middle, y2=middle, stroke=_INK, stroke_width=2)

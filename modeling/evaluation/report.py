@@ -12,7 +12,7 @@ import numpy as np
 from modeling.common.arrays import Floats
 from modeling.common.phrasing import counted, decimal
 from modeling.evaluation.metrics import mean_interval
-from modeling.evaluation.significance import holm, luck_p, permutation_p, wilcoxon_p
+from modeling.evaluation.significance import holm, luck_p, permutation_p, student_p, wilcoxon_p
 from modeling.evaluation.trials import CHANCE, MEASURE_ORDER, Metric, Trial
 from modeling.stats.intervals import ALPHA
 
@@ -45,7 +45,7 @@ class Comparison:
     difference: float
     interval: tuple[float, float] | None  # 95%, paired over the report's units
     p_wilcoxon: float | None  # the paper's test, over those units
-    p: float | None  # over venues; the same, unless the units are datasets
+    p: float | None  # the same over venues, but Student's over datasets
     p_holm: float | None  # `p`, corrected for all the pairs of schemes
 
 
@@ -166,13 +166,9 @@ class _Evidence:
     trials: Sequence[Trial]
     by_dataset: bool
 
-    def by_venue(self, scheme: str, metric: str) -> list[float]:
-        return [value for trial in self.trials for value in trial.values[scheme][metric]]
-
     def values(self, scheme: str, metric: str) -> list[float]:
-        if self.by_dataset:
-            return [fmean(trial.values[scheme][metric]) for trial in self.trials]
-        return self.by_venue(scheme, metric)
+        found = [trial.values[scheme][metric] for trial in self.trials]
+        return list(map(fmean, found)) if self.by_dataset else found[0]
 
     def lead(self, scheme: str, other: str, metric: str) -> float:
         return fmean(self.values(scheme, metric)) - fmean(self.values(other, metric))
@@ -222,9 +218,9 @@ class _Evidence:
             first, second = (self.values(scheme, metric) for scheme in pair)
             p = plain = wilcoxon_p(first, second)
             if self.by_dataset:
-                # Over ten datasets no p is under 0.002, which 26 pairs would correct away.
-                p = wilcoxon_p(*(self.by_venue(scheme, metric) for scheme in pair))
-                p = self._allowing_for_luck(p, *pair, metric)
+                # Wilcoxon's p over ten datasets is never under 0.002, which 26 pairs would correct
+                # away. Pseudo-venues are no way out, as those of a dataset share one fit.
+                p = self._allowing_for_luck(student_p(first, second), *pair, metric)
             interval = mean_interval(np.subtract(first, second))
             found.append(Comparison(metric, *pair, self.lead(*pair, metric), interval, plain, p, p))
         corrected = holm([one.p for one in found])

@@ -90,17 +90,14 @@ def comparisons_table(report: Report, measure: str | None = None) -> ResultTable
         return [*map(Cell, texts), Cell(p_value(one.p)), Cell(p_value(one.p_holm), is_clear(one))]
 
     named = ["Measure"] * (measure is None) + ["Scheme", "Against"]
-    tests = ["p, datasets", "p, pseudo-venues"] if by_dataset else ["p"]
-    over = (
-        "over the datasets, as in the paper, and over the pseudo-venues. Holm’s p corrects the last"
-        if by_dataset
-        else f"over {counted(report.unit_count, report.unit)}. Holm’s p corrects it"
-    )
+    tests = ["Wilcoxon’s p"] + ["Student’s p"] * by_dataset
+    last = "Student’s" if by_dataset else "Wilcoxon’s"
     pairs = counted(len(report.comparisons) // len(report.metrics), "pair")
     return ResultTable(
         "comparisons",
         "Every two schemes",
-        f"Wilcoxon’s signed-rank test {over} for {pairs} of schemes, and is bold up to {ALPHA}.",
+        f"Paired tests over {counted(report.unit_count, report.unit)}. Holm’s p corrects {last} for "
+        f"{pairs} of schemes, and is bold up to {ALPHA}.",
         ["measure", "first", "second", "difference", "low", "high", "p_wilcoxon", "p", "p_holm"],
         list(map(row, found)),
         Layout(

@@ -82,6 +82,19 @@ def wilcoxon_p(first: Sequence[float], second: Sequence[float]) -> float | None:
     return min(2 * float(chances[: int(2 * lesser) + 1].sum()), 1.0)
 
 
+def student_p(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """The two-sided paired t-test, for values that are means of many and so near normal."""
+    from scipy.special import stdtr
+
+    differences = np.round(np.subtract(first, second), 12)
+    if len(differences) < 2 or not differences.any():
+        return None
+    error = differences.std(ddof=1) / sqrt(len(differences))
+    return (
+        float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error)) if error else 0.0
+    )
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's correction (1979). A test that could not be made still counts among them."""
     plain = np.array([1.0 if p is None else p for p in p_values])

@@ -174,6 +174,7 @@ def test_every_two_schemes_are_compared_as_scipy_does():
     for one in found:
         first, second = values[one.first], values[one.second]
         assert one.p_wilcoxon == pytest.approx(stats.wilcoxon(first, second).pvalue)
+        assert one.p == pytest.approx(stats.ttest_rel(first, second).pvalue)
         assert one.interval == pytest.approx(stats.ttest_rel(first, second).confidence_interval())
     assert min(one.p_holm for one in found) == pytest.approx(3 * min(one.p for one in found))
 
