@@ -96,8 +96,8 @@ def comparisons_table(report: Report, measure: str | None = None) -> ResultTable
     return ResultTable(
         "comparisons",
         "Every two schemes",
-        f"Paired tests over {counted(report.unit_count, report.unit)}. Holm’s p corrects {last} for "
-        f"{pairs} of schemes, and is bold up to {ALPHA}.",
+        f"Paired tests over {counted(report.unit_count, report.unit)}. Holm’s p corrects {last} "
+        f"for {pairs} of schemes, and is bold up to {ALPHA}.",
         ["measure", "first", "second", "difference", "low", "high", "p_wilcoxon", "p", "p_holm"],
         list(map(row, found)),
         Layout(
