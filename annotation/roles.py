@@ -25,7 +25,7 @@ _VIEWER_ROWS = (
 _REPORT_PARTS = "tables", "table", "chart", "report"
 _VIEWER_API = (
     *(f"{name}-{part}" for name in ("evaluation", "item-run") for part in _REPORT_PARTS),
-    "mixed-export",
+    *("mixed-export", "report", "report-archive"),
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),
     *(

@@ -18,6 +18,7 @@ from samr_platform.commands.options import (
     writer,
 )
 from samr_platform.library.dishes import items
+from samr_platform.library.saving import check_output
 from samr_platform.library.sources import Source
 
 
@@ -30,6 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--save-menu", type=Path, metavar="OUT", help="Also write the items, to edit as a menu."
+    )
+    parser.add_argument(
+        "--save-statistics",
+        type=Path,
+        metavar="OUT",
+        help="Also write the dataset's statistics, as .csv, .jsonl or .tex.",
     )
     parser.add_argument(
         "--truth",
@@ -52,6 +59,7 @@ def run(
     output: Path | None,
     format: str | None,
     save_menu: Path | None,
+    save_statistics: Path | None,
     **options: Any,
 ) -> None:
     sources = file, options["menu"], options["truth"]
@@ -62,11 +70,17 @@ def run(
         raise InputError(
             "--json, --table and --save-report go with --truth. For rankings, use --format jsonl."
         )
+    if save_statistics:  # a bad destination is refused before the work starts
+        check_output(
+            save_statistics, "csv" if save_statistics.suffix == ".tex" else None, sources=sources
+        )
     show = reporter(options)
 
     ranked = items(file, **options)
     if save_menu:
         write_menu(ranked.menu.columns, ranked.menu.exported_rows)
+    if save_statistics:
+        ranked.statistics.save(save_statistics)
     if output or not ranked.evaluation:
         write(ranked.columns, ranked.exported_rows)
     if ranked.evaluation:

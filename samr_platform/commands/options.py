@@ -155,11 +155,9 @@ def reporter(options: dict[str, Any]) -> Callable[[Figures], None]:
 
 
 def _shown(report: Figures, table: str | None, *, as_json: bool) -> str:
-    if table and table not in report.tables:
-        raise InputError(f"There is no table '{table}'. Choose from {', '.join(report.tables)}.")
     if as_json:
         return json.dumps(report.to_dict(), indent=2, ensure_ascii=False)
-    return str(report.tables[table] if table else report)
+    return str(report.table(table) if table else report)
 
 
 def _print(chunks: Iterable[str]) -> None:

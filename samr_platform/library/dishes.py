@@ -10,7 +10,8 @@ import numpy as np
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
-from modeling.evaluation.items import evaluate_items
+from modeling.evaluation.items import evaluate_items, item_statistics
+from modeling.evaluation.report_tables import statistics_table
 from modeling.evaluation.results import Results
 from modeling.files.items import Menus, read_menus, read_truth
 from modeling.items.base import ItemScheme, ItemScores, VenueItems
@@ -24,7 +25,7 @@ from samr_platform.library.display import Block
 from samr_platform.library.evaluations import Evaluation
 from samr_platform.library.schemes import FUNCTION_DESCRIPTION, chosen_schemes, scores_in
 from samr_platform.library.sources import FilePath, Source
-from samr_platform.library.tables import Table
+from samr_platform.library.tables import PaperTable, Table
 
 
 class Mention(NamedTuple):
@@ -62,6 +63,7 @@ class ItemOptions(ReviewOptions, total=False):
 
 class Items(Table[RankedItem]):
     menu: Table[MenuLine]  # the items, to edit and pass back
+    statistics: PaperTable  # of the reviews and items, as in the second paper
     evaluation: Evaluation | None = None  # against `truth`
 
     def _blocks(self) -> Iterable[Block]:
@@ -112,6 +114,8 @@ def items(
     if stars:
         report = evaluate_items(rows, stars, unavailable, context)
         result.evaluation = Evaluation.of(Results(report, invented=invented))
+    statistics = result.evaluation.statistics if result.evaluation else item_statistics(context)
+    result.statistics = PaperTable(statistics_table(statistics).marked(invented=invented))
     return result
 
 

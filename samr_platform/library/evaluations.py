@@ -68,6 +68,10 @@ class Evaluation(Figures, Report):
     def of(cls, results: Results) -> "Evaluation":
         return cls(**vars(results.report), _results=results)
 
+    def table(self, name: str) -> PaperTable:
+        """One of `tables`, or a pseudo-venue as "pseudo-venue-DATASET-NUMBER"."""
+        return PaperTable(self._results.table(name))
+
     def pseudo_venue(self, dataset: int = 1, number: int = 1) -> PaperTable:
         """One pseudo-venue's reviews, with each scheme's ranks. Both numbers count from 1."""
         return PaperTable(self._results.pseudo_venue(dataset, number))

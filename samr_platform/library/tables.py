@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
+from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.evaluation.tables import LATEX, ResultTable
 from modeling.files.writing import Row
@@ -178,6 +179,11 @@ class Figures(Shown):
     @cached_property
     def tables(self) -> dict[str, PaperTable]:
         return {table.name: PaperTable(table) for table in self._tables()}
+
+    def table(self, name: str) -> PaperTable:
+        if name not in self.tables:
+            raise InputError(f"There is no table '{name}'. Choose from {', '.join(self.tables)}.")
+        return self.tables[name]
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, as the command's --json and the API give them."""

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Unpack
 
-import numpy as np
-
-from modeling.common.phrasing import NO_FIGURE, counted, decimal, percent
-from modeling.evaluation.tables import Cell, Layout, ResultTable
+from modeling.common.phrasing import NO_FIGURE, counted
+from modeling.evaluation.tables import ResultTable
+from modeling.evaluation.vote_tables import (
+    MARKS,
+    MOST_SCHEME_COLUMNS,
+    agreement_matrix,
+    by_annotator,
+    vote_charts,
+    vote_tables,
+)
 from modeling.files.verdicts import read_verdicts
 from modeling.files.votes import read_votes
 from modeling.stats import tables
-from modeling.stats.intervals import defined
 from modeling.stats.judges import Verdicts
-from modeling.stats.shares import Tally
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.wording import bias_findings, strength_notes
 from samr_platform.library.calls import Call, FileOptions
@@ -23,9 +27,6 @@ from samr_platform.library.display import Block, Grid
 from samr_platform.library.sources import Source
 from samr_platform.library.tables import Figures
 
-_SIMULATED = "These votes are simulated."
-_WIDEST_MATRIX = 15
-_MOST_SCHEME_COLUMNS = 8
 _MOST_GROUP_ROWS = 60
 
 
@@ -39,24 +40,14 @@ class Agreement(Figures, Summary):
         return json.loads(self.to_json(simulated=self.simulated))
 
     def _tables(self) -> Iterator[ResultTable]:
-        narrow = len(self.schemes) <= _MOST_SCHEME_COLUMNS
-        # The first paper's Tables 7 and 8, where they fit on a page.
-        wide = {"by_annotator": narrow and _by_annotator(self), "between_annotators": _matrix(self)}
-        for table in tables.every_table(self):
-            headings, *rows = wide.get(table.name) or table.written()
-            worded = 1 if wide.get(table.name) else sum(type(one) is str for one in table.rows[0])
-            marks = ["simulated"] * self.simulated
-            yield ResultTable(
-                table.name,
-                table.name.replace("_", " ").capitalize(),
-                _SIMULATED * self.simulated,
-                [*table.columns, *marks],
-                [(*row, True) for row in table.rows] if marks else table.rows,
-                Layout(headings, [list(map(Cell, row)) for row in rows], worded),
-            )
+        return vote_tables(self, {"simulated": True} if self.simulated else {})
+
+    def _files(self) -> Iterator[tuple[str, str]]:
+        yield from super()._files()
+        yield from vote_charts(self, {"simulated": self.simulated})
 
     def _blocks(self) -> Iterator[Block]:
-        yield [_SIMULATED] if self.simulated else []
+        yield [MARKS["simulated"]] if self.simulated else []
         yield from _report(self)
 
 
@@ -93,11 +84,11 @@ def _report(summary: Summary) -> Iterator[Block]:
     ]
     yield _written(tables.strengths_table(summary))
     yield strength_notes(summary.bradley_terry or [])
-    narrow = len(summary.schemes) <= _MOST_SCHEME_COLUMNS
+    narrow = len(summary.schemes) <= MOST_SCHEME_COLUMNS
     if narrow:
         yield _written(tables.matchups_table(summary)) if len(summary.schemes) > 2 else []
-        yield [] if summary.withheld else Grid(_by_annotator(summary))
-    yield Grid(matrix) if (matrix := _matrix(summary)) else []
+        yield [] if summary.withheld else Grid(by_annotator(summary))
+    yield Grid(matrix) if (matrix := agreement_matrix(summary)) else []
     yield _written(tables.agreement_levels_table(summary))
     yield bias_findings(summary.side_bias, summary.length_bias)
     for judge in summary.judges:
@@ -115,28 +106,3 @@ def _report(summary: Summary) -> Iterator[Block]:
 
 def _written(table: tables.Table) -> Block:
     return Grid(table.written()) if table.rows else []
-
-
-def _by_annotator(summary: Summary) -> list[list[str]]:
-    def tally_row(name: str, tally: Tally) -> list[str]:
-        cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
-        return [name, *cells, str(tally.undecided)]
-
-    return [
-        ["Annotator", *summary.schemes, "Undecided"],
-        *(tally_row(name, tally) for name, tally in summary.annotators.items()),
-        tally_row("Pooled", summary.total),
-        ["Mean share", *map(percent, summary.mean_share.values()), ""],
-    ]
-
-
-def _matrix(summary: Summary) -> list[list[str]]:
-    names = list(summary.annotators)
-    if not 1 < len(names) <= _WIDEST_MATRIX:
-        return []
-    matrix = summary.between(np.unique(summary.votes.annotator))
-    rows = [[decimal(defined(b)) for b in row] for row in matrix]
-    for place, row in enumerate(rows):
-        row[place] = ""
-    named = ([name, *row] for name, row in zip(names, rows, strict=True))
-    return [["Bangdiwala's B", *names], *named]

@@ -1,26 +1,25 @@
 """A study's report, to keep or pass on. It needs no server, and gives annotators by number only."""
 
-import io
 import platform
 from base64 import b64encode
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.contrib.staticfiles import finders
 from django.http import HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
-from annotation.downloads import download
+from annotation.downloads import download, zip_download
 from annotation.models import Study
 from annotation.services.studies.results import results_of
 from annotation.views.studies.result_sections import sections
+from modeling.evaluation.vote_tables import vote_charts, vote_tables
 from modeling.files.writing import csv_chunks
 from modeling.stats.summary import Summary
-from modeling.stats.tables import Table, every_table
+from modeling.stats.tables import Table
 
 _MOST_ROWS = 100
 _STYLES = ("base", "admin", "charts")
@@ -37,17 +36,22 @@ def report_page(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 
 def report_archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    summary, content = results_of(study), io.BytesIO()
+    summary = results_of(study)
     marks = {"simulated": study.simulated, "invented": study.invented}
-    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        archive.writestr("report.html", _page(study, summary))
-        archive.writestr("results.json", summary.to_json(simulated=study.simulated, matrix=False))
-        for table in (*every_table(summary), *_study_tables(study)):
-            rows = ([*row, *marks.values()] for row in table.rows)
-            # Excel reads UTF-8 only after a byte order mark.
-            text = "".join(csv_chunks([*table.columns, *marks], rows)).encode("utf-8-sig")
-            archive.writestr(f"tables/{table.name}.csv", text)
-    return download([content.getvalue()], f"study-{pk}-report.zip", "application/zip")
+    files = {
+        "report.html": _page(study, summary),
+        "results.json": summary.to_json(simulated=study.simulated, matrix=False).decode(),
+    }
+    for table in vote_tables(summary, marks):
+        files |= {
+            f"tables/{table.name}.csv": table.csv(),
+            f"tables/{table.name}.tex": table.latex(),
+        }
+    for plain in _study_tables(study):
+        rows = ([*row, *marks.values()] for row in plain.rows)
+        files[f"tables/{plain.name}.csv"] = "".join(csv_chunks([*plain.columns, *marks], rows))
+    files |= {f"charts/{name}": chart for name, chart in vote_charts(summary, marks)}
+    return zip_download(f"study-{pk}-report", files.items())
 
 
 def _page(study: Study, summary: Summary) -> str:

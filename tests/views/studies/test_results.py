@@ -203,7 +203,22 @@ def test_every_file_of_a_simulated_studys_report_is_marked(admin, queued_run):
     assert json.loads(archive.read("results.json"))["simulated"]
     assert len(csv_rows(archive.read("tables/bradley_terry.csv"))) == 3
     for name in archive.namelist()[2:]:
-        assert all(row["simulated"] == "True" for row in csv_rows(archive.read(name)))
+        if name.endswith(".csv"):
+            assert all(row["simulated"] == "True" for row in csv_rows(archive.read(name)))
+        else:
+            assert b"These votes are simulated." in archive.read(name)
+
+
+def test_a_token_downloads_the_report_with_the_papers_table_and_a_chart(api, study):
+    vote_for(study, "aaaaaabb")
+
+    archive = ZipFile(io.BytesIO(streamed(api.get(f"/api/v1/studies/{study.pk}/report.zip"))))
+
+    assert rb"1 & 6 (75.0\%) & 2 (25.0\%) & 0" in archive.read("tables/by_annotator.tex")
+    assert b">0.750</text>" in archive.read("charts/shares.svg")
+    page = api.get(f"/api/v1/studies/{study.pk}/report.html", HTTP_ACCEPT="text/html")
+    assert streamed(page).startswith(archive.read("report.html")[:200])
+    assert api.get("/api/v1/studies/999/report.zip").status_code == 404
 
 
 def test_a_study_without_votes_has_a_report(admin, draft):
