@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING
 _NAMES = {
     "modeling.common.errors": ["InputError"],
     "samr_platform.library.calls": ["Review", "read_reviews"],
+    "samr_platform.library.client": ["Client", "ServerError"],
     "samr_platform.library.dishes": ["Items", "Mention", "items", "opinions"],
     "samr_platform.library.evaluations": ["Evaluation", "evaluate", "mixed_datasets"],
     "samr_platform.library.periods": ["changes"],
-    "samr_platform.library.rankings": ["Pair", "RankedReview", "pairs", "rank"],
+    "samr_platform.library.rankings": ["Pair", "RankedReview", "Rankings", "pairs", "rank"],
     "samr_platform.library.tables": ["PaperTable", "Table"],
     "samr_platform.library.votes": ["Agreement", "agreement"],
 }
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from modeling.common.errors import InputError as InputError
     from samr_platform.library.calls import Review as Review
     from samr_platform.library.calls import read_reviews as read_reviews
+    from samr_platform.library.client import Client as Client
+    from samr_platform.library.client import ServerError as ServerError
     from samr_platform.library.dishes import Items as Items
     from samr_platform.library.dishes import Mention as Mention
     from samr_platform.library.dishes import items as items
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
     from samr_platform.library.periods import changes as changes
     from samr_platform.library.rankings import Pair as Pair
     from samr_platform.library.rankings import RankedReview as RankedReview
+    from samr_platform.library.rankings import Rankings as Rankings
     from samr_platform.library.rankings import pairs as pairs
     from samr_platform.library.rankings import rank as rank
     from samr_platform.library.tables import PaperTable as PaperTable

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from modeling.common.settings import PairSettings
-from modeling.files.votes import SAMPLINGS
 from modeling.schemes import SCHEMES
 from samr_platform.commands.options import (
     add_output_options,
@@ -13,7 +12,7 @@ from samr_platform.commands.options import (
     add_setting_options,
     writer,
 )
-from samr_platform.library.rankings import pairs
+from samr_platform.library.rankings import SAMPLINGS, pairs
 from samr_platform.library.sources import Source
 
 

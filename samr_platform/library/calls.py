@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any, Literal, NamedTuple, Self, TypedDict, TypeVar, Unpack
 
 from modeling.common.errors import InputError
-from modeling.common.progress import Progress, ignore_progress
+from modeling.common.progress import Progress
 from modeling.common.settings import HELP
 from modeling.files import reviews as review_files
 from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
@@ -16,7 +16,7 @@ from modeling.files.files import text_of
 from modeling.files.options import RATING_SCALES, ColumnQuestion, ReadOptions
 from modeling.text.language import language_warning
 from modeling.text.words import word_list
-from samr_platform.library.display import ProgressLine, is_watched
+from samr_platform.library.display import ProgressLine
 from samr_platform.library.saving import check_output, write_file
 from samr_platform.library.sources import FilePath, Source, content_of
 from samr_platform.library.tables import Table
@@ -78,21 +78,19 @@ class Call:
         self.options = {name: value for name, value in options.items() if value is not None}
         self.notes: list[str] = []
         self.days: dict[str, str] = {}  # by review id, where known
-        self._line, progress = ProgressLine(), self.options.get("progress", is_watched())
-        shown = self._line if progress else ignore_progress
-        self.progress: Progress = progress if callable(progress) else shown
+        self.progress = ProgressLine(self.options.get("progress"))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._line.clear()
+        self.progress.clear()
 
     def note(self, *notes: str) -> None:
         for note in filter(None, notes):
             self.notes.append(note)
             if "on_note" in self.options:
-                self._line.clear()
+                self.progress.clear()
                 self.options["on_note"](note)
 
     def settings(self, kind: Callable[..., T], **more: Any) -> T:

@@ -5,7 +5,11 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Self
 
+from modeling.common.progress import Progress
+
+_CHARACTERS_SHOWN = 80
 _QUIET_SECONDS, _SECONDS_BETWEEN_STEPS, _LINE_WIDTH = 1.0, 0.1, 78
 
 
@@ -63,23 +67,39 @@ class Shown:
         return f'<div class="{classes}" style="overflow-x: auto">{"".join(parts)}</div>'
 
 
+def shortened(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
+    text = "" if cell is None else " ".join(str(cell).split())
+    return text if len(text) <= _CHARACTERS_SHOWN else f"{text[: _CHARACTERS_SHOWN - 1]}…"
+
+
 def _printable(text: str) -> str:
     """A name or a review must not break the line, or send commands to the terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def is_watched() -> bool:
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-
-
 class ProgressLine:
-    """One line on standard error, which appears once the work has taken a second."""
+    """One line on standard error, which appears once the work has taken a second.
 
-    def __init__(self) -> None:
+    By default it is shown in a terminal or a notebook. A function is told each step in its place.
+    """
+
+    def __init__(self, wanted: bool | Progress | None) -> None:
+        watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        self._wanted = watched if wanted is None else wanted
         self._due, self._shown = time.monotonic() + _QUIET_SECONDS, False
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.clear()
+
     def __call__(self, message: str, share: float) -> None:
-        if time.monotonic() >= self._due:
+        if callable(self._wanted):
+            self._wanted(message, share)
+        elif self._wanted and time.monotonic() >= self._due:
             self._due, self._shown = time.monotonic() + _SECONDS_BETWEEN_STEPS, True
             self._write(_printable(f"{share:4.0%} {message}"))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 
@@ -12,10 +12,9 @@ from modeling.common.phrasing import counted, decimal, percent
 from modeling.common.settings import PairSettings
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.files.reviews import venues_of
-from modeling.files.votes import SAMPLINGS
 from modeling.files.writing import Row
 from modeling.schemes import DEFAULT_SCHEME
-from modeling.schemes.base import Scheme
+from modeling.schemes.base import Context, Scheme
 from modeling.schemes.ranking import Ranking, prepare, rank_reviews
 from modeling.text.corpus import Corpus
 from samr_platform.library.calls import Call
@@ -28,6 +27,10 @@ from samr_platform.library.schemes import (
 )
 from samr_platform.library.sources import Source
 from samr_platform.library.tables import Table
+
+Sampling = Literal["extreme", "random"]
+SAMPLINGS = get_args(Sampling)
+_TOPIC_WORDS = 10
 
 
 class RankedReview(NamedTuple):
@@ -67,6 +70,17 @@ class Pair(NamedTuple):
     text_b: str
 
 
+class Topic(NamedTuple):
+    topic: int  # from 1
+    reviews: int  # for which it is the most probable
+    top_words: str  # those that it raises most, as in the first paper's Table 5
+    typical_words: str  # weighted by how often it uses them
+
+
+class Rankings(Table[RankedReview]):
+    topics: Table[Topic]  # SAMR's, if a scheme fitted it
+
+
 class PairOptions(RunOptions, total=False):
     venues: int
     pairs_per_venue: int
@@ -75,7 +89,7 @@ class PairOptions(RunOptions, total=False):
 
 def rank(
     reviews: Source, scheme: Schemes | None = None, **options: Unpack[RankOptions]
-) -> Table[RankedReview]:
+) -> Rankings:
     """Rank each venue's reviews, most unexpected first: a row for each review and scheme.
 
     `reviews` is a path, a list of dicts or a data frame. `scheme` is a name (by default
@@ -83,15 +97,28 @@ def rank(
     those of `samr rank`, such as `topics=10` or `columns={"text": "Body"}`.
     """
     with Call(options, RankOptions) as call:
-        corpus, rankings = _rankings(call, reviews, review_schemes(call, scheme, DEFAULT_SCHEME))
-    return Table(RankedReview, _RankedRows(corpus, rankings, call.days), call.notes)
+        context, rankings = _rankings(call, reviews, review_schemes(call, scheme, DEFAULT_SCHEME))
+    ranked = Rankings(RankedReview, _RankedRows(context.corpus, rankings, call.days), call.notes)
+    ranked.topics = Table(Topic, list(_topics(context)))
+    return ranked
+
+
+def _topics(context: Context) -> Iterator[Topic]:
+    if not (model := context.fitted_samr):
+        return
+    word = context.corpus.vocabulary.__getitem__
+    sizes = np.bincount(model.topic, minlength=context.settings.topics).tolist()
+    for topic, size in enumerate(sizes):
+        top = [place for place, _ in model.top_words(topic, _TOPIC_WORDS)]
+        typical = model.typical_words(topic, _TOPIC_WORDS)
+        yield Topic(topic + 1, size, " ".join(map(word, top)), " ".join(map(word, typical)))
 
 
 def pairs(
     reviews: Source,
     schemes: Schemes,
     *,
-    sampling: Literal["extreme", "random"] = "extreme",
+    sampling: Sampling = "extreme",
     **options: Unpack[PairOptions],
 ) -> Table[Pair]:
     """The pairs of reviews that two schemes order oppositely, as a study would show them.
@@ -105,7 +132,8 @@ def pairs(
             raise InputError("Choose two different schemes.")
         if sampling not in SAMPLINGS:
             raise InputError(f"sampling must be {' or '.join(SAMPLINGS)}, not {sampling!r}.")
-        corpus, (a, b) = _rankings(call, reviews, chosen)
+        context, (a, b) = _rankings(call, reviews, chosen)
+        corpus = context.corpus
         ordered = [corpus.reviews[place] for place in a.order.tolist()]
         random = np.random.default_rng(call.options.get("seed", 0))
         selection = choose_pairs(
@@ -132,7 +160,7 @@ def pairs(
     return Table(Pair, rows, call.notes)
 
 
-def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Corpus, list[Ranking]]:
+def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Context, list[Ranking]]:
     settings = rank_settings(call)
     context = prepare(call.reviews(reviews), settings)
     context.on_progress, corpus = call.progress, context.corpus
@@ -152,7 +180,7 @@ def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Corpu
             f"{counted(corpus.venue_count, 'venue')} by {ranking.scheme}."
             + (f" Last, for want of a score: {unscored:,}." if unscored else "")
         )
-    return corpus, rankings
+    return context, rankings
 
 
 @dataclass(frozen=True)

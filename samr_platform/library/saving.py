@@ -43,17 +43,21 @@ def check_folder(path: FilePath) -> None:
 
 
 def write_file(path: FilePath, chunks: Iterable[str]) -> None:
-    output, encoded = Path(path).expanduser(), map(str.encode, chunks)
+    write_bytes(path, map(str.encode, chunks))
+
+
+def write_bytes(path: FilePath, chunks: Iterable[bytes]) -> None:
+    output = Path(path).expanduser()
     try:
         if output.exists() and not output.is_file():  # a pipe or a device
             with output.open("wb") as stream:
-                stream.writelines(encoded)
+                stream.writelines(chunks)
         else:
-            _replace(output.resolve(), encoded)
+            _replace(output.resolve(), chunks)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+        raise InputError(f"Cannot write {output}: {error.strerror or error}.") from error
 
 
 def _replace(output: Path, chunks: Iterable[bytes]) -> None:

@@ -14,7 +14,7 @@ from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.evaluation.tables import LATEX, ResultTable
 from modeling.files.writing import Row
-from samr_platform.library.display import Block, Grid, Shown
+from samr_platform.library.display import Block, Grid, Shown, shortened
 from samr_platform.library.saving import check_folder, check_output, write_file
 from samr_platform.library.sources import FilePath
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import polars
 
 R = TypeVar("R", bound=tuple[Any, ...])
-_ROWS_SHOWN, _PAPER_ROWS_SHOWN, _CHARACTERS_SHOWN = 10, 100, 80
+_ROWS_SHOWN, _PAPER_ROWS_SHOWN = 10, 100
 _NUMBERS_KEPT_AS_TEXT = ("stars",)  # as every export has them
 
 
@@ -134,7 +134,7 @@ class Table(Shown, Sequence[R]):
             if not head or any(cell not in (None, "") for cell in cells)
         }
         worded = [n for n, cells in enumerate(shown.values()) if str in map(type, cells)]
-        rows = (list(map(_shortened, row)) for row in zip(*shown.values(), strict=True))
+        rows = (list(map(shortened, row)) for row in zip(*shown.values(), strict=True))
         yield Grid([list(shown), *rows], worded)
         size = f"{counted(len(self), 'row')} of {counted(len(self.columns), 'column')}."
         blank = [name for name in self.columns if name not in shown]
@@ -208,13 +208,6 @@ class Figures(Shown):
 @cache
 def _named(columns: tuple[str, ...]) -> type:
     return namedtuple("Row", columns, rename=True)
-
-
-def _shortened(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.4g}" if abs(cell) < 1000 else f"{cell:.0f}"
-    text = "" if cell is None else " ".join(str(cell).split())
-    return text if len(text) <= _CHARACTERS_SHOWN else f"{text[: _CHARACTERS_SHOWN - 1]}…"
 
 
 def _installed(library: str) -> ModuleType:
