@@ -1,9 +1,13 @@
 """Large simulated studies, written straight to the database."""
 
+from itertools import combinations
+
 import numpy as np
 
 from annotation.models import Annotator, Job, Pair, PairGroup, Study, StudySource, Vote
 from annotation.services.operations.queues import Task
+from annotation.services.studies.pairs import NewGroup, NewPair, NewText, publish_pairs, save_pairs
+from annotation.services.studies.studies import draft_study
 
 _WORDING = {"question": "Which?", "noun": "review", "group_noun": "venue"}
 
@@ -12,7 +16,11 @@ def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fi
     """A pair gets `each` votes, and its earlier scheme wins `lead` of those that are decided."""
     random = np.random.default_rng(0)
     job = Job.objects.create(task=Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
-    fields = {"name": "Crowd", "status": "open", "pair_count": pairs} | _WORDING | fields
+    fields = (
+        {"name": "Crowd", "status": "open", "pair_count": pairs, "adaptive": False}
+        | _WORDING
+        | fields
+    )
     study = Study.objects.create(job=job, schemes=schemes, simulated=True, **fields)
     invitation = study.invitations.create()
     StudySource.objects.create(study=study, dataset=run.dataset, run=run)
@@ -43,4 +51,24 @@ def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fi
         for pair in Pair.objects.bulk_create(map(pair_numbered, range(pairs)))
         for person in random.choice(annotators, each, replace=False)
     )
+    return Study.visible().get(pk=study.pk)
+
+
+def systems_study(systems, prompts, **fields):
+    """A draft with a pair for each two systems and each prompt. Its texts read like "s2 7"."""
+    job = Job.objects.create(task=Task.CHOOSE_PAIRS, status=Job.Status.FINISHED)
+    names = [f"s{number}" for number in range(systems)]
+    wording = _WORDING | {"noun": "answer", "group_noun": "prompt", "seed": 1}
+    study = draft_study(job, names, names, **(wording | fields))
+    pairs = [
+        NewPair(
+            NewGroup(f"p{prompt}", f"Prompt {prompt}"),
+            *two,
+            *(NewText("", f"{names[one]} {prompt}") for one in two),
+        )
+        for two in combinations(range(systems), 2)
+        for prompt in range(prompts)
+    ]
+    save_pairs(study, pairs, np.random.default_rng(study.seed))
+    publish_pairs(study, pairs, "")
     return Study.visible().get(pk=study.pk)

@@ -30,6 +30,7 @@ from annotation.models.rankings.readings import Reading
 from annotation.models.rankings.runs import RankedReview, Ranking, Run, Topic
 from annotation.models.rankings.study_sources import StudySource
 from annotation.models.studies.checks import Check, CheckAnswer
+from annotation.models.studies.judges import Judge
 from annotation.models.studies.pairs import Pair, PairGroup, Text
 from annotation.models.studies.people import Annotator, Invitation
 from annotation.models.studies.studies import Study, StudyEvent
@@ -51,6 +52,7 @@ __all__ = [
     "Invitation",
     "ItemRun",
     "Job",
+    "Judge",
     "JudgedReview",
     "LearnedScheme",
     "Menu",

@@ -19,7 +19,7 @@ from modeling.stats.votes import Design, Votes
 
 # What two schemes did against others counts as this many votes between them.
 _BORROWED_VOTES = 12
-_CLEARLY_BEHIND = -3  # standard errors
+_CLEARLY_BEHIND = -2  # standard errors
 _SECOND_VOTES = 0.1  # without them, agreement between annotators could not be measured
 _FEWEST_BETWEEN_LOOKS, _LOOKS_TO_DOUBLE = 5, 70
 

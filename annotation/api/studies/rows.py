@@ -96,7 +96,7 @@ class VoteSerializer(RedactingSerializer):
     seconds = serializers.FloatField(allow_null=True)
     reason = serializers.CharField()
     comment = serializers.CharField()
-    sampling = serializers.CharField(source="study.sampling")
+    sampling = serializers.CharField(source="study.stated_sampling")
     stop_early = serializers.BooleanField(source="study.stop_early")
     complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
     schemes = serializers.CharField(source="compared", help_text="Separated by spaces.")
@@ -106,6 +106,7 @@ class VoteSerializer(RedactingSerializer):
     surplus = serializers.BooleanField(
         source="past_limit", help_text="Past its pair's limit, after someone was reinstated."
     )
+    pair_choice = serializers.CharField(source="study.sampling")
 
     def get_fields(self) -> dict[str, Any]:
         """`choice_2` to `choice_5` follow, in a study that asks that many questions."""
@@ -158,10 +159,12 @@ class VoteExport(_Votes, Export):
     file_name = "study-{id}-votes"
 
     def shared_values(self) -> dict[str, object]:
-        names = "simulated", "sampling", "stop_early", "complete_at", "planned_votes"
+        names = "simulated", "stop_early", "complete_at", "planned_votes"
         shared = {name: getattr(self.study, name) for name in names}
         return shared | {
             "invented": self.study.invented,
             "schemes": " ".join(self.study.schemes),
             "study_pairs": self.study.pair_count,
+            "sampling": self.study.stated_sampling,
+            "pair_choice": self.study.sampling,
         }

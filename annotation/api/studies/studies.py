@@ -1,5 +1,7 @@
 """Studies and their results."""
 
+from typing import Any
+
 import django_filters as filters
 from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
@@ -18,14 +20,45 @@ from annotation.services.studies.studies import (
     discard_study,
     set_study_status,
 )
+from modeling.stats.votes import ADAPTIVE
 
-_CHANGEABLE = (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
+_EVEN = "even"
+# `sampling` stands for `adaptive`.
+_CHANGEABLE = tuple(
+    name for name in (*Study.DESIGN, *Study.WORDING, *Study.RUNNING) if name != "adaptive"
+)
+
+
+class SamplingField(serializers.ChoiceField):
+    """Says whether sampling is adaptive and, where it is not, may say how pairs are chosen."""
+
+    def __init__(self, choices: list[str], help_text: str) -> None:
+        super().__init__(choices, source="*", required=False, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> Any:
+        given = super().to_internal_value(data)
+        pair_choice = {} if given in (ADAPTIVE, _EVEN) else {"sampling": given}
+        return {"adaptive": given == ADAPTIVE, **pair_choice}
+
+    def to_representation(self, value: Study) -> str:
+        return value.stated_sampling
 
 
 class StudySerializer(RedactingSerializer, StrictSerializer):
     admin_only = ("annotator_link", *Study.HAND_OFF)
 
     schemes = serializers.ListField(child=serializers.CharField(), min_length=2)
+    sampling = SamplingField(
+        [*Study.Sampling.values, _EVEN, ADAPTIVE],
+        "All but `adaptive` serve every match-up alike. Left out, it is `adaptive` for three or "
+        "more schemes with `stop_early`.",
+    )
+    pair_choice = serializers.ChoiceField(
+        Study.Sampling.values,
+        source="sampling",
+        required=False,
+        help_text="Which of a run's disagreements become pairs, whatever the sampling.",
+    )
     status = serializers.CharField(
         source="state",
         read_only=True,
@@ -39,15 +72,17 @@ class StudySerializer(RedactingSerializer, StrictSerializer):
         read_only_fields = ["pair_count", "invented", "shortfall", "created_at"]
         fields = [
             *("id", "schemes", "simulated", "status", "message", "annotator_link"),
-            *("sampling", "seed", *_CHANGEABLE, *read_only_fields),
+            *("sampling", "seed", *_CHANGEABLE, *read_only_fields, "pair_choice"),
         ]
         extra_kwargs = {name: {"required": False} for name in ("question", "noun")}
 
 
 class StudyChangeSerializer(StrictSerializer):
+    sampling = SamplingField([_EVEN, ADAPTIVE], "Only a draft's can change.")
+
     class Meta:
         model = Study
-        fields = _CHANGEABLE
+        fields = [*_CHANGEABLE, "sampling"]
 
 
 class StudyFilter(filters.FilterSet):

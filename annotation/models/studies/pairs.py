@@ -58,15 +58,20 @@ class Pair(models.Model):
     # True for a random half of the pairs. Every second annotator sees the opposite.
     a_first = models.BooleanField()
     turn = models.PositiveIntegerField(default=0)  # in the study's random order, from 0
-    # All that ever changes. With a limit for each pair: its holds and the votes of people who are
-    # not excluded, and whether they have reached the limit.
+    # All that ever changes. With a limit for each pair, or adaptive sampling: its holds and the
+    # votes of people who are not excluded, and whether they have reached the limit.
     taken = models.PositiveIntegerField(default=0)
     filled = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["study_id", "number"]
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="unique_pair")]
-        indexes = [models.Index(fields=["study", "filled", "turn"], name="pairs_in_turn")]
+        indexes = [
+            models.Index(fields=["study", "filled", "turn"], name="pairs_in_turn"),
+            models.Index(
+                fields=["study", "scheme_a", "scheme_b", "taken", "turn"], name="pairs_of_a_matchup"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Pair {self.number}"

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from annotation.models.fields import new_seed
 from modeling.common.settings import LIMITS
+from modeling.stats.votes import ADAPTIVE
 
 
 def lines_of(text: str) -> list[str]:
@@ -51,7 +52,7 @@ class Study(models.Model):
     MOST_SCHEMES = 100
     MOST_QUESTIONS = 5
     # Fixed once the study opens, because the statistics rest on them.
-    DESIGN = ("votes_per_pair", "votes_per_person", "stop_early", "panel_size")
+    DESIGN = ("votes_per_pair", "votes_per_person", "stop_early", "panel_size", "adaptive")
     # Each change after opening is logged.
     WORDING = (
         *("question", "more_questions", "instructions", "consent", "reasons", "ask_comment"),
@@ -107,6 +108,16 @@ class Study(models.Model):
         "stop when the verdict is known",
         default=False,
         help_text="Voting ends by itself once a scheme has won.",
+    )
+    # None follows the rule of `is_adaptive`, until the study opens.
+    adaptive = models.BooleanField(
+        "sampling",
+        null=True,
+        blank=True,
+        choices=[(None, "Automatic"), (True, "Adaptive"), (False, "Even")],
+        help_text="Adaptive serves the match-ups that decide which is best. Even serves all alike, "
+        "which ranks the rest better. Automatic is adaptive if three or more are compared and the "
+        "study stops at its verdict.",
     )
     panel_size = models.IntegerField(
         "annotators expected",
@@ -186,6 +197,9 @@ class Study(models.Model):
     joined_count = models.PositiveIntegerField(default=0)
     # Goes up with every change to the votes or to who is excluded.
     revision = models.PositiveBigIntegerField(default=0)
+    # With adaptive sampling: a `modeling.stats.adaptive.Focus`, and the revision that renews it.
+    focus = models.JSONField(default=dict)
+    next_look = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         ordering = ["-pk"]
@@ -219,6 +233,22 @@ class Study(models.Model):
         return [self.question, *lines_of(self.more_questions)]
 
     @property
+    def is_adaptive(self) -> bool:
+        return self.stop_early and len(self.schemes) > 2 if self.adaptive is None else self.adaptive
+
+    @property
+    def stated_sampling(self) -> str:
+        """`sampling` in the API and exports, where the field of that name is `pair_choice`."""
+        return ADAPTIVE if self.is_adaptive else self.sampling
+
+    @property
+    def was_resumed(self) -> bool:
+        """Resuming overrules the verdict, until an exclusion changes the votes behind it."""
+        action = StudyEvent.Action
+        events = self.events.filter(action__in=[action.STOPPED, action.EXCLUDED, action.REINSTATED])
+        return events.values_list("action", flat=True).last() == action.STOPPED
+
+    @property
     def complete_at(self) -> int:
         """The votes that complete a pair."""
         return self.votes_per_pair or self.panel_size
@@ -226,7 +256,7 @@ class Study(models.Model):
     @property
     def votes_asked(self) -> int | None:
         """Of each person. None if they go on while there are pairs to share out."""
-        if self.votes_per_pair and not self.votes_per_person:
+        if (self.votes_per_pair or self.is_adaptive) and not self.votes_per_person:
             return None
         return min(self.votes_per_person or self.pair_count, self.pair_count)
 

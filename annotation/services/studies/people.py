@@ -8,7 +8,7 @@ from django.db.models import Avg, Count, Q
 from django.db.models.functions import Least
 
 from annotation.models import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
-from annotation.services.studies.voting import places, pool
+from annotation.services.studies.voting import adaptive, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
 from annotation.services.studies.voting.sql import study_locked
 from annotation.services.studies.voting.voters import Voter, voter_of
@@ -53,18 +53,20 @@ def set_excluded(annotator: Annotator, excluded: bool, *, note: str = "", by: st
             action = StudyEvent.Action.EXCLUDED if excluded else StudyEvent.Action.REINSTATED
             annotator.events.create(study_id=annotator.study_id, action=action, note=note, by=by)
             (_step_aside if excluded else _step_back_in)(voter_of(annotator))
+            if study := Study.objects.filter(pk=annotator.study_id, adaptive=True).first():
+                adaptive.refocus(study)
         annotator.refresh_from_db()
 
 
 def _step_aside(voter: Voter) -> None:
     ended(voter, Ending.REMOVED)
-    if voter.votes_per_pair:
-        pool.free_places(voter, voter.votes_per_pair)
+    if voter.pooled:
+        pool.free_places(voter, voter.pair_limit)
 
 
 def _step_back_in(voter: Voter) -> None:
-    if voter.votes_per_pair:
-        pool.retake_places(voter, voter.votes_per_pair)
+    if voter.pooled:
+        pool.retake_places(voter, voter.pair_limit)
     running = voter.status in (Study.Status.OPEN, Study.Status.PAUSED)
     removed = voter.ending == Ending.REMOVED and not voter.dismissed
     if running and removed and places.may_return(voter, displacing=False):

@@ -9,6 +9,7 @@ from django.db import transaction
 from annotation.models import Check, Job, Study, StudyEvent
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import delete_pairs
+from annotation.services.studies.voting.adaptive import refocus
 from annotation.services.studies.voting.endings import check_codes
 from annotation.services.studies.voting.places import end_everyone
 from annotation.services.studies.voting.sql import study_locked
@@ -45,7 +46,11 @@ def _check_design(study: Study) -> None:
         raise InputError(f"A question has at most {_LONGEST_QUESTION} characters.")
     if len(set(questions)) < len(questions):
         raise InputError("Two of the questions are the same.")
-    if study.stop_early and study.votes_per_person and not study.votes_per_pair:
+    if (
+        study.stop_early
+        and study.votes_per_person
+        and not (study.votes_per_pair or study.is_adaptive)
+    ):
         raise InputError(
             "To stop early with a limit for each person, set the votes for each pair too. "
             "Otherwise everyone would get the same first pairs."
@@ -92,9 +97,11 @@ def set_study_status(study: Study, status: Status, *, by: str = "") -> None:
             raise ConflictError(f"The study is {study.status}, so it cannot be {verb}.")
         if status == Status.CLOSED:
             end_everyone(study)
-        study.status = status
-        study.save(update_fields=["status"])
+        study.status, study.adaptive = status, study.is_adaptive
+        study.save(update_fields=["status", "adaptive"])
         study.events.create(action=status, by=by)
+        if study.adaptive and status == Status.OPEN:
+            refocus(study)
 
 
 def discard_study(study: Study) -> None:

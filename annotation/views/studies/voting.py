@@ -131,7 +131,7 @@ def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
         "reasons": lines_of(voter.reasons),
         "done": f"{voter.answer_count:,}",
         # When pairs are shared out with no limit for each person, nobody knows their total.
-        "total": f"{voter.total:,}" if voter.votes_per_person or not voter.votes_per_pair else "",
+        "total": f"{voter.total:,}" if voter.votes_per_person or not voter.pooled else "",
     }
 
 
@@ -215,7 +215,7 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         "consent": study.consent,
         "total": total,
         "practice_count": study.practice_count,
-        "at_most": bool(study.votes_per_pair or study.stop_early),
+        "at_most": bool(study.votes_per_pair or study.stop_early or study.is_adaptive),
         "minutes": minutes_for(total, study.mean_length),
         "invented": study.invented,
     }

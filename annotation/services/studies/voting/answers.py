@@ -11,7 +11,7 @@ from annotation.models import Annotator, CheckAnswer, Study, StudyEvent, Vote
 from annotation.models.studies.studies import lines_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.results import may_stop
-from annotation.services.studies.voting import places, pool
+from annotation.services.studies.voting import adaptive, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
 from annotation.services.studies.voting.screens import (
     Feedback,
@@ -110,7 +110,7 @@ def undo_vote(
         CheckAnswer.objects.filter(annotator=voter.pk, position=position).delete()
         if vote := Vote.objects.filter(annotator=voter.pk, position=position).first():
             vote.delete()
-            if voter.votes_per_pair:
+            if voter.pooled:
                 pool.hold(voter, vote.pair_id)
             undone = step_at(voter, position, taking=False)
             voter = _keep_remarks(voter, undone, vote.reason, vote.comment)
@@ -190,7 +190,7 @@ def _store_vote(
         *(voter.study_id, voter.pk, step.pair_id, voter.position, step.a_first, str(answer)),
         *(more_answers, seconds, rushed, reason, comment, now),
     )
-    if voter.votes_per_pair and step.pair_id:
+    if voter.pooled and step.pair_id:
         pool.drop_hold(voter, step.pair_id)
 
 
@@ -211,10 +211,16 @@ def _moved(voter: Voter, *, answers: int, votes: int) -> Voter:
 def _stop_if_decided(voter: Voter, step: Step) -> Voter:
     done = voter.answer_count >= voter.total
     # With fewer people than planned no pair is ever complete, so each one's last vote is a look.
-    if not (voter.stop_early and (done or _completes_a_pair_to_look_at(voter, step))):
+    if voter.adaptive:
+        due = done or voter.revision >= voter.next_look or pool.take_pair(voter) is None
+    else:
+        due = voter.stop_early and (done or _completes_a_pair_to_look_at(voter, step))
+    if not due:
         return voter
     study = Study.objects.get(pk=voter.study_id)
-    if not may_stop(study) or _was_resumed(study):
+    if voter.adaptive and not adaptive.refocus(study).decided:
+        return voter
+    if study.was_resumed or not may_stop(study):
         return voter
     if done:
         ended(voter, Ending.DONE)
@@ -231,13 +237,6 @@ def _completes_a_pair_to_look_at(voter: Voter, step: Step) -> bool:
         return False
     (votes,) = first_row("SELECT COUNT(*) FROM annotation_vote WHERE pair_id = %s", pair_id)
     return bool(votes >= complete_at)
-
-
-def _was_resumed(study: Study) -> bool:
-    """Resuming overrules the verdict, until an exclusion changes the votes behind it."""
-    action = StudyEvent.Action
-    events = study.events.filter(action__in=[action.STOPPED, action.EXCLUDED, action.REINSTATED])
-    return events.values_list("action", flat=True).last() == action.STOPPED
 
 
 def _feedback(voter: Voter, position: int, answer: str) -> Screen:

@@ -56,6 +56,8 @@ def _has_pairs_left(study: Study) -> bool:
     if not study.votes_per_pair:
         return True
     unfilled = study.pairs.filter(filled__in=[False])  # as NOT filled, it would miss the index
+    if contenders := study.focus.get("contenders"):
+        unfilled = unfilled.filter(Q(scheme_a__in=contenders) | Q(scheme_b__in=contenders))
     return unfilled.exists() or Hold.objects.filter(annotator__study=study).exists()
 
 

@@ -1,4 +1,4 @@
-"""Shares out pairs when each may have only so many votes. Call these with the study locked.
+"""Shares out pairs that have a limit or are served adaptively. Call these with the study locked.
 
 Taking a pair uses up one of its places, as a hold and then as a vote. Only an exclusion gives
 places back: a lapsed hold passes straight to whoever finds the pool empty. So the limit is exact,
@@ -10,6 +10,7 @@ import time
 from django.db.models import F, Q, QuerySet
 
 from annotation.models import Annotator, Hold, Pair, Vote
+from annotation.services.studies.voting import adaptive
 from annotation.services.studies.voting.sql import execute, first_row
 from annotation.services.studies.voting.voters import Voter
 
@@ -46,20 +47,24 @@ def take_pair(voter: Voter) -> int | None:
 
 
 def _take_fresh(voter: Voter) -> int | None:
+    pair_id = adaptive.pair_for(voter) if voter.adaptive else _next_in_turn(voter)
+    if pair_id:
+        statement = (
+            "UPDATE annotation_pair SET taken = taken + 1, filled = taken + 1 >= %s WHERE id = %s"
+        )
+        execute(statement, voter.pair_limit, pair_id)
+    return pair_id
+
+
+def _next_in_turn(voter: Voter) -> int | None:
     row = first_row(
-        # As a count, because PostgreSQL may plan NOT EXISTS as a pass over all their votes.
         "SELECT id, turn FROM annotation_pair p WHERE study_id = %s AND filled = FALSE "
-        "AND turn >= %s AND (SELECT COUNT(*) FROM annotation_vote "
-        "WHERE annotator_id = %s AND pair_id = p.id) = 0 ORDER BY turn LIMIT 1",
+        f"AND turn >= %s AND {adaptive.NEW_TO_THEM} ORDER BY turn LIMIT 1",
         *(voter.study_id, voter.next_turn, voter.pk),
     )
     if row is None:
         return None
     pair_id, turn = row
-    statement = (
-        "UPDATE annotation_pair SET taken = taken + 1, filled = taken + 1 >= %s WHERE id = %s"
-    )
-    execute(statement, voter.votes_per_pair, pair_id)
     execute("UPDATE annotation_annotator SET next_turn = %s WHERE id = %s", turn + 1, voter.pk)
     return int(pair_id)
 
@@ -74,6 +79,8 @@ def _take_lapsed(voter: Voter) -> int | None:
 
 def others_holds(voter: Voter) -> QuerySet[Hold]:
     """Those that could still pass to this annotator, who has none."""
+    if not voter.votes_per_pair:  # a hold keeps nobody from its pair
+        return Hold.objects.none()
     voted = Vote.objects.filter(annotator=voter.pk).values("pair")
     return Hold.objects.filter(annotator__study=voter.study_id).exclude(pair__in=voted)
 

@@ -79,7 +79,7 @@ def _secret(voter: Voter, subject: str) -> bytes:
 
 
 def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
-    """With a limit for each pair, this is the pair that they hold; `taking` gets them one."""
+    """Where pairs are pooled, this is the pair that they hold; `taking` gets them one."""
     kind, index = order.kind_at(voter, position)
     if kind:
         check = Check.objects.filter(study=voter.study_id, kind=kind)[index]
@@ -90,7 +90,7 @@ def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
             *(check.expected, check.other)[:: 1 if a_first else -1],
         )
         return Step(ballot, a_first, check=check)
-    if voter.votes_per_pair:
+    if voter.pooled:
         where, key = "p.id = %s", pool.take_pair(voter) if taking else pool.held_pair(voter)
     elif voter.stop_early:
         where, key = "p.filled = FALSE AND p.turn = %s", order.turn_at(voter, index)

@@ -8,6 +8,8 @@ from annotation.models.studies.studies import lines_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import first_row
 
+_NO_LIMIT = 10**9
+
 
 class Voter(NamedTuple):
     """It names no scheme. Pages must still keep its codes and the link's token to themselves."""
@@ -39,6 +41,8 @@ class Voter(NamedTuple):
     votes_per_pair: int | None
     votes_per_person: int | None
     stop_early: bool
+    adaptive: bool | None
+    next_look: int
     panel_size: int
     lease_minutes: int
     question: str
@@ -56,6 +60,15 @@ class Voter(NamedTuple):
     @property
     def total(self) -> int:
         return most_shown(self)
+
+    @property
+    def pooled(self) -> bool:
+        """Whether they are handed pairs one by one, and have no order of their own."""
+        return bool(self.votes_per_pair or self.adaptive)
+
+    @property
+    def pair_limit(self) -> int:
+        return self.votes_per_pair or _NO_LIMIT
 
     @property
     def position(self) -> int:
