@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 _VIEWER_PAGES = (
     *("datasets", "dataset", "dataset-files", "outside-scores", "read-first", "read-venue"),
-    "dataset-runs",
+    *("dataset-runs", "group-report", "venue-download"),
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
     *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
     *("studies", "study", "results", "pairs", "people", "report", "report-archive"),

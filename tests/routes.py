@@ -12,13 +12,13 @@ from annotation.models import Invitation, OwnerLink, Study, Venue
 
 # By the first part of a path, the model of its `pk` where the name does not say.
 _MODELS = {"learning": "learnedscheme", "studies": "study", "outsidescores": "outsidescores"}
-_READING = "all=1 search=rude search=e reason=problem polarity=negative since=2015-01-01 new=1"
+_LISTS = "all=1 search=rude search=e reason=problem polarity=negative since=2015-01-01 new=1"
 _PAGE_FILTERS = {
-    "read-first": f"{_READING} scheme=samr-vt",
-    "read-venue": f"{_READING} scheme=samr-vt",
-    "owner": _READING,
+    "read-first": f"{_LISTS} scheme=samr-vt",
+    "read-venue": f"{_LISTS} period=all scheme=samr-vt",
+    "owner": f"{_LISTS} period=all",
+    "dataset": "show=incidents show=changes sort=food sort=venue",
     "venues": "q=bar scheme=samr-vt",
-    "venue": "scheme=samr-vt",
     "item-run": "q=bar",
 }
 _REPORT_PARTS = {"dataset": [1], "number": [1], "table": ["summary"], "measure": ["map", "ndcg5"]}

@@ -1,7 +1,11 @@
 """Invented venues with a past, for tests of findings. The real reader reads them."""
 
+import html
+import re
 from datetime import date, timedelta
 from itertools import cycle
+
+from django.utils.html import strip_tags
 
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.owners.overviews import want_findings
@@ -62,3 +66,13 @@ def add(dataset, rows, prefix="n", **options):
     upload = send(file_of(rows, prefix=prefix, **options), dataset)
     work()
     return upload.result
+
+
+def section(page, name):
+    return re.search(f'<section[^>]* id="{name}">(.*?)</section>', page, re.DOTALL)[1]
+
+
+def listed(page):
+    """The whole texts of its reviews."""
+    texts = re.findall(r'<p class="text" dir="auto">(.*?)</p>', page)
+    return [html.unescape(strip_tags(text)) for text in texts]

@@ -48,15 +48,15 @@ def test_from_upload_to_an_owners_page_with_no_settings(browser, product):
     problems = []
     admin = sign_in_and_upload(browser, product, problems)
 
-    press(admin, "Find what to read first")
-    admin.locator(".to-read a").first.click(timeout=90_000)
-    top_review = admin.locator(".to-read .text").first.inner_text()
+    admin.locator("#incidents .review a").first.click(timeout=90_000)
+    top_review = admin.locator("#needs-action .text").first.inner_text()
     press(admin, "Create a link")
     owner = open_page(browser, admin.get_by_label("Owner link").input_value(), problems, **PHONE)
 
-    expect(owner.locator(".to-read .text").first).to_have_text(top_review)
+    expect(owner.locator("#needs-action .text").first).to_have_text(top_review)
     assert owner.evaluate("document.documentElement.scrollWidth") <= 375
-    assert download(owner, "Download as CSV")[0]["text"] == top_review
+    rows = download(owner, "Download as CSV")
+    assert {row["text"]: row["section"] for row in rows}[top_review] == "Needs action"
     owner.emulate_media(media="print")
     expect(owner.get_by_role("link", name="Download as CSV")).to_be_hidden()
     assert problems == []

@@ -132,7 +132,7 @@ def test_axe_finds_no_serious_fault_for_annotators_or_owners(browser, live_serve
     check("not valid", f"{owner}?since=soon")
     check("Page not found", f"{live_server.url}/owner/revoked/")
     page.set_viewport_size({"width": 1280, "height": 800})
-    check("What to read first", owner)
+    check("Needs action", owner)
     assert problems == []
 
 

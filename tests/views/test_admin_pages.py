@@ -21,7 +21,7 @@ RUN_FORM = {"topics": 4, "aggregate": "max", "min_count": 2, "rounds": 5, "penal
 
 
 def words_on(client, route, *arguments, **query):
-    response = client.get(reverse(route, args=arguments), query)
+    response = client.get(reverse(route, args=arguments), query, follow=True)
     assert response.status_code == 200
     return " ".join(strip_tags(response.text.replace("<", " <")).split())
 
@@ -78,7 +78,7 @@ def test_a_venue_lists_its_reviews_in_the_schemes_order(admin, run, scheme):
     venue = Venue.objects.get(key="forno-blu")
     rows = run.rankings.get(scheme=scheme).rows.filter(venue=venue)
 
-    page = admin.get(reverse("venue", args=[run.pk, venue.pk]), {"scheme": scheme}).text
+    page = admin.get(reverse("read-venue", args=[venue.pk]), {"run": run.pk, "scheme": scheme}).text
 
     listed = re.findall(r'<p class="text" dir="auto">(.*?)</p>', page)
     assert list(map(strip_tags, listed)) == [row.review.text for row in rows]

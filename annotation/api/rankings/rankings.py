@@ -11,7 +11,7 @@ from annotation.api.common.search import search_filter
 from annotation.api.common.streaming import Export
 from annotation.models import Dataset, RankedReview, Run
 from annotation.services.errors import ConflictError
-from annotation.services.owners.owners import INCIDENT_CHOICES, narrowed
+from annotation.services.owners.review_lists import INCIDENT_CHOICES, narrowed
 from modeling.common.errors import InputError
 from modeling.reader.answers import REASON_LABELS
 from modeling.schemes.explanations import TONES

@@ -3,7 +3,7 @@
 from annotation.models import OwnerLink, Venue
 from annotation.services.errors import ConflictError
 from annotation.services.owners.overviews import want_findings
-from annotation.services.owners.owners import latest_rankings
+from annotation.services.owners.review_lists import latest_rankings
 from modeling.schemes import DEFAULT_SCHEME
 
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Exists
+from django.utils import timezone
 
 from annotation.models import Dataset, Job, Overview
 from annotation.services.operations.jobs import queue_job
@@ -19,6 +20,12 @@ def want_findings(dataset: Dataset) -> None:
     last = dataset.imports.last()  # a hidden dataset is read when its import is published
     if last and overview.up_to != last.pk and not (overview.job and overview.job.active):
         _queue(overview)
+
+
+def stop_finding(dataset: Dataset) -> None:
+    """What has been found stays. The next addition starts the work again."""
+    jobs = Job.objects.filter(overview__dataset=dataset, status__in=Job.ACTIVE)
+    jobs.update(status=Job.Status.CANCELLED, message="Stopped", ended_at=timezone.now())
 
 
 def follow_change(dataset: Dataset) -> None:

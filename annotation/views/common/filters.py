@@ -1,5 +1,8 @@
 """Template filters."""
 
+from calendar import monthrange
+from datetime import date
+
 from django import template
 
 from modeling.common import phrasing
@@ -17,6 +20,21 @@ register.filter("decimal", phrasing.decimal)
 register.filter("p_value", phrasing.p_value)
 register.filter("scheme_label", label_of)
 register.simple_tag(lambda: FORMATS.items(), name="export_formats")
+
+
+@register.filter
+def days(since: date | None, until: date | None) -> str:
+    """A range of days, as briefly as it can be said."""
+    if not (since and until):
+        day = since or until
+        return f"{'Since' if since else 'Up to'} {day.day} {day:%b %Y}" if day else ""
+    if since.day == 1 and until.day == monthrange(until.year, until.month)[1]:
+        first, last = f"{since:%B}", f"{until:%B}"
+    else:
+        first, last = f"{since.day} {since:%b}", f"{until.day} {until:%b}"
+    if since.year != until.year:
+        return f"{first} {since.year} to {last} {until.year}"
+    return f"{last} {until.year}" if first == last else f"{first} to {last} {until.year}"
 
 
 @register.filter

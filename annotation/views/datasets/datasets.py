@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Dataset, OwnerLink, Run, Study, Upload, Vote
 from annotation.services.datasets.datasets import delete_dataset
-from annotation.services.owners.owners import latest_rankings
 from annotation.services.rankings.runs import start_run
 from annotation.views.common.forms import RunForm
 from annotation.views.common.paging import page_of
@@ -13,7 +12,6 @@ from annotation.views.datasets.upload_forms import FileForm
 from annotation.views.datasets.uploads import received
 from annotation.views.rankings.earlier_work import start_from
 from annotation.views.studies.studies import with_vote_counts
-from modeling.schemes import DEFAULT_SCHEME
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -28,17 +26,6 @@ def dataset_list(request: HttpRequest) -> HttpResponse:
     uploads = Upload.objects.filter(result=None).exclude(file=None)
     context = {"form": form, "page": page_of(request, datasets, 50), "uploads": uploads}
     return render(request, "datasets/list.html", context, status=400 if form.errors else 200)
-
-
-def dataset_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(Dataset.visible(), pk=pk)
-    context = {
-        "dataset": dataset,
-        "has_default_ranking": DEFAULT_SCHEME in latest_rankings(dataset),
-        "imports": list(dataset.imports.order_by("-pk")[:2]),
-        "sample": dataset.imports.earliest("pk").reviews.select_related("venue").order_by("pk")[:5],
-    }
-    return render(request, "datasets/detail.html", context)
 
 
 def dataset_runs(request: HttpRequest, pk: int) -> HttpResponse:

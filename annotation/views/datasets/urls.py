@@ -4,7 +4,6 @@ from annotation.views.datasets import dataset_venues, datasets, uploads
 
 urlpatterns = [
     path("", datasets.dataset_list, name="datasets"),
-    path("datasets/<int:pk>/", datasets.dataset_detail, name="dataset"),
     path("datasets/<int:pk>/runs/", datasets.dataset_runs, name="dataset-runs"),
     path("datasets/<int:pk>/delete/", datasets.dataset_delete, name="dataset-delete"),
     path("datasets/<int:pk>/files/", uploads.dataset_files, name="dataset-files"),

@@ -1,14 +1,13 @@
 """A venue's items, laid out for the chart that analysts and owners see."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from annotation.models import ItemRun, RankedItem
 from modeling.items.standing import best_and_worst
 
-_ENDS = 5  # at most this many of the best, and of the worst
-_QUOTES_IN_A_SUMMARY = 2
+_ENDS = 3  # at most this many of the best, and of the worst
+_QUOTES_IN_A_SUMMARY = 1
 
 
 @dataclass(frozen=True)
@@ -19,20 +18,13 @@ class ItemBar:
     at: float
     low: float
     high: float
-    change: int  # places above its rank by mentions
     quotes_for: list[str]
     quotes_against: list[str]
-
-    @property
-    def distance(self) -> int:
-        return abs(self.change)
 
 
 @dataclass(frozen=True)
 class ItemChart:
     groups: list[tuple[str, list[ItemBar]]]
-    stands_out: bool  # whether any item is among the best or the worst
-    hidden_count: int
     run: ItemRun
     unmentioned: list[RankedItem]
 
@@ -46,18 +38,12 @@ def item_chart(rows: Iterable[RankedItem], *, whole: bool = False) -> ItemChart 
     ends = [x for row in ranked for x in (row.score, row.low, row.high) if x is not None] or [0]
     least, span = min(ends), max(ends) - min(ends)
 
-    ties = Counter(row.mentions for row in ranked)
-
     def position(value: float | None) -> float:
         return (value - least) / span if span and value is not None else 0.5
 
     def bar(row: RankedItem, most_for: int | None, most_against: int | None) -> ItemBar:
-        # Items with equal mentions share a range of places, and within it nothing has moved.
-        rank, first = row.rank or 0, row.frequency_rank or 0
-        change = min(max(rank, first), first + ties[row.mentions] - 1) - rank
         return ItemBar(
             *(row, position(row.score), position(row.low), position(row.high)),
-            change if whole else 0,
             row.quotes_for.splitlines()[:most_for],
             row.quotes_against.splitlines()[:most_against],
         )
@@ -65,18 +51,15 @@ def item_chart(rows: Iterable[RankedItem], *, whole: bool = False) -> ItemChart 
     best, worst = best_and_worst(ranked)
     if whole:
         groups = [("", [bar(row, None, None) for row in ranked])]
-    elif best or worst:
+    elif not (best or worst):
+        return None  # the evidence supports no verdict
+    else:
         groups = [
             ("Best", [bar(row, _QUOTES_IN_A_SUMMARY, 0) for row in best[:_ENDS]]),
             ("Worst", [bar(row, 0, _QUOTES_IN_A_SUMMARY) for row in worst[:_ENDS]]),
         ]
-    else:
-        commonest = sorted(ranked, key=lambda row: -row.mentions)[:_ENDS]
-        groups = [("Most mentioned", [bar(row, 1, 1) for row in commonest])]
     return ItemChart(
         [(title, bars) for title, bars in groups if bars],
-        bool(best or worst),
-        len(ranked) - sum(len(bars) for _, bars in groups),
         everything[0].item_run,
         [row for row in everything if not row.rank],
     )

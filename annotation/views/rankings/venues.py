@@ -4,25 +4,27 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count, F, Q, QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
 
 from annotation.models import ItemRun, Ranking, Run, Topic, Venue
 from annotation.services.datasets.search import among, find_venues
-from annotation.services.rankings.item_runs import latest_items
 from annotation.views.common.paging import page_of
-from annotation.views.owners.reading_list import marked_up
-from annotation.views.rankings.item_chart import item_chart
+from annotation.views.owners.cards import marked_up
 from annotation.views.rankings.runs import finished_run
+from modeling.schemes import DEFAULT_SCHEME
 
 
 class _Choices(forms.Form):
     q = forms.CharField(required=False)
     scheme = forms.CharField(required=False)
+    run = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
     def given(self, name: str) -> str:
         self.is_valid()
-        return str(self.cleaned_data.get(name, ""))
+        return str(self.cleaned_data.get(name) or "")
 
 
 def _scheme_context(request: HttpRequest, run: Run) -> dict[str, Any]:
@@ -56,9 +58,23 @@ def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "rankings/runs/venues.html", context)
 
 
-def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
+def run_venue(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     run = finished_run(pk)
-    venue = get_object_or_404(run.dataset.venues_up_to(run.last_import_id), pk=venue_pk)
+    venue = get_object_or_404(run.dataset.venues, pk=venue_pk)
+    query = urlencode({"run": run.pk, **request.GET.dict()})
+    return redirect(f"{reverse('read-venue', args=[venue.pk])}?{query}")
+
+
+def ranking_context(
+    request: HttpRequest, venue: Venue, latest: dict[str, Ranking]
+) -> dict[str, Any] | None:
+    """For a venue's page, if it is asked for a run, or for the latest by another scheme."""
+    asked, scheme = map(_Choices(request.GET).given, ("run", "scheme"))
+    if not asked and (scheme == DEFAULT_SCHEME or scheme not in latest):
+        return None
+    run = finished_run(int(asked) if asked else latest[scheme].run_id)
+    if run.dataset_id != venue.dataset_id:
+        raise Http404
     context = _scheme_context(request, run)
     page = page_of(
         request, context["ranking"].rows.filter(venue=venue).select_related("review"), 50
@@ -67,10 +83,8 @@ def venue_detail(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     marked = marked_up(context["ranking"], page)
     reviews = [(row, spans, topics.get(row.topic or 0)) for row, spans in marked]
     mix = _topic_mix(run.published_rankings.filter(has_topics=True).first(), venue, topics)
-    context |= {"venue": venue, "page": page, "reviews": reviews, "mix": mix}
-    context["items"] = item_chart(latest_items(venue))
-    context["has_words"] = any(row.word_scores for row in page)
-    return render(request, "rankings/runs/venue.html", context)
+    context |= {"page": page, "reviews": reviews, "mix": mix, "scheme": context["ranking"].scheme}
+    return context | {"has_words": any(row.word_scores for row in page)}
 
 
 def _topic_mix(

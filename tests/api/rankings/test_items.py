@@ -55,23 +55,22 @@ def test_venue_and_owner_pages_show_the_best_worst_and_unmentioned(admin, client
     content = csv_bytes([[text] for text in [*SAID, "More curry"]], ["text"])
     dataset = import_dataset(file_name="one.csv", content=content)
     run = start_from_the_page(admin, dataset, menu=upload(b"item\n1. Naan $3\nCurry\n<b>Lassi\n"))
-    admin.post(reverse("read-first", args=[dataset.pk]))
-    work()
     venue = dataset.venues.get()
+    link = create_owner_link(venue, scheme="surprise").get_absolute_url()
+    work()
 
-    for browser, path in [
-        (admin, reverse("venue-items", args=[run.pk, venue.pk])),
-        (admin, reverse("read-venue", args=[venue.pk])),
-        (admin, reverse("venue", args=[dataset.runs.get().pk, venue.pk])),
-        (client, create_owner_link(venue, scheme="surprise").get_absolute_url()),
-    ]:
-        chart = words_on(browser, path).split("Naan 8 mentions")[1]
-        best, worst = chart.split("Curry 9 mentions")
-        assert ("higher than by mentions" in best) == path.startswith("/item-runs/")
-        assert "For The naan was delicious." in best
-        assert "Against The curry was terrible." in worst
-        assert "Not mentioned, so not ranked: 1 item &lt;b&gt;Lassi" in worst
+    whole = words_on(admin, reverse("venue-items", args=[run.pk, venue.pk]))
+    best, worst = whole.split("Naan 8 mentions")[1].split("Curry 9 mentions")
+    assert "For The naan was delicious." in best
+    assert "Against The curry was terrible." in worst
+    assert "Not mentioned, so not ranked: 1 item &lt;b&gt;Lassi" in worst
     assert "Best: Naan Worst: Curry" in words_on(admin, run.get_absolute_url())
+    assert "by mentions" not in whole
+    for browser, path in [(admin, reverse("read-venue", args=[venue.pk])), (client, link)]:
+        best, worst = words_on(browser, path).split("Best items")[1].split("Worst items")
+        assert ("Naan" in best, "The naan was delicious." in best) == (True, True)
+        assert ("Curry" in worst, "The curry was terrible." in worst) == (True, True)
+        assert "Lassi" not in worst
 
 
 def test_with_no_menu_names_are_proposed_and_the_admins_edit_is_kept(admin, api, dataset):
@@ -141,23 +140,18 @@ def test_a_summary_shows_both_ends_each_with_the_quotes_that_support_it():
     chart = item_chart(stored_rows(error=0.01))
 
     (_, best), (_, worst) = chart.groups
-    assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 4, 5, 14, 13, 12, 11, 10]
-    assert chart.hidden_count == 4
+    assert [bar.row.rank for bar in best + worst] == [1, 2, 3, 14, 13, 12]
     assert (best[0].quotes_for, best[0].quotes_against) == (["Good."], [])
     assert (worst[0].quotes_for, worst[0].quotes_against) == ([], ["Bad."])
 
 
 def test_with_little_evidence_nothing_is_called_best_or_worst():
-    chart = item_chart(stored_rows(error=2))
-
-    assert [title for title, _ in chart.groups] == ["Most mentioned"]
-    assert not chart.stands_out
+    assert item_chart(stored_rows(error=2)) is None
 
 
-def test_equal_mentions_are_no_change_of_place():
+def test_the_whole_chart_spans_the_scores():
     ((_, bars),) = item_chart(stored_rows(error=0), whole=True).groups
 
-    assert {bar.change for bar in bars} == {0}
     assert (bars[0].at, bars[-1].at) == (pytest.approx(1), 0)
 
 

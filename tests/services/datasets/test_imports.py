@@ -9,7 +9,7 @@ from annotation.services.datasets import datasets, import_rows, imports
 from annotation.services.errors import ConflictError
 from annotation.services.operations import jobs
 from annotation.services.owners.links import create_owner_link
-from annotation.services.owners.owners import latest_rankings
+from annotation.services.owners.review_lists import latest_rankings
 from annotation.services.rankings.ranking_work import load_reviews
 from modeling.files import preview
 from modeling.files.options import ReadOptions

@@ -28,7 +28,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.operations import bulk
 from annotation.services.operations.queues import Task
 from annotation.services.owners.links import create_owner_link
-from annotation.services.owners.owners import latest_rankings
+from annotation.services.owners.review_lists import latest_rankings
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.ranking_work import load_reviews

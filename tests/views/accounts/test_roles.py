@@ -107,7 +107,7 @@ def test_every_route_for_every_role_and_method(db):
                     opened[role].add(name)
                     if method == "GET" and "text/html" in response["Content-Type"]:
                         shown[path] = Page(text)
-    assert opened["viewer"] == VIEWER_ROUTES - {"study", "api:no-such-route"}
+    assert opened["viewer"] == VIEWER_ROUTES - {"study", "venue", "api:no-such-route"}
     assert set(opened) == {"viewer", "reader"}
 
     for path, page in shown.items():
@@ -147,6 +147,14 @@ def test_markup_stays_text_on_every_page(db):
                 page = text.partition("</html>")[0]
                 assert not {"x-planted", "onclick"} & Page(page).names, path + query
                 with_markup |= {name} if "&lt;x-planted" in page and not query else set()
-    pages = {"dataset-files", "upload", "owner", "venue", "topics", "venue-items", "evaluation"}
+    pages = {
+        "dataset-files",
+        "upload",
+        "owner",
+        "read-venue",
+        "topics",
+        "venue-items",
+        "evaluation",
+    }
     assert with_markup > pages | {"results", "report", "pairs", "people", "checks", "vote"}
     assert PRIVATE in admin.get(f"/studies/{planted.study.pk}/pairs/").text

@@ -78,7 +78,7 @@ def test_an_owner_sees_an_edit_and_an_old_run_shows_what_it_saw(admin, client, r
         reverse("venues", args=[run.pk]) + "?q=copper",
         reverse("venue", args=[run.pk, venue.pk]),
     ):
-        old = admin.get(page).text
+        old = admin.get(page, follow=True).text
         assert (f"{size} reviews" in old, "poisoned" in old) == (True, False)
 
     undo = reverse("import-undo", args=[source.pk])

@@ -101,18 +101,18 @@ def test_an_owners_link_shows_the_new_ranking_and_marks_what_is_new(admin, clien
     files = reverse("dataset-files", args=[dataset.pk])
     page = upload(admin, f"venue_id,text\n{venue.key},A fox came in\n".encode(), files)
     assert "Import 2" in admin.post(page, {"confirm": ""}, follow=True).text
-    assert "1 review came after this ranking" in client.get(link).text
+    assert "1 review is not in this list yet" in client.get(link).text
     work()
 
-    assert "1 review is new" in client.get(link).text
-    only_new = client.get(link, {"new": 1}).text
+    assert "New on" in client.get(link).text
+    only_new = client.get(link, {"new": 1, "all": 1}).text
     assert (only_new.count(">New<"), only_new.count("fox")) == (1, 1)
-    assert "is new" not in client.get(untouched).text
+    assert "New on" not in client.get(untouched).text
 
     send(f"venue_id,text\n{venue.key},A badger too\n".encode(), dataset)
     work()
     rows = csv_rows(streamed(client.get(f"{link}reviews.csv")))
-    assert [row["text"] for row in rows if row["new"] == "True"] == ["A badger too"]
+    assert [row["text"] for row in rows if row["new"] == "new"] == ["A badger too"]
 
 
 def test_the_warning_before_deleting_names_the_votes_and_links(admin, study):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from annotation.models import Dataset, ItemRun, Job, OwnerLink, Run
 from annotation.services.owners.overviews import follow_change
-from annotation.services.owners.owners import latest_rankings
+from annotation.services.owners.review_lists import latest_rankings
 from annotation.services.rankings.runs import start_run
 from annotation.services.rankings.schemes import schemes_of
 from modeling.schemes import DEFAULT_SCHEME

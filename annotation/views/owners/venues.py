@@ -1,0 +1,213 @@
+"""A venue's page, for analysts and behind an owner's link. It never shows who wrote a review."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBadRequest,
+    HttpResponseBase,
+    QueryDict,
+)
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.text import slugify
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation.downloads import table_download
+from annotation.models import Import, OwnerLink, Venue
+from annotation.services.owners.findings import MOST_UNEXPECTED, Span, VenueFindings, findings_of
+from annotation.services.owners.overviews import overview_of
+from annotation.services.owners.review_lists import ReviewList, latest_rankings, narrowed
+from annotation.services.rankings.item_runs import latest_items
+from annotation.views.common.filters import reason_labels
+from annotation.views.owners.cards import Cards, ReviewCard
+from annotation.views.owners.review_lists import FilterForm, cards_of, list_context
+from annotation.views.rankings.item_chart import item_chart
+from annotation.views.rankings.venues import ranking_context
+from modeling.files.writing import Row
+from modeling.reader.answers import INCIDENT_LABELS
+from modeling.schemes import DEFAULT_SCHEME
+
+_OWNERS_PAGE_SIZE, _ANALYSTS_PAGE_SIZE = 10, 20
+_SECTIONS = "Needs action", "What changed", "Unexpected", "Good news", ""
+_COLUMNS = "date", "stars", "section", "about", "tone", "passage", "text", "new"
+
+
+class _Period(NamedTuple):
+    label: str
+    query: str
+    chosen: bool
+
+
+def _query(span: Span) -> str:
+    if span.by_date:
+        return urlencode({end: day for end in ("since", "until") if (day := getattr(span, end))})
+    return "new=1" if span.new else "period=all"
+
+
+def _periods(found: VenueFindings) -> list[_Period]:
+    """What is new, the latest two months and the latest three, as far as they have reviews."""
+    spans = {"What is new": Span(new=True)} if found.addition else {}
+    if found.first_day and found.last_day:
+        months = [Span.month_of(found.last_day)]
+        while len(months) < 3 and (start := months[-1].since) and start > found.first_day:
+            months.append(Span.month_of(start - timedelta(days=1)))
+        spans |= {f"{month.since:%b %Y}": month for month in months[:2]}
+        if len(months) == 3:
+            spans["Last 3 months"] = replace(months[0], since=months[-1].since)
+    spans["All time"] = Span()
+    return [_Period(label, _query(span), span == found.span) for label, span in spans.items()]
+
+
+def _ranked_first(listed: ReviewList, found: VenueFindings) -> list[ReviewCard]:
+    """The period's first by another scheme, less those that the page shows anyway."""
+    span, rows = found.span, listed.rows.exclude(score=None).select_related("review__earlier")
+    rows = narrowed(rows, listed.dataset, listed.venue, since=span.since, until=span.until)
+    rows = listed.new(rows) if span.new else rows
+    shown = {quote.review for one in found.findings for quote in one.quotes}
+    fresh = [row for row in rows[: MOST_UNEXPECTED + len(shown)] if row.review_id not in shown]
+    return cards_of(listed, fresh[:MOST_UNEXPECTED])
+
+
+def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[str, Any]:
+    quotes = [*found.good_news, *(quote for one in found.findings for quote in one.quotes)]
+    cards = Cards({*found.unexpected, *(quote.review for quote in quotes)}, found.addition)
+    incidents = [one for one in found.findings if one.kind == "incident"]
+    incident_count = sum(len(one.reviews) for one in incidents)
+    return {
+        "found": found,
+        "query": _query(found.span),
+        "periods": _periods(found),
+        "addition": Import.objects.filter(pk=found.addition).first() if found.addition else None,
+        "incidents": [(one.label, cards.incidents(one.reviews)) for one in incidents],
+        "incident_count": incident_count,
+        "other_incident_count": found.incident_count - incident_count,
+        "changes": [
+            cards.change(venue, one, [found.review_keys[pk] for pk in one.reviews])
+            for one in found.findings
+            if one.kind != "incident"
+        ],
+        "ranking": listed.ranking,
+        "unranked_count": listed.waiting_count() if listed.ranking else 0,
+        "unexpected": _ranked_first(listed, found)
+        if listed.ranking
+        else cards.reviews(found.unexpected),
+        "good_news": cards.quotes(found.good_news),
+        "items": item_chart(latest_items(venue)),
+        "waiting_count": max(venue.review_count - found.total_count, 0),
+        "has_dates": bool(found.last_day),
+    }
+
+
+def _listed(venue: Venue, scheme: str) -> ReviewList | None:
+    """Until a venue has been read, the default scheme's ranking stands in if there is one."""
+    judged = ReviewList(venue.dataset, venue)
+    if scheme == DEFAULT_SCHEME and judged.rows.order_by().exists():
+        return judged
+    ranking = latest_rankings(venue.dataset).get(scheme)
+    return ranking and ReviewList(venue.dataset, venue, ranking)
+
+
+def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) -> dict[str, Any]:
+    form = FilterForm(request.GET)
+    if form.is_valid() and not form.asks_for_a_list:
+        if found := findings_of(venue, form.span()):
+            return {"form": form} | _sections(venue, listed, found)
+        return {"awaits_findings": True} | list_context(request, listed, size=size)
+    return list_context(request, listed, size=size)
+
+
+@never_cache
+def venue_page(request: HttpRequest, pk: int) -> HttpResponse:
+    venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
+    context = {"dataset": venue.dataset, "venue": venue, "address": settings.SAMR_ADDRESS}
+    if venue.merged_into_id and "run" not in request.GET:
+        page = reverse("read-venue", args=[venue.merged_into_id])
+        return redirect(f"{page}?{request.GET.urlencode()}")
+    rankings = latest_rankings(venue.dataset)
+    context["latest_run"] = max((one.run_id for one in rankings.values()), default=None)
+    if ranked := ranking_context(request, venue, rankings):
+        return render(request, "rankings/runs/venue.html", context | ranked)
+    context |= {"scheme": DEFAULT_SCHEME, "overview": overview_of(venue.dataset)}
+    if listed := _listed(venue, DEFAULT_SCHEME):
+        context |= _content(request, venue, listed, _ANALYSTS_PAGE_SIZE)
+        context["download"] = reverse("venue-download", args=[pk])
+    return render(request, "owners/venue.html", context)
+
+
+@login_not_required
+@never_cache
+@require_safe
+def owner_page(request: HttpRequest, token: str) -> HttpResponse:
+    link = get_object_or_404(OwnerLink.visible(), token=token)
+    if (listed := _listed(link.venue, link.scheme)) is None:
+        return render(request, "owners/not_ranked.html", status=503)
+    context = {
+        "venue": link.venue,
+        "link": link,
+        "download": reverse("owner-download", args=[token]),
+    }
+    context |= _content(request, link.venue, listed, _OWNERS_PAGE_SIZE)
+    return render(request, "owners/owner.html", context)
+
+
+@never_cache
+@require_safe
+def venue_download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    venue = get_object_or_404(Venue, pk=pk, dataset__published=True, merged_into=None)
+    return _download(request, venue, DEFAULT_SCHEME)
+
+
+@login_not_required
+@never_cache
+@require_safe
+def owner_download(request: HttpRequest, token: str) -> HttpResponseBase:
+    link = get_object_or_404(OwnerLink.visible(), token=token)
+    return _download(request, link.venue, link.scheme)
+
+
+def _download(request: HttpRequest, venue: Venue, scheme: str) -> HttpResponseBase:
+    """Every review of the page's period, or of its list."""
+    if (listed := _listed(venue, scheme)) is None:
+        return render(request, "owners/not_ranked.html", status=503)
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        return HttpResponseBadRequest(form.errors.as_text(), "text/plain")
+    rows, found = form.rows(listed), findings_of(venue, form.span())
+    if found and not (form.asks_for_a_list or form.span()):
+        rows = FilterForm(QueryDict(_query(found.span))).rows(listed)
+    table = sorted(_table(cards_of(listed, list(rows)), found), key=lambda row: row[0])
+    mark = ["invented"] if venue.dataset.invented else []
+    name = f"{slugify(venue.name)[:60] or 'venue'}-reviews"
+    cells = ([*row, *("yes" for _ in mark)] for _, row in table)
+    return table_download(name, "csv", [*_COLUMNS, *mark], cells, excel=True)
+
+
+def _table(cards: list[ReviewCard], found: VenueFindings | None) -> Iterator[tuple[int, Row]]:
+    """Each review's cells, after the place of its section."""
+    action, changed, unexpected, praised, other = _SECTIONS
+    placed = {quote.review: (praised, "") for quote in found.good_news} if found else {}
+    for one in reversed(found.findings if found else []):
+        placed |= dict.fromkeys(
+            one.reviews, (action if one.kind == "incident" else changed, one.label)
+        )
+    for card in cards:
+        row, review = card.row, card.row.review
+        section, about = placed.get(review.pk) or (
+            unexpected if row.notable else other,
+            "Not read: another language" if row.unread else "; ".join(reason_labels(row.reasons)),
+        )
+        if row.incident:
+            section, about = action, INCIDENT_LABELS[row.incident]
+        new = "edited" if review.earlier_id else "new" if card.is_new else ""
+        day = review.day.isoformat() if review.day else review.date
+        cells = day, review.stars, section, about, row.polarity, row.passage, review.text, new
+        yield _SECTIONS.index(section), cells
