@@ -38,6 +38,11 @@ def planted_reviews(seed=0, *, topics=3, venues=8, reviews=200, users=25, length
     return made
 
 
+def python_blocks(page):
+    text = (ROOT / "docs" / "researchers" / page).read_text()
+    return [part.split("```")[0] for part in text.split("```python")[1:]]
+
+
 def csv_bytes(rows, header=Review._fields, encoding="utf-8", **dialect):
     buffer = io.StringIO()
     csv.writer(buffer, **dialect).writerows([header, *rows])

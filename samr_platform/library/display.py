@@ -9,7 +9,7 @@ from typing import Self
 
 from modeling.common.progress import Progress
 
-_CHARACTERS_SHOWN = 80
+_CHARACTERS_SHOWN, _LONGEST_UNBROKEN = 80, 32
 _QUIET_SECONDS, _SECONDS_BETWEEN_STEPS, _LINE_WIDTH = 1.0, 0.1, 78
 
 
@@ -33,13 +33,15 @@ class Grid:
         def cell(number: int, place: int, text: str) -> str:
             tag, side = "td" if number else "th", "left" if place in self.worded else "right"
             shown = f"<b>{escape(text)}</b>" if (number, place) in self.bold else escape(text)
-            return f'<{tag} style="text-align: {side}">{shown}</{tag}>'
+            width = "min-width: 32ch" if len(text) > _LONGEST_UNBROKEN else "white-space: nowrap"
+            return f'<{tag} style="text-align: {side}; {width}">{shown}</{tag}>'
 
         head, *body = (
             f"<tr>{''.join(cell(number, *one) for one in enumerate(row))}</tr>"
             for number, row in enumerate(self.rows)
         )
-        return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
+        rows = f"<thead>{head}</thead><tbody>{''.join(body)}</tbody>"
+        return f'<table style="margin: 1em 0">{rows}</table>'
 
 
 Block = Grid | Sequence[str]  # or the lines of a paragraph
@@ -51,20 +53,31 @@ class Shown:
     def _blocks(self) -> Iterable[Block]:
         raise NotImplementedError
 
+    def _displayed(self) -> Iterable[Block]:
+        """A prompt or a notebook may show more than a command prints."""
+        return self._blocks()
+
+    def __str__(self) -> str:
+        return _text(self._blocks())
+
     def __repr__(self) -> str:
-        return "\n\n".join(
-            "\n".join(block.lines() if isinstance(block, Grid) else map(_printable, block))
-            for block in filter(None, self._blocks())
-        )
+        return _text(self._displayed())
 
     def _repr_html_(self) -> str:
         parts = (
             block.html() if isinstance(block, Grid) else f"<p>{'<br>'.join(map(escape, block))}</p>"
-            for block in filter(None, self._blocks())
+            for block in filter(None, self._displayed())
         )
         # Jupyter would set whatever stands between two prices as mathematics.
         classes = "tex2jax_ignore mathjax_ignore"
         return f'<div class="{classes}" style="overflow-x: auto">{"".join(parts)}</div>'
+
+
+def _text(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(
+        "\n".join(block.lines() if isinstance(block, Grid) else map(_printable, block))
+        for block in filter(None, blocks)
+    )
 
 
 def shortened(cell: object) -> str:

@@ -1,6 +1,6 @@
 """`evaluate` and `mixed_datasets`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Unpack
@@ -62,11 +62,12 @@ class Chart(str):
 class Evaluation(Figures, Report):
     """`schemes["chi2"]["map"].mean` is one figure, and `verdict` says who wins."""
 
+    input_notes: Sequence[str] = field(compare=False)
     _results: Results = field(compare=False)
 
     @classmethod
-    def of(cls, results: Results) -> "Evaluation":
-        return cls(**vars(results.report), _results=results)
+    def of(cls, results: Results, input_notes: Sequence[str] = ()) -> "Evaluation":
+        return cls(**vars(results.report), input_notes=input_notes, _results=results)
 
     def table(self, name: str) -> PaperTable:
         """One of `tables`, or a pseudo-venue as "pseudo-venue-DATASET-NUMBER"."""
@@ -136,7 +137,7 @@ def evaluate(
             graded = call.read(read_grades, by_review(grades, "grade"), "grades")
         experiment = experiment_of(Contest(call.reviews(reviews), schemes, settings), mix, graded)
         results = run_experiment(experiment, call.progress, outside)
-    return Evaluation.of(Results(results.report, results.trials, invented))
+    return Evaluation.of(Results(results.report, results.trials, invented), call.notes)
 
 
 def mixed_datasets(reviews: Source, *, seed: int = 0, **options: Unpack[MixOptions]) -> Table[Any]:

@@ -1,7 +1,7 @@
 """Paths, rows and frames to the bytes of a file, so that one reader gives them one result."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime, time
 from io import BytesIO
 from os import PathLike
@@ -68,8 +68,8 @@ def _file_content(path: Path) -> bytes:
 
 
 def _records(source: Any) -> Iterator[object]:
-    if isinstance(source, Mapping):
-        source = _rows_of_columns(source)
+    if isinstance(source, Mapping):  # columns, or a JSON export with its rows somewhere inside
+        source = _rows_of_columns(source) if all(map(_is_column, source.values())) else [source]
     elif not isinstance(source, list):
         source = _rows_of_frame(source)
     for number, row in enumerate(source, start=1):
@@ -80,12 +80,15 @@ def _records(source: Any) -> Iterator[object]:
         yield _plain(row)
 
 
+def _is_column(value: Any) -> bool:
+    if isinstance(value, str | Mapping) or not isinstance(value, Collection):
+        return False
+    return not isinstance(next(iter(value), None), Mapping)
+
+
 def _rows_of_columns(columns: Mapping[Any, Any]) -> Iterator[dict[Any, Any]]:
-    lists = all(
-        hasattr(one, "__len__") and not isinstance(one, str | Mapping) for one in columns.values()
-    )
-    if not lists or len(set(map(len, columns.values()))) > 1:
-        raise InputError(f"A dict must hold columns, as lists of one length. Or give {_KINDS}.")
+    if len(set(map(len, columns.values()))) > 1:
+        raise InputError("The columns are not all of one length.")
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 

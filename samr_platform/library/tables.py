@@ -176,6 +176,8 @@ class PaperTable(Table[Any]):
 class Figures(Shown):
     """A result that is a report, with several tables."""
 
+    input_notes: Sequence[str]  # what was assumed or left out while reading
+
     @cached_property
     def tables(self) -> dict[str, PaperTable]:
         return {table.name: PaperTable(table) for table in self._tables()}
@@ -195,6 +197,9 @@ class Figures(Shown):
         Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
         for name, text in self._files():
             write_file(Path(folder) / name, [text])
+
+    def _displayed(self) -> Iterable[Block]:
+        return [*self._blocks(), self.input_notes]
 
     def _tables(self) -> Iterable[ResultTable]:
         raise NotImplementedError

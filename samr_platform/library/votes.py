@@ -1,8 +1,8 @@
 """`agreement`."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Unpack
 
@@ -34,7 +34,8 @@ _MOST_GROUP_ROWS = 60
 class Agreement(Figures, Summary):
     """The figures of a study's results page. None stands for one that is undefined."""
 
-    simulated: bool
+    simulated: bool = field(repr=False)
+    input_notes: Sequence[str] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         return json.loads(self.to_json(simulated=self.simulated))
@@ -70,7 +71,7 @@ def agreement(
         summary = summarise(file.votes, file.design, judges)
         if summary.excluded_votes:
             call.note(f"Left out {counted(summary.excluded_votes, 'excluded vote')}.")
-    return Agreement(**vars(summary), simulated=file.simulated)
+    return Agreement(**vars(summary), simulated=file.simulated, input_notes=call.notes)
 
 
 def _report(summary: Summary) -> Iterator[Block]:

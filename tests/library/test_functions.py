@@ -1,6 +1,7 @@
 import json
 import os
 import runpy
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 
 import samr_platform as samr
-from tests.samples import DEMO_FILE, ROOT, csv_rows
+from tests.samples import DEMO_FILE, ROOT, csv_rows, python_blocks
 from tests.scripted_reader import ScriptedReader
 from tests.steps import command
 
@@ -150,6 +151,7 @@ def test_agreement_of_a_frame_is_the_commands_and_says_that_votes_are_simulated(
     command("agreement", VOTES, "--json")
 
     assert found.to_dict() == json.loads(capfd.readouterr().out)
+    assert found.tables["shares"]["scheme"] == found.to_dict()["schemes"]
     assert found.vote_count == 36
     assert "simulated" in found.tables["shares"].to_latex()
     assert set(found.tables["shares"]["simulated"]) == {True}
@@ -174,6 +176,20 @@ def test_agreement_of_a_frame_is_the_commands_and_says_that_votes_are_simulated(
 def test_a_mistake_is_named(options, error, message):
     with pytest.raises(error, match=message):
         samr.rank(DEMO_FILE, **options)
+
+
+def test_the_guide_runs_as_it_is_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("samr_platform.library.dishes.Reader", lambda: ScriptedReader("coffee"))
+    shutil.copy(DEMO_FILE, "reviews.csv")
+    shutil.copy(VOTES, "votes.csv")
+
+    *local, _with_a_server = python_blocks("python.md")
+    exec("\n".join(local), {})
+
+    assert len(csv_rows((tmp_path / "ranked.csv").read_bytes())) == 170
+    assert "longest" in (tmp_path / "summary.tex").read_text()
+    assert float(capsys.readouterr().out.split()[-1]) == samr.agreement(VOTES).mean_bangdiwala_b
 
 
 def test_the_example_goes_from_files_to_both_papers_tables(tmp_path, monkeypatch, capsys):

@@ -90,6 +90,7 @@ def test_nested_records_and_times_of_day_are_read():
 
     reviews = samr.read_reviews([place])
 
+    assert reviews == samr.read_reviews(place)
     assert reviews["venue_id"] == ["5"] * 3
     assert reviews["date"] == ["2024-01-05", "2024-01-06", "2024-01-07"]
 
@@ -101,7 +102,7 @@ def test_nested_records_and_times_of_day_are_read():
         (pd.DataFrame({"text": []}), "no rows"),
         (["a.csv", "b.csv"], "Row 1 is of type str"),
         (None, "from type NoneType"),
-        ({"text": "soup"}, "must hold columns"),
+        ({"text": ["soup"], "stars": [1, 2]}, "not all of one length"),
         (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "same name"),
         ("absent.csv", "Cannot read absent.csv"),
         ([{"n": 1}, {"n": 2}], r'Answer with columns=\{"text": COLUMN\}'),
