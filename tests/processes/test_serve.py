@@ -11,7 +11,7 @@ import requests
 from tests.needs import missing
 from tests.processes.product import eventually, free_port, is_listening
 from tests.processes.work import outcome, start_run
-from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews
+from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews, python_blocks
 
 
 @pytest.fixture
@@ -137,15 +137,16 @@ def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_
 
 
 @pytest.mark.once
-def test_the_script_in_the_api_docs_works(product, tmp_path):
-    script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
+def test_the_scripts_in_the_docs_work(product, tmp_path):
     shutil.copy(DEMO_FILE, tmp_path / "reviews.csv")
     product.start("serve")
     access = {"SAMR_URL": product.url, "SAMR_TOKEN": product.run("token").stdout.strip()}
 
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | access, text=True
-    )
+    for script in (python_blocks("api.md")[0], python_blocks("python.md")[-1]):
+        printed = subprocess.check_output(
+            [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | access, text=True
+        )
 
-    assert f"Send this link: {product.url}/vote/" in printed
-    assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
+        assert f"Send this link: {product.url}/vote/" in printed
+        assert len((tmp_path / "rankings.jsonl").read_text().splitlines()) == 10 * 5
+        (tmp_path / "rankings.jsonl").unlink()
