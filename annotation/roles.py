@@ -20,12 +20,12 @@ _VIEWER_RESOURCES = (
 )
 _VIEWER_ROWS = (
     *("rankings", "items", "opinions", "pairs", "votes", "people"),
-    *("disagreement", "side-by-side"),
+    *("disagreement", "side-by-side", "findings"),
 )
 _REPORT_PARTS = "tables", "table", "chart", "report"
 _VIEWER_API = (
     *(f"{name}-{part}" for name in ("evaluation", "item-run") for part in _REPORT_PARTS),
-    *("mixed-export", "report", "report-archive"),
+    *("overview", "mixed-export", "report", "report-archive"),
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),
     *(f"{name}{kind}" for name in _VIEWER_ROWS for kind in ("", "-export")),
     *(

@@ -6,7 +6,7 @@ from rest_framework.pagination import PageNumberPagination
 from annotation.paging import paginator_of
 
 
-def _public(link: str | None) -> str | None:
+def public_link(link: str | None) -> str | None:
     """Behind a proxy, the request's own scheme and host are not the ones that clients use."""
     if link is None or not settings.SAMR_ADDRESS.public_url:
         return link
@@ -20,7 +20,7 @@ class Pages(PageNumberPagination):
     max_page_size = 1000
 
     def get_next_link(self) -> str | None:
-        return _public(super().get_next_link())
+        return public_link(super().get_next_link())
 
     def get_previous_link(self) -> str | None:
-        return _public(super().get_previous_link())
+        return public_link(super().get_previous_link())

@@ -1,19 +1,26 @@
 """What the group's page shows: what is still open across a dataset's venues, and how they stand."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Exists, F, FloatField, OuterRef, QuerySet, Value
+import msgspec
+from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet, Value
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Concat, Lower
 
 from annotation.models import HandledMark, StoredFinding, VenueReport
-from annotation.services.owners.findings import Timeline
+from annotation.services.owners.findings import Timeline, load_venues
 from annotation.services.owners.follow_up import HandledMarks
 from modeling.changes.aspects import ASPECT_LABELS
+from modeling.changes.findings import find_changes
+from modeling.changes.results import Finding
+from modeling.changes.table import ChangeRow, change_row
+from modeling.changes.venue import Period
 
 ORDERS = ("incidents", "venue", "reviews", "stars", *ASPECT_LABELS)
+_REVIEWS_AT_ONCE, _VENUES_AT_ONCE = 1000, 200
 
 
 class OpenIncident(NamedTuple):
@@ -61,3 +68,32 @@ def venues_in_order(
     value = own[by] if by in own else Cast(KT(f"shares__{by}"), FloatField())
     order = value.desc(nulls_last=True) if descending else value.asc(nulls_last=True)
     return list(reports.order_by(order, "venue_id").values_list("venue", flat=True))
+
+
+def stored_change(stored: StoredFinding) -> ChangeRow:
+    finding, venue = msgspec.convert(stored.content, Finding), stored.venue
+    keys = dict(zip(finding.reviews, stored.review_keys, strict=True))
+    return change_row(finding, venue.key, venue.name, keys)
+
+
+def changes_between(
+    timeline: Timeline, reports: QuerySet[VenueReport], since: date, until: date | None
+) -> Iterator[tuple[int, int, list[ChangeRow]]]:
+    """For each venue in turn: its primary key, its size, and what `samr changes` finds."""
+    for some in _few_at_a_time(reports.filter(Q(last_day__gte=since) | Q(last_day=None))):
+        for pk, own in load_venues(timeline, list(some)).items():
+            findings = find_changes(own.venue, Period.between(own.venue, since, until))
+            yield pk, len(own.rows), [change_row(one, *some[pk], own.keys) for one in findings]
+
+
+def _few_at_a_time(reports: QuerySet[VenueReport]) -> Iterator[dict[int, tuple[str, str]]]:
+    """Venues' ids and names, by primary key."""
+    columns = "venue", "venue__review_count", "venue__key", "venue__name"
+    rows, last = reports.order_by("venue_id").values_list(*columns), 0
+    while waiting := list(rows.filter(venue__gt=last)[:_VENUES_AT_ONCE]):
+        some, size = {}, 0
+        for last, count, key, name in waiting:
+            some[last], size = (key, name), size + count
+            if size >= _REVIEWS_AT_ONCE:
+                break
+        yield some

@@ -1,0 +1,201 @@
+"""A dataset's findings, as `samr changes` gives them, and the work that makes them."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from annotation.api.common.pagination import Pages, public_link
+from annotation.api.common.streaming import Export
+from annotation.models import Dataset, Job, StoredFinding, VenueReport
+from annotation.services.errors import ConflictError
+from annotation.services.owners.findings import Timeline
+from annotation.services.owners.group import changes_between, stored_change
+from annotation.services.owners.overviews import overview_of, want_findings
+from modeling.changes.results import SharedTheme
+from modeling.changes.table import ChangeRow
+from modeling.files.writing import Row
+
+_REVIEWS_FOR_A_ROW = 30  # a page of chosen dates ends after this much work, even with few rows
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    venue_id = serializers.CharField()
+    venue_name = serializers.CharField()
+    kind = serializers.CharField(help_text="incident, theme, aspect or stars.")
+    label = serializers.CharField()  # type: ignore[assignment]
+    review_ids = serializers.CharField(help_text="Separated by spaces.")
+    subject = serializers.CharField(allow_blank=True)
+    direction = serializers.CharField(help_text="worse or better.")
+    summary = serializers.CharField()
+    before = serializers.FloatField(allow_null=True)
+    now = serializers.FloatField(allow_null=True)
+    p_value = serializers.FloatField(allow_null=True)
+    quotes = serializers.CharField(allow_blank=True, help_text="One a line.")
+    invented = serializers.BooleanField()
+
+
+class FindingQuery(serializers.Serializer[Any]):
+    since = serializers.DateField(
+        required=False, help_text="Without it, each venue has the period that its page opens on."
+    )
+    until = serializers.DateField(required=False)
+    venue_id = serializers.CharField(required=False)
+    kind = serializers.ChoiceField(["incident", "theme", "aspect", "stars"], required=False)
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=2**62, help_text="See `next`."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "until" in attrs and not ("since" in attrs and attrs["since"] <= attrs["until"]):
+            raise serializers.ValidationError({"until": ["It needs a `since` on or before it."]})
+        return attrs
+
+
+class _FindingPages(Pages):
+    def get_paginated_response_schema(self, schema: Any) -> Any:
+        described = super().get_paginated_response_schema(schema)
+        described["properties"]["count"]["nullable"] = True
+        return described
+
+
+class _Findings(generics.GenericAPIView[StoredFinding]):
+    serializer_class = FindingSerializer
+    filter_backends = []
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        query = FindingQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        self.asked = query.validated_data
+
+    def reports(self) -> QuerySet[VenueReport]:
+        """Only once all are up to date, so that no script takes a part for the whole."""
+        self.dataset = generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"])
+        self.timeline, overview = Timeline.of(self.dataset), overview_of(self.dataset)
+        if not overview or overview.up_to != self.timeline.last:
+            raise ConflictError(
+                "Not all of its reviews have been read. To start that, POST to "
+                f"datasets/{self.dataset.pk}/overview/, and wait until its status is finished."
+            )
+        reports = self.timeline.reports()
+        if "venue_id" in self.asked:
+            venues = self.dataset.venues.filter(key=self.asked["venue_id"])
+            reports = reports.filter(venue__in=venues)
+        return reports
+
+    def stored(self) -> QuerySet[StoredFinding]:
+        rows = StoredFinding.objects.filter(report__in=self.reports())
+        rows = rows.filter(kind=self.asked["kind"]) if "kind" in self.asked else rows
+        return rows.select_related("venue").order_by("venue_id", "pk")
+
+    def by_venue(self) -> Iterator[tuple[int, int, list[ChangeRow]]]:
+        reports, asked = self.reports().filter(venue__gt=self.asked["after"]), self.asked
+        return (
+            (venue, size, [row for row in rows if asked.get("kind") in (None, row.kind)])
+            for venue, size, rows in changes_between(
+                self.timeline, reports, asked["since"], asked.get("until")
+            )
+        )
+
+
+class FindingList(_Findings):
+    """One row for each finding, by venue.
+
+    With `since` they are worked out as you follow `next`. A page may then be short or empty, and
+    `count` is null unless the first page is the only one.
+    """
+
+    pagination_class = _FindingPages
+
+    @extend_schema(parameters=[FindingQuery], responses=FindingSerializer(many=True))
+    def get(self, request: Request, **_: Any) -> Response:
+        if "since" not in self.asked:
+            page = self.paginate_queryset(self.stored()) or []
+            return self.get_paginated_response(list(map(self._shown, map(stored_change, page))))
+        room = Pages().get_page_size(request) or 1
+        results, work, following = list[dict[str, Any]](), 0, None
+        for venue, size, rows in self.by_venue():
+            results += map(self._shown, rows)
+            work += size
+            if len(results) >= room or work >= room * _REVIEWS_FOR_A_ROW:
+                if self.reports().filter(venue__gt=venue).exists():
+                    following = replace_query_param(request.build_absolute_uri(), "after", venue)
+                break
+        count = None if following or self.asked["after"] else len(results)
+        return Response(
+            {"count": count, "next": public_link(following), "previous": None, "results": results}
+        )
+
+    def _shown(self, row: ChangeRow) -> dict[str, Any]:
+        return row._asdict() | {"invented": self.dataset.invented}
+
+
+@extend_schema(parameters=[FindingQuery])
+class FindingExport(_Findings, Export):
+    """All of a dataset's findings, streamed."""
+
+    file_name = "dataset-{id}-findings"
+
+    def rows(self, fields: list[Any]) -> Iterator[Row]:
+        found: Iterator[ChangeRow]
+        if "since" in self.asked:
+            found = chain.from_iterable(rows for _, _, rows in self.by_venue())
+        else:
+            found = map(stored_change, self.stored().iterator())
+        return ((*row, self.dataset.invented) for row in found)
+
+
+class SharedThemeSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    venue_ids = serializers.ListField(child=serializers.CharField())
+    quotes = serializers.ListField(child=serializers.CharField())
+
+
+class OverviewSerializer(serializers.Serializer[Any]):
+    status = serializers.CharField(help_text=f"unread, {', '.join(Job.Status.values)}")
+    progress = serializers.FloatField()
+    message = serializers.CharField(allow_blank=True)
+    shared_themes = SharedThemeSerializer(many=True)
+
+
+class OverviewView(generics.GenericAPIView[Any]):
+    """The reading of a dataset for its findings, and the themes that cross its venues."""
+
+    serializer_class = OverviewSerializer
+    filter_backends = []
+
+    def get(self, request: Request, **_: Any) -> Response:
+        dataset = generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"])
+        overview = overview_of(dataset)
+        job = overview and (overview.job or Job())  # an older dataset waits for its turn
+        themes = msgspec.convert(overview.shared_themes if overview else [], list[SharedTheme])
+        keys = dict(dataset.venues.values_list("pk", "key")) if themes else {}
+        return Response(
+            {
+                "status": job.status if job else "unread",
+                "progress": job.progress if job else 0,
+                "message": job.message if job else "",
+                "shared_themes": [
+                    {
+                        "label": theme.label,
+                        "venue_ids": [keys[int(venue)] for venue in theme.venues],
+                        "quotes": [quote.text for _, quote in theme.quotes],
+                    }
+                    for theme in themes
+                ],
+            }
+        )
+
+    @extend_schema(request=None)
+    def post(self, request: Request, **_: Any) -> Response:
+        """Have it read, if it is not. From then on its findings follow every change."""
+        want_findings(generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"]))
+        return self.get(request)

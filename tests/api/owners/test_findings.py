@@ -1,0 +1,70 @@
+from datetime import date
+
+import pytest
+
+from annotation.services.datasets.datasets import import_dataset
+from modeling.changes.table import CHANGE_COLUMNS, change_table
+from modeling.files.reviews import read_reviews
+from tests.samples import csv_rows
+from tests.steps import streamed, work
+from tests.uploads import send
+from tests.venues import ROACH, VOMIT, file_of, loud_march, past
+
+ROWS = [
+    *(("inn", VOMIT, date(2023, 11, 2), 1), ("deli", ROACH, date(2024, 3, 2), 1)),
+    *(("deli", "The soup was cold.", "", 2), *past("inn", 4), *past("deli"), *loud_march("deli")),
+]
+
+
+@pytest.fixture
+def route(api):
+    dataset = import_dataset(file_name="a.csv", content=file_of(ROWS))
+    api.post(f"/api/v1/datasets/{dataset.pk}/overview/")
+    work()
+    return f"/api/v1/datasets/{dataset.pk}/findings"
+
+
+@pytest.mark.parametrize(
+    "dates", [{"since": "2023-11-01"}, {"since": "2024-03-01", "until": "2024-03-20"}]
+)
+def test_chosen_dates_give_what_the_command_does_in_pages_or_as_a_file(api, route, dates):
+    file = read_reviews(file_of(ROWS))
+    expected = [row._asdict() for row in change_table(file.reviews, file.days, **dates).rows]
+
+    rows, page = [], {"next": f"{route}/?page_size=1&{'&'.join(map('='.join, dates.items()))}"}
+    while page["next"]:
+        page = api.get(page["next"]).json()
+        rows += page["results"]
+    exported = csv_rows(streamed(api.get(f"{route}.csv", dates)))
+
+    assert len(expected) >= 2
+    assert sorted(rows, key=lambda row: row["venue_id"]) == [
+        row | {"venue_name": row["venue_id"], "invented": False} for row in expected
+    ]
+    assert list(exported[0]) == [*CHANGE_COLUMNS, "invented"]
+    assert [row["review_ids"] for row in exported] == [row["review_ids"] for row in rows]
+
+
+def test_without_dates_each_venue_has_the_period_that_its_page_opens_on(api, route):
+    (incident,) = api.get(f"{route}/", {"kind": "incident"}).json()["results"]
+
+    assert (incident["venue_id"], incident["review_ids"]) == ("deli", "r1")
+    assert api.get(f"{route}/", {"venue_id": "inn"}).json()["count"] == 0
+    assert "theme" in {row["kind"] for row in csv_rows(streamed(api.get(f"{route}.csv")))}
+    for query in ({"until": "2024-01-01"}, {"since": "soon"}, {"kind": "praise"}):
+        assert api.get(f"{route}/", query).status_code == 400
+
+
+def test_no_part_is_given_for_the_whole(api):
+    dataset = import_dataset(file_name="a.csv", content=file_of(ROWS[:1]))
+    own = f"/api/v1/datasets/{dataset.pk}"
+
+    def state():
+        return api.get(f"{own}/overview/").json()["status"], api.get(f"{own}/findings/").status_code
+
+    assert state() == ("unread", 409)
+    assert api.post(f"{own}/overview/").json()["status"] == "queued"
+    work()
+    assert state() == ("finished", 200)
+    send(file_of(ROWS[1:2], prefix="n"), dataset)
+    assert state() == ("queued", 409)
