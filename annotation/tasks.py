@@ -1,8 +1,6 @@
 """Celery tasks, and the housekeeping that a worker does between them."""
 
-import ctypes
 import logging
-import platform
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +13,7 @@ from django.db import connection
 from annotation.services.datasets import datasets, search
 from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
+from annotation.services.operations.memory import give_back_memory
 from annotation.services.operations.queues import Task
 from annotation.services.owners import overviews
 from annotation.services.rankings import readings
@@ -23,17 +22,11 @@ from samr_platform import broker
 logger = logging.getLogger(__name__)
 
 
-def _give_back_memory() -> None:
-    """glibc keeps what a thread has freed, so the next job, on another, would come on top of it."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-
-
 def _celery_task(task: Task) -> Callable[[int], None]:
     @shared_task(name=task.value)
     def perform(job_id: int) -> None:
         claims.perform_job(job_id, task.work)
-        _give_back_memory()
+        give_back_memory()
 
     return perform
 
@@ -44,7 +37,7 @@ TASKS = {task.value: _celery_task(task) for task in Task}
 @shared_task(name=readings.HELP_TO_READ)
 def help_to_read(job_id: int) -> None:
     readings.take_shares(job_id)
-    _give_back_memory()
+    give_back_memory()
 
 
 def keep_doing(chore: Callable[[], None]) -> None:

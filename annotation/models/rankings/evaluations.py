@@ -58,7 +58,9 @@ class Evaluation(RankingWork):
         progress = sum(job.progress for job in jobs) / len(jobs)
         status = Job.Status
         for telling in (status.FAILED, status.CANCELLED, status.RUNNING, status.QUEUED):
-            if job := next((job for job in jobs if job.status == telling), None):
+            # Of two that run, one may only be waiting its turn.
+            alike = (job for job in jobs if job.status == telling)
+            if job := max(alike, key=lambda job: job.progress, default=None):
                 place = f"Dataset {jobs.index(job) + 1} of {len(jobs)}: " if len(jobs) > 1 else ""
                 return Job(status=telling, progress=progress, message=place + job.message)
         return Job(status=status.FINISHED, progress=1, message="Finished")

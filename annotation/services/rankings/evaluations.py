@@ -1,7 +1,7 @@
 """Evaluations. Each trial is a task of its own, and the last to finish writes the report."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any
@@ -14,6 +14,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import read_stored, store_file
 from annotation.services.operations.jobs import cancel_job, queue_job, start_again
+from annotation.services.operations.memory import taking_turns
 from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import each_review, work_fields
 from annotation.services.rankings.readings import reader_of
@@ -25,6 +26,8 @@ from modeling.evaluation.pseudo_venues import plan_mixing
 from modeling.files.numbers import read_grades
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.reviews import Venue
+
+_MOST_REVIEWS_SIDE_BY_SIDE = 200_000
 
 
 def start_evaluation(
@@ -66,6 +69,12 @@ def _experiment(evaluation: Evaluation, grades: dict[str, float] | None) -> Expe
 def run_trial(claim: Claim) -> None:
     with claim.batch():
         trial = Trial.objects.select_related("evaluation__dataset").get(job=claim.job_id)
+    is_large = trial.evaluation.dataset.review_count > _MOST_REVIEWS_SIDE_BY_SIDE
+    with taking_turns(claim) if is_large else nullcontext():
+        _measure(claim, trial)
+
+
+def _measure(claim: Claim, trial: Trial) -> None:
     evaluation, file = trial.evaluation, trial.evaluation.grades_file
     grades = read_grades(read_stored(file), file.read_options) if file else None
     experiment = _experiment(evaluation, grades)

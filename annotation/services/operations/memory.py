@@ -1,0 +1,31 @@
+"""Keeps one job's memory from coming on top of another's."""
+
+import ctypes
+import platform
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from annotation.services.operations.claims import Claim
+from annotation.services.operations.jobs import PULSE_SECONDS
+
+_large_job = threading.Lock()
+
+
+def give_back_memory() -> None:
+    """glibc keeps what a thread has freed, so the next job, on another, would come on top of it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+@contextmanager
+def taking_turns(claim: Claim) -> Iterator[None]:
+    """For a job that holds a large corpus. A worker does one such at a time."""
+    while not _large_job.acquire(timeout=PULSE_SECONDS):
+        with claim.batch():  # notices a cancellation, and shows that the job has not hung
+            claim.report(0, "Waiting for another large job to finish")
+    try:
+        yield
+    finally:
+        give_back_memory()
+        _large_job.release()
