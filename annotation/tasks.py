@@ -17,6 +17,7 @@ from annotation.services.operations.memory import give_back_memory
 from annotation.services.operations.queues import Task
 from annotation.services.owners import overviews
 from annotation.services.rankings import readings
+from annotation.services.studies import own_files
 from samr_platform import broker
 
 logger = logging.getLogger(__name__)
@@ -61,6 +62,7 @@ def _repeat(chore: Callable[[], None]) -> None:
 def start_housekeeping(**_: object) -> None:
     keep_doing(jobs.recover_jobs)
     keep_doing(datasets.delete_abandoned_datasets)
+    keep_doing(own_files.remove_abandoned_studies)
     keep_doing(search.index_waiting_reviews)
     keep_doing(overviews.read_older_datasets)
     if settings.SAMR_BROKER_FILE:

@@ -1,9 +1,12 @@
 """Things that many tests do."""
 
+from django.core.files.uploadedfile import SimpleUploadedFile
+
 from annotation import tasks
 from annotation.models import Job
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot, next_screen
 from samr_platform.commands import run_file_command
+from tests.samples import csv_bytes
 
 
 def command(name, *arguments):
@@ -47,3 +50,14 @@ def side_of_a(study, ballot):
 def streamed(response):
     assert response.status_code == 200
     return b"".join(response.streaming_content)
+
+
+def outputs_file(systems=("Old one", "chi2"), prompts=4):
+    """Invented outputs. A text ends with its system's place, and names nothing."""
+    rows = [
+        (f"p{prompt}", f"Prompt text {prompt}", system, f"**Reply** {prompt}-{place}")
+        for prompt in range(prompts)
+        for place, system in enumerate(systems)
+    ]
+    content = csv_bytes(rows, ["prompt_id", "prompt", "system", "text"])
+    return SimpleUploadedFile("outputs.csv", content)

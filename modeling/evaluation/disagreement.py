@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -102,6 +102,29 @@ def choose_pairs(
     if not pairs:
         raise InputError(shortfall)
     return Selection(pairs, fmean({p.venue: p.spearman for p in pairs}.values()), shortfall)
+
+
+def choose_tops(
+    venue: Ints,
+    first_scores: Floats,
+    second_scores: Floats,
+    most_venues: int,
+    *,
+    sample_by: np.random.Generator | None = None,
+) -> list[Pair]:
+    """Each scheme's best of a venue, where each prefers its own. Rows are as for `choose_pairs`."""
+    first, second = average_ranks(venue, first_scores), average_ranks(venue, second_scores)
+    offsets = offsets_of(np.bincount(venue))
+    rho = spearman(venue, first, second, len(offsets) - 1).round(12)
+    pairs = []
+    for number, (start, end) in enumerate(pairwise(offsets.tolist())):
+        a, b = (start + int(one[start:end].argmax()) for one in (first_scores, second_scores))
+        if first_scores[a] > first_scores[b] and second_scores[b] > second_scores[a]:
+            gap = abs(first[a] - first[b]) + abs(second[a] - second[b])
+            pairs.append(Pair(number, float(rho[number]), a, b, float(gap)))
+    if sample_by is not None:
+        pairs = [pairs[place] for place in sample_by.permutation(len(pairs))[:most_venues]]
+    return sorted(pairs, key=lambda pair: pair.spearman)[:most_venues]
 
 
 def most_opposed(

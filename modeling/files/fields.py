@@ -106,6 +106,12 @@ _NAMES = {
     "annotator": ["(?:annotator|worker|rater|judge|voter|participant)(?:id)?"],
     "pair": ["(?:pair|comparison)(?:id)?"],
     "choice": ["winner|chosen|preferred|vote"],
+    "system": ["(?:system|model|scheme)(?:name|id)?"],
+    "prompt_id": ["(?:question|input|example|doc(?:ument)?)id"],
+    "prompt": ["prompttext|context|question|instruction"],
+    "output": ["answer|response|completion|summary|translation"],
+    **{f"system_{side}": [f"(?:model|scheme){side}"] for side in "ab"},
+    **{f"text_{side}": [f"(?:output|answer|response|summary){side}"] for side in "ab"},
     "item": ["(?:menu)?(?:item|dish)(?:name)?"],
     "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
     # The rest mean something only by their shape, which `review_mapping` looks at.

@@ -1,4 +1,4 @@
-"""Menus, and the truth that item rankings are judged by."""
+"""Menus, an outside ranker's scores of items, and the truth that item rankings are judged by."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -59,15 +59,25 @@ def read_menus(
 def read_truth(
     content: bytes, venues: Collection[str], options: ReadOptions = AUTOMATIC
 ) -> dict[str, dict[str, float]]:
-    table = read_table(
-        content, required=["item", "mean_stars"], optional=_VENUE_FIELDS, options=options
-    )
-    stars = numbers_in(table, "mean_stars", -1e100, 1e100)
-    truth: dict[str, dict[str, float]] = defaultdict(dict)
-    rows = zip(table.lines, _venue_ids(table, venues), table.labels("item"), stars, strict=True)
+    return _numbers_by_item(content, "mean_stars", venues, options, "truth file")
+
+
+def read_item_scores(
+    content: bytes, venues: Collection[str], options: ReadOptions = AUTOMATIC
+) -> dict[str, dict[str, float]]:
+    return _numbers_by_item(content, "score", venues, options, "file of scores")
+
+
+def _numbers_by_item(
+    content: bytes, column: str, venues: Collection[str], options: ReadOptions, kind: str
+) -> dict[str, dict[str, float]]:
+    table = read_table(content, required=["item", column], optional=_VENUE_FIELDS, options=options)
+    cells = numbers_in(table, column, -1e100, 1e100)
+    numbers: dict[str, dict[str, float]] = defaultdict(dict)
+    rows = zip(table.lines, _venue_ids(table, venues), table.labels("item"), cells, strict=True)
     for line, venue, item, value in rows:
-        if value is not None and truth[venue].setdefault(item, value) != value:
-            raise InputError(f"Line {line} gives the item '{item}' a second mean_stars.")
-    if not truth.keys() & venues:
-        raise InputError("The truth file names none of these reviews' venues.")
-    return dict(truth)
+        if value is not None and numbers[venue].setdefault(item, value) != value:
+            raise InputError(f"Line {line} gives the item '{item}' a second {column}.")
+    if not numbers.keys() & venues:
+        raise InputError(f"The {kind} names none of these reviews' venues.")
+    return dict(numbers)

@@ -1,7 +1,10 @@
 """The labels in a file of votes, which people and tools spell in many ways."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -29,6 +32,17 @@ def meaning_of(choice: str) -> int | str | None:
     """The side that a word such as 'left' stands for, or UNDECIDED. None for any other word."""
     key = scheme_key(choice)
     return UNDECIDED if key in _NO_CHOICE or key.startswith("tie (") else _SIDE_WORDS.get(key)
+
+
+def joined_names(schemes: Sequence[str]) -> str:
+    """For the `schemes` column: separated by spaces, and quoted as in CSV where they have one."""
+    cell = io.StringIO()
+    csv.writer(cell, delimiter=" ", lineterminator="").writerow(schemes)
+    return cell.getvalue()
+
+
+def names_in(cell: str) -> list[str]:
+    return next(csv.reader([" ".join(cell.split())], delimiter=" "))
 
 
 def choices_among(

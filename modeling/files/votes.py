@@ -14,7 +14,7 @@ from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.shapes import commonest_spellings
 from modeling.files.table import Table, read_table
 from modeling.files.verdicts import KnownPair
-from modeling.files.vote_labels import SIDES, choices_among, plain_label
+from modeling.files.vote_labels import SIDES, choices_among, names_in, plain_label
 from modeling.stats.votes import ADAPTIVE, NONE, UNDECIDED, Design, Votes, longer_of
 
 MAX_SCHEMES = 200
@@ -66,7 +66,7 @@ class _Row(NamedTuple):
 
 def read_votes(content: bytes, options: ReadOptions = AUTOMATIC) -> VoteFile:
     table = _table(content, options)
-    compared = (_only("schemes", table.labels("schemes")) or "").split()
+    compared = names_in(_only("schemes", table.labels("schemes")) or "")
     rows: dict[tuple[str, str, bool], _Row] = {}
     given = zip(table.lines, _rows(table, compared), _flags(table, "surplus"), strict=True)
     for line, row, surplus in given:

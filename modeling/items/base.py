@@ -86,7 +86,7 @@ class Quote:
 class ItemScores:
     """One entry for each of a venue's items. Those of items with no mention are ignored."""
 
-    score: Floats  # higher is better, and finite
+    score: Floats  # higher is better. NaN where an outside ranker gives none
     low: Floats | None = None  # a 95% interval
     high: Floats | None = None
     quotes: list[list[Quote]] | None = None  # a few for and against, clearest first

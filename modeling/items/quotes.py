@@ -5,14 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from modeling.items.base import Quote
-from modeling.items.mentions import leaning_of
+from modeling.items.mentions import Linker, leaning_of
 from modeling.reader import answers as column
 from modeling.reader.reading import Depth, Reader
-from modeling.text.sentences import Span
+from modeling.text.sentences import Span, sentence_spans
 from modeling.text.words import words_in
 
 QUOTES_EACH_WAY = 3
+_QUOTES_SAMPLED = 4
 LONGEST_QUOTE = 220
 CLEAR_LEANING = 0.7
 _CLEAR_TONE = 1.0  # log-odds
@@ -85,4 +88,28 @@ def choose_quotes(judged: Iterable[tuple[float, Candidate]]) -> list[Quote]:
             quotes.append(quote)
             people.add(person)
             wordings.append(words)
+    return quotes
+
+
+def sample_quotes(
+    reviews: Sequence[tuple[str, str]], items: Sequence[str], rng: np.random.Generator
+) -> dict[str, list[str]]:
+    """A few sentences on each item, whatever they say, and found without the reader.
+
+    A review is its text, and the item that it is of or "".
+    """
+    linker = Linker(items, frozenset())
+    quotes: dict[str, list[str]] = {item: [] for item in items}
+    for place in rng.permutation(len(reviews)).tolist():
+        text, subject = reviews[place]
+        if subject:
+            wanted = len(quotes.get(subject, ())) < _QUOTES_SAMPLED and subject in quotes
+            names = {subject: sentence_spans(text)[0]} if wanted and text.strip() else {}
+        else:
+            mentions = linker.mentions(text, [(match, None) for match in linker.matches(text)])
+            names = {items[mention.item]: (mention.start, mention.end) for mention in mentions}
+        for item, name in names.items():
+            if len(quotes[item]) < _QUOTES_SAMPLED:
+                spans = spans_around(text, sentence_spans(text), name)
+                quotes[item] += [" ".join(text[start:end].split()) for start, end in spans[-1:]]
     return quotes

@@ -14,7 +14,7 @@ from modeling.schemes.ranking import try_each
 
 
 class RankedItem(NamedTuple):
-    """An item that nobody mentions has no rank or score."""
+    """An item that nobody mentions, or that an outside ranker leaves out, has no rank or score."""
 
     venue_id: str
     item: str
@@ -82,7 +82,8 @@ def _venue_rows(venue: VenueItems, found: ItemScores, scheme: str) -> Iterator[R
     def place(item: int) -> tuple[float, tuple[int, str]]:
         return -round(float(found.score[item]), 9), tie_breaker(venue.items[item])
 
-    for rank, item in enumerate(sorted(np.flatnonzero(counts).tolist(), key=place), start=1):
+    scored = (counts > 0) & ~np.isnan(found.score)
+    for rank, item in enumerate(sorted(np.flatnonzero(scored).tolist(), key=place), start=1):
         yield RankedItem(
             venue.venue_id,
             venue.items[item],
@@ -96,6 +97,6 @@ def _venue_rows(venue: VenueItems, found: ItemScores, scheme: str) -> Iterator[R
             quotes(item, favourable=True),
             quotes(item, favourable=False),
         )
-    for item in np.flatnonzero(counts == 0).tolist():
-        name = venue.items[item]
-        yield RankedItem(venue.venue_id, name, scheme, None, None, None, None, 0, None, "", "")
+    for item in np.flatnonzero(~scored).tolist():
+        name, count = venue.items[item], int(counts[item])
+        yield RankedItem(venue.venue_id, name, scheme, None, None, None, None, count, None, "", "")

@@ -149,19 +149,19 @@ def test_a_double_tap_or_a_held_key_votes_once(phone):
 
 
 def test_tap_undo_and_resume_on_a_phone(phone, demo_link):
-    first_pair = phone.inner_text(".reviews")
+    first_pair = phone.inner_text(".sides")
     phone.tap("#second")
     expect_done(phone, 1)
     phone.get_by_role("button", name="Undo").tap()
     expect_done(phone, 0)
-    assert phone.inner_text(".reviews") == first_pair
+    assert phone.inner_text(".sides") == first_pair
     phone.get_by_role("button", name="Undecided").tap()
     expect_done(phone, 1)
 
     later = phone.context.new_page()
     later.goto(demo_link)
 
-    assert later.inner_text(".reviews") == phone.inner_text(".reviews")
+    assert later.inner_text(".sides") == phone.inner_text(".sides")
     assert later.evaluate("document.documentElement.scrollWidth") <= 375
 
 

@@ -5,8 +5,11 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from annotation.models import Study, Vote
+from annotation.services.studies.own_files import create_file_study
+from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import join_study
 from tests.processes.test_browser import PHONE, expect_done, press
+from tests.steps import outputs_file
 
 pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]
 
@@ -53,3 +56,21 @@ def test_remarks_are_never_covered_and_an_arrow_still_votes(browser, live_server
     expect_done(page, 0)
     expect(page.get_by_label("Comment")).to_have_value("Odd")
     expect(page.get_by_label("A rival")).to_be_checked()
+
+
+def test_keys_answer_several_questions_in_turn(browser, live_server):
+    file = outputs_file()
+    study = create_file_study(file.name, file.read(), more_questions="Fluent?\nShort?")
+    set_study_status(study, Study.Status.OPEN)
+    page = browser.new_context().new_page()
+    page.goto(live_server.url + join_study(study).path)
+    expect_done(page, 0)
+
+    for key in "11z20":  # the second is taken back
+        page.keyboard.press(key)
+    expect_done(page, 1)
+
+    assert Vote.objects.values_list("answer", "more_answers").get() == ("first", "su")
+    press(page, "Undo")
+    expect_done(page, 0)
+    assert not Vote.objects.exists()

@@ -22,7 +22,9 @@ from modeling.text.words import word_list
 class ItemRunSerializer(JobSerializer, ReadOptionsSerializer):
     dataset = reference(Dataset.visible())
     schemes = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text=", ".join(ITEM_SCHEMES)
+        child=serializers.CharField(),
+        required=False,
+        help_text=", ".join(ITEM_SCHEMES) + ", or outside scores of items",
     )
     positive_words = serializers.ListField(
         child=serializers.CharField(), required=False, allow_null=True
@@ -81,7 +83,7 @@ class RankedItemSerializer(serializers.Serializer[RankedItem]):
 
 
 class RankedItemFilter(filters.FilterSet):
-    scheme = filters.ChoiceFilter(choices=[(name, name) for name in ITEM_SCHEMES])
+    scheme = filters.CharFilter()
     venue_id = filters.CharFilter("venue__key")
     max_rank = filters.NumberFilter("rank", "lte")
 
@@ -93,6 +95,9 @@ class _RankedItems(generics.GenericAPIView[RankedItem]):
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         run = finished(ItemRun.visible(), self.kwargs["id"], "rankings")
+        scheme = self.request.query_params.get("scheme")
+        if scheme and scheme not in (*ITEM_SCHEMES, *run.schemes):
+            raise serializers.ValidationError({"scheme": [f"There is no scheme '{scheme}'."]})
         return super().filter_queryset(queryset.filter(item_run=run))
 
 

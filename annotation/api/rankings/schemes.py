@@ -31,13 +31,19 @@ class SchemeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
 
 class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores], ReadOptionsSerializer):
     dataset = reference(Dataset.visible())
-    file = serializers.FileField(write_only=True, help_text="With `review_id` and `score`.")
+    file = serializers.FileField(
+        write_only=True,
+        help_text="With `review_id` and `score`, or `venue_id`, `item` and `score`.",
+    )
+    kind = serializers.ChoiceField(
+        OutsideScores.Kind.choices, required=False, help_text="Default: as the file's columns say."
+    )
     warning = serializers.CharField(read_only=True, help_text="Blank if it scores every review.")
 
     class Meta:
         model = OutsideScores
         read_only_fields = ["matched_count", "unmatched_count", "created_at", "warning"]
-        fields = ["id", "dataset", "name", "file", "columns", "encoding", *read_only_fields]
+        fields = ["id", "dataset", "name", "file", "columns", "encoding", *read_only_fields, "kind"]
         validators: list[Any] = []
 
     def create(self, validated_data: dict[str, Any]) -> OutsideScores:
@@ -53,7 +59,7 @@ class OutsideScoresSerializer(serializers.ModelSerializer[OutsideScores], ReadOp
 class OutsideScoresViewSet(
     Deleting, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[OutsideScores]
 ):
-    """Scores from any ranker. Their `name` is then a scheme for the dataset's new runs."""
+    """Scores from any ranker. Their `name` is then a scheme for new runs, or item runs."""
 
     queryset = OutsideScores.objects.filter(dataset__published=True).select_related("dataset")
     serializer_class = OutsideScoresSerializer

@@ -67,6 +67,9 @@ class ProgressSerializer(serializers.Serializer[Any]):
     outcome = serializers.CharField(
         source="voter.outcome", help_text="Empty until they have ended."
     )
+    questions = serializers.ListField(child=serializers.CharField(), source="voter.questions")
+    noun = serializers.CharField(source="voter.noun", help_text="As in “First answer”.")
+    markdown = serializers.BooleanField(source="voter.markdown", help_text="How to show the texts.")
 
 
 class PositionSerializer(serializers.Serializer[Any]):
@@ -74,11 +77,24 @@ class PositionSerializer(serializers.Serializer[Any]):
 
 
 class AnswerSerializer(PositionSerializer):
-    answer = serializers.ChoiceField(Vote.Answer.choices)
+    answer = serializers.ChoiceField(Vote.Answer.choices, required=False)
+    answers = serializers.ListField(
+        child=serializers.ChoiceField(Vote.Answer.choices),
+        min_length=1,
+        required=False,
+        help_text="In place of `answer`: one for each of the study's questions.",
+    )
     ticket = serializers.CharField(required=False, max_length=32)
     seconds = serializers.FloatField(required=False, min_value=0)
     reason = serializers.CharField(required=False, allow_blank=True, max_length=1000)
     comment = serializers.CharField(required=False, allow_blank=True, max_length=Vote.MOST_COMMENT)
+
+    def validate(self, attrs: Any) -> Any:
+        if ("answer" in attrs) == ("answers" in attrs):
+            raise serializers.ValidationError({"answer": "Give either `answer` or `answers`."})
+        if "answers" in attrs:
+            attrs["answer"], *attrs["more_answers"] = attrs.pop("answers")
+        return attrs
 
 
 class NoteSerializer(serializers.Serializer[Any]):

@@ -14,6 +14,7 @@ from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
 from annotation.models import Pair, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
+from modeling.files.vote_labels import joined_names
 
 _ROWS_A_QUERY = 10_000
 
@@ -99,7 +100,9 @@ class VoteSerializer(RedactingSerializer):
     sampling = serializers.CharField(source="study.stated_sampling")
     stop_early = serializers.BooleanField(source="study.stop_early")
     complete_at = serializers.IntegerField(help_text="The votes that complete a pair.")
-    schemes = serializers.CharField(source="compared", help_text="Separated by spaces.")
+    schemes = serializers.CharField(
+        source="compared", help_text="Separated by spaces. A name that has one is in double quotes."
+    )
     planned_votes = serializers.IntegerField(source="study.planned_votes")
     study_pairs = serializers.IntegerField(source="study.pair_count")
     serial = serializers.IntegerField(source="pk", help_text="A later vote has a higher one.")
@@ -141,7 +144,7 @@ class _Votes(generics.GenericAPIView[Vote]):
             left_length=Case(When(a_first=True, then="pair__length_a"), default="pair__length_b"),
             right_length=Case(When(a_first=True, then="pair__length_b"), default="pair__length_a"),
             complete_at=Value(study.complete_at),
-            compared=Value(" ".join(study.schemes)),
+            compared=Value(joined_names(study.schemes)),
         )
         related = "annotator", "study", "pair__group"
         return super().filter_queryset(votes.select_related(*related))
@@ -163,7 +166,7 @@ class VoteExport(_Votes, Export):
         shared = {name: getattr(self.study, name) for name in names}
         return shared | {
             "invented": self.study.invented,
-            "schemes": " ".join(self.study.schemes),
+            "schemes": joined_names(self.study.schemes),
             "study_pairs": self.study.pair_count,
             "sampling": self.study.stated_sampling,
             "pair_choice": self.study.sampling,

@@ -11,10 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.common.strict import StrictSerializer, validated
+from annotation.api.datasets.file_options import TableFileSerializer, take_options
 from annotation.api.operations.jobs import Retryable
 from annotation.api.studies.redaction import RedactingSerializer
 from annotation.api.studies.results import ResultActions
 from annotation.models import Invitation, Job, Study
+from annotation.services.studies.own_files import create_file_study
 from annotation.services.studies.studies import (
     change_study,
     discard_study,
@@ -25,8 +27,11 @@ from modeling.stats.votes import ADAPTIVE
 _EVEN = "even"
 # `sampling` stands for `adaptive`.
 _CHANGEABLE = tuple(
-    name for name in (*Study.DESIGN, *Study.WORDING, *Study.RUNNING) if name != "adaptive"
+    "questions" if name == "more_questions" else name
+    for name in (*Study.DESIGN, *Study.WORDING, *Study.RUNNING)
+    if name != "adaptive"
 )
+FILE_FIELDS = "file", "columns", "encoding", "pairs_per_matchup", "invented"
 
 
 class SamplingField(serializers.ChoiceField):
@@ -44,10 +49,32 @@ class SamplingField(serializers.ChoiceField):
         return value.stated_sampling
 
 
-class StudySerializer(RedactingSerializer, StrictSerializer):
+class StudyChangeSerializer(StrictSerializer):
+    sampling = SamplingField([_EVEN, ADAPTIVE], "Only a draft's can change.")
+    questions = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=1,
+        required=False,
+        help_text="Up to five, in place of `question`. The first decides.",
+    )
+
+    class Meta:
+        model = Study
+        fields = [*_CHANGEABLE, "sampling"]
+
+    def validate(self, attrs: Any) -> Any:
+        attrs = super().validate(attrs)
+        if "questions" in attrs:
+            first, *others = (" ".join(question.split()) for question in attrs.pop("questions"))
+            if attrs.setdefault("question", first) != first:
+                raise serializers.ValidationError("`question` must be the first of `questions`.")
+            attrs["more_questions"] = "\n".join(others)
+        return attrs
+
+
+class StudySerializer(RedactingSerializer, StudyChangeSerializer, TableFileSerializer):
     admin_only = ("annotator_link", *Study.HAND_OFF)
 
-    schemes = serializers.ListField(child=serializers.CharField(), min_length=2)
     sampling = SamplingField(
         [*Study.Sampling.values, _EVEN, ADAPTIVE],
         "All but `adaptive` serve every match-up alike. Left out, it is `adaptive` for three or "
@@ -59,6 +86,25 @@ class StudySerializer(RedactingSerializer, StrictSerializer):
         required=False,
         help_text="Which of a run's disagreements become pairs, whatever the sampling.",
     )
+    file = serializers.FileField(
+        write_only=True,
+        required=False,
+        help_text="With `prompt_id, system, text`, or `text_a, text_b, system_a, system_b`. Either "
+        "may have a `prompt`.",
+    )
+    pairs_per_matchup = serializers.IntegerField(
+        write_only=True,
+        required=False,
+        allow_null=True,
+        min_value=1,
+        help_text="Of a file: the most pairs for each two systems. Default: all.",
+    )
+    schemes = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=2,
+        required=False,
+        help_text="In a study of a file, these are all its systems.",
+    )
     status = serializers.CharField(
         source="state",
         read_only=True,
@@ -67,22 +113,20 @@ class StudySerializer(RedactingSerializer, StrictSerializer):
     message = serializers.CharField(source="job.message", read_only=True)
     annotator_link = serializers.URLField(read_only=True, allow_null=True)
 
-    class Meta:
-        model = Study
-        read_only_fields = ["pair_count", "invented", "shortfall", "created_at"]
+    class Meta(StudyChangeSerializer.Meta):
+        read_only_fields = ["pair_count", "shortfall", "created_at", "file_name"]
         fields = [
             *("id", "schemes", "simulated", "status", "message", "annotator_link"),
-            *("sampling", "seed", *_CHANGEABLE, *read_only_fields, "pair_choice"),
+            *("sampling", "seed", *_CHANGEABLE, *read_only_fields, "pair_choice", *FILE_FIELDS),
         ]
         extra_kwargs = {name: {"required": False} for name in ("question", "noun")}
 
-
-class StudyChangeSerializer(StrictSerializer):
-    sampling = SamplingField([_EVEN, ADAPTIVE], "Only a draft's can change.")
-
-    class Meta:
-        model = Study
-        fields = [*_CHANGEABLE, "sampling"]
+    def create(self, validated_data: dict[str, Any]) -> Study:
+        if "schemes" in validated_data:
+            raise serializers.ValidationError({"schemes": "A study of a file has all its systems."})
+        del validated_data["file"]
+        options = take_options(validated_data)
+        return create_file_study(*self.upload(), options=options, **validated_data)
 
 
 class StudyFilter(filters.FilterSet):
@@ -106,7 +150,10 @@ class StudyViewSet(
     mixins.DestroyModelMixin,
     viewsets.ReadOnlyModelViewSet[Study],
 ):
-    """A blind comparison of schemes. Only a study that was never opened can be deleted."""
+    """A blind comparison. Give a `run` or an `item_run` with `schemes`, or a multipart `file`.
+
+    A draft can be deleted, and so can a closed study of a file.
+    """
 
     queryset = Study.visible().prefetch_related(
         Prefetch("invitations", Invitation.objects.filter(personal=False))

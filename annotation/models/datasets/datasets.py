@@ -246,6 +246,11 @@ class Review(models.Model):
 class OutsideScores(models.Model):
     """An outside ranker's scores, which make a scheme for this dataset. They never change."""
 
+    class Kind(models.TextChoices):
+        REVIEWS = "reviews"
+        ITEMS = "items"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.REVIEWS)
     dataset = models.ForeignKey(
         Dataset, models.CASCADE, related_name="outside_scores", db_index=False
     )
@@ -264,11 +269,14 @@ class OutsideScores(models.Model):
 
     @property
     def covers_few(self) -> bool:
-        return 2 * self.matched_count < self.dataset.review_count
+        return self.kind == self.Kind.REVIEWS and 2 * self.matched_count < self.dataset.review_count
 
     @property
     def warning(self) -> str:
         """What it leaves unscored, or ""."""
+        if self.kind == self.Kind.ITEMS:
+            unknown = f"The dataset lacks {self.unmatched_count:,} of the file's items."
+            return f"{unknown} Their scores are not used." if self.unmatched_count else ""
         total = self.dataset.review_count
         if self.matched_count >= total:
             return ""

@@ -39,6 +39,10 @@ class Run(RankingWork):
     def published_rankings(self) -> "models.QuerySet[Ranking]":
         return self.rankings.filter(published=True)
 
+    @property
+    def ranked_schemes(self) -> list[str]:
+        return [ranking.scheme for ranking in self.published_rankings]
+
     def problem_with(self, scheme: str) -> str:
         """Why it has ended without this scheme's ranking, or ""."""
         if self.job.active:

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation.models.fields import setting
 from modeling.common.settings import PairSettings
-from modeling.items.schemes import ITEM_SCHEMES
+from modeling.items.schemes import item_scheme_named
 from modeling.schemes import label_of
 
 
@@ -21,8 +21,8 @@ class StudySource(models.Model):
     """A run or an item run, and how to choose pairs from it. A study knows it as a `Source`."""
 
     class Pairing(models.TextChoices):
-        OPPOSED = "opposed", "Two that the schemes order oppositely"
-        TOP = "top", "Each scheme’s top one"  # of an item run only
+        OPPOSED = "opposed", "Two items that the schemes order oppositely"
+        TOP = "top", "Each scheme’s top item"  # of an item run only
 
     MOST_SCHEMES = 8
     SETTINGS = tuple(field.name for field in fields(PairSettings))
@@ -55,10 +55,13 @@ class StudySource(models.Model):
     def settings(self) -> PairSettings:
         return PairSettings(**{name: getattr(self, name) for name in self.SETTINGS})
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether venues and pairs are drawn at random, in place of the widest disagreements."""
+        return self.study.sampling != self.study.Sampling.EXTREME
+
     def label_of(self, scheme: str) -> str:
-        if self.run_id:
-            return label_of(scheme)
-        return ITEM_SCHEMES[scheme].label if scheme in ITEM_SCHEMES else scheme
+        return label_of(scheme) if self.run_id else item_scheme_named(scheme).label
 
     def links_to(self, group_keys: Sequence[str]) -> dict[str, str]:
         """To each of these venues' rankings."""

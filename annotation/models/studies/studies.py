@@ -1,10 +1,10 @@
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.conf import settings as django_settings
 from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
-from django.db.models import Case, Value, When
+from django.db.models import Expression, Func
 from django.urls import reverse
 
 from annotation.models.fields import new_seed
@@ -19,6 +19,18 @@ def lines_of(text: str) -> list[str]:
 
 def _between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class _NameAt(Func):
+    """With a hundred names, `Case` takes longer to build than its query takes to run."""
+
+    output_field = models.TextField()
+
+    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> tuple[str, Any]:
+        index, values = compiler.compile(self.get_source_expressions()[0])
+        names = self.extra["names"]
+        cases = " ".join(f"WHEN {place} THEN %s" for place in range(len(names)))
+        return f"CASE {index} {cases} ELSE %s END", (*values, *names, self.extra["otherwise"])
 
 
 class Source(Protocol):
@@ -285,10 +297,9 @@ class Study(models.Model):
         path = None if self.simulated else self.annotator_path
         return django_settings.SAMR_ADDRESS.link(path) if path else None
 
-    def scheme_named_by(self, column: str) -> Case:
-        """A query's expression for the name of the scheme whose index is in this column."""
-        names = (When(**{column: n}, then=Value(name)) for n, name in enumerate(self.schemes))
-        return Case(*names)
+    def scheme_named_by(self, index: "str | Expression", otherwise: str = "") -> Func:
+        """A query's expression for the name of the scheme with this index."""
+        return _NameAt(index, names=self.schemes, otherwise=otherwise)
 
 
 class StudyEvent(models.Model):

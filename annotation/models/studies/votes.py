@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
-from django.db.models import Case, F, Value, When, Window
+from django.db.models import Case, F, Func, When, Window
 from django.db.models.functions import RowNumber, Substr
 from django.db.models.lookups import Exact
 
@@ -68,22 +68,22 @@ class Vote(models.Model):
 
         The further questions' choices are `choice_2` and so on.
         """
-        a, b = study.scheme_named_by("pair__scheme_a"), study.scheme_named_by("pair__scheme_b")
+        a, b = F("pair__scheme_a"), F("pair__scheme_b")
+        left = Case(When(a_first=True, then=a), default=b)
+        right = Case(When(a_first=True, then=b), default=a)
 
-        def choice(letter: Substr) -> Case:
-            sides = (
-                When(Exact(letter, "f"), then=F("left")),
-                When(Exact(letter, "s"), then=F("right")),
-            )
-            return Case(*sides, default=Value(UNDECIDED))
+        def choice(column: str, place: int) -> Func:
+            letter = Substr(column, place, 1)
+            sides = When(Exact(letter, "f"), then=left), When(Exact(letter, "s"), then=right)
+            return study.scheme_named_by(Case(*sides), otherwise=UNDECIDED)
 
         further = range(2, len(study.questions) + 1)
         # Unlike a join, this reads an index in the votes' order, and sorts nothing.
         return cls.objects.filter(annotator__in=study.annotators.all()).annotate(
-            left=Case(When(a_first=True, then=a), default=b),
-            right=Case(When(a_first=True, then=b), default=a),
-            choice=choice(Substr("answer", 1, 1)),
-            **{f"choice_{n}": choice(Substr("more_answers", n - 1, 1)) for n in further},
+            left=study.scheme_named_by(left),
+            right=study.scheme_named_by(right),
+            choice=choice("answer", 1),
+            **{f"choice_{n}": choice("more_answers", n - 1) for n in further},
         )
 
 

@@ -40,7 +40,8 @@ def obstacle_to_deleting(subject: Deletable) -> str:
         case OutsideScores():
             # Earlier work may have used other scores, since deleted, of the same name.
             since = {"dataset": subject.dataset_id, "created_at__gte": subject.created_at}
-            return _using(subject.name, since)
+            using = _using_for_items if subject.kind == subject.Kind.ITEMS else _using
+            return using(subject.name, since)
         case LearnedScheme():
             return _using(str(subject.naming), {})
     return ""
@@ -66,6 +67,13 @@ def _using(scheme: str, among: dict[str, Any]) -> str:
         if scheme in work.schemes and work.job.active:
             return f"{work} is using it. Let that end, or cancel it."
     return ""
+
+
+def _using_for_items(scheme: str, among: dict[str, Any]) -> str:
+    runs = [run for run in ItemRun.visible().filter(**among) if scheme in run.schemes]
+    studies = Study.objects.filter(source__item_run__in=runs)
+    active = (f"{run} is using it. Let that end, or cancel it." for run in runs if run.job.active)
+    return _resting_on(study for study in studies if scheme in study.schemes) or next(active, "")
 
 
 def links_left_empty(run: Run) -> QuerySet[OwnerLink]:

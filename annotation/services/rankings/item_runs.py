@@ -15,6 +15,7 @@ from annotation.services.operations.jobs import queue_job
 from annotation.services.operations.queues import Task
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import reader_of
+from annotation.services.rankings.schemes import item_schemes_of
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings
 from modeling.evaluation.items import evaluate_items, item_statistics
@@ -23,7 +24,7 @@ from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.items.names import page_name
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import ITEM_COLUMNS, rank_items_by_each
-from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.items.schemes import DEFAULT_ITEM_SCHEME
 from modeling.schemes import schemes_named
 
 # Where each stage starts on the progress bar.
@@ -43,7 +44,7 @@ def start_item_run(
     options: ReadOptions = AUTOMATIC,
 ) -> ItemRun:
     """`truth` is the name and content of a file to judge the rankings by, read by `options`."""
-    names = [scheme.name for scheme in schemes_named(schemes, ITEM_SCHEMES)]
+    names = [scheme.name for scheme in schemes_named(schemes, item_schemes_of(dataset))]
     if truth:
         check_truth(dataset, truth[1], options)
     file = store_file(dataset, *truth, options) if truth else None
@@ -65,10 +66,12 @@ def _queue(
 
 
 def repeat_item_run(run: ItemRun) -> ItemRun:
-    """With all that it was given, on today's reviews and menus."""
+    """With all that it was given, on today's reviews and menus, but for deleted schemes."""
+    known = item_schemes_of(run.dataset)
+    schemes = [name for name in run.schemes if name in known] or [DEFAULT_ITEM_SCHEME]
     file = run.truth_file
     copy = file and store_file(run.dataset, file.name, read_stored(file), file.read_options)
-    return _queue(run.dataset, run.settings, run.schemes, copy)
+    return _queue(run.dataset, run.settings, schemes, copy)
 
 
 def rank_dataset_items(claim: Claim) -> None:
@@ -82,7 +85,9 @@ def rank_dataset_items(claim: Claim) -> None:
         reviews, menus, run.settings, reader_of(run.dataset_id), claim.reporter(0, _RANKING)
     )
     rows, run.unavailable = rank_items_by_each(
-        context, schemes_named(run.schemes, ITEM_SCHEMES), claim.reporter(_RANKING, _SAVING)
+        context,
+        schemes_named(run.schemes, item_schemes_of(run.dataset)),
+        claim.reporter(_RANKING, _SAVING),
     )
 
     venues = run.dataset.venue_pks()

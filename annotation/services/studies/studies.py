@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Check, Job, Study, StudyEvent
+from annotation.models import Check, CheckAnswer, Job, Study, StudyEvent
 from annotation.services.errors import ConflictError
+from annotation.services.operations.bulk import delete_rows
 from annotation.services.studies.pairs import delete_pairs
 from annotation.services.studies.voting.adaptive import refocus
 from annotation.services.studies.voting.endings import check_codes
@@ -17,6 +18,7 @@ from modeling.common.errors import InputError
 
 MOST_CHECKS = 100
 _LONGEST_QUESTION = 200
+_MOST_IN_A_NAME = 3
 
 Status = Study.Status
 # Closing is final, so that no vote joins results that were reported.
@@ -30,11 +32,18 @@ _MAY_FOLLOW = {
 def draft_study(job: Job, schemes: Sequence[str], labels: Sequence[str], **fields: Any) -> Study:
     """For a source, whose job then hands it pairs. Call inside a transaction."""
     study = Study(job=job, schemes=list(schemes), **fields)
-    study.name = study.name or (" against " if len(labels) == 2 else ", ").join(labels)[:200]
+    study.name = study.name or _name_for(study, labels)[:200]
     _check_design(study)
     study.save()
     study.invitations.create()
     return study
+
+
+def _name_for(study: Study, labels: Sequence[str]) -> str:
+    if len(labels) == 2:
+        return " against ".join(labels)
+    many = study.file_name and len(labels) > _MOST_IN_A_NAME
+    return f"{len(labels)} systems of {study.file_name}" if many else ", ".join(labels)
 
 
 def _check_design(study: Study) -> None:
@@ -105,14 +114,28 @@ def set_study_status(study: Study, status: Status, *, by: str = "") -> None:
 
 
 def discard_study(study: Study) -> None:
-    """Delete a study that was never opened, and so has no votes."""
+    """Delete a draft, or a closed study of a file. Any other goes only with its source."""
+    allowed = [Status.DRAFT] if study.origin else [Status.DRAFT, Status.CLOSED]
+    hidden = {"pair_count": 0} if study.origin else {"published": False}
     with transaction.atomic():
         # The job's row first, as its worker takes them in that order.
         Job.objects.filter(pk=study.job_id).update(status=Job.Status.CANCELLED)
-        if not Study.objects.filter(pk=study.pk, status=Status.DRAFT).update(pair_count=0):
-            raise ConflictError("A study that has been opened cannot be discarded. Close it.")
+        if not Study.objects.filter(pk=study.pk, status__in=allowed).update(**hidden):
+            raise ConflictError(
+                "A study that has been opened cannot be discarded. Close it."
+                if study.origin
+                else "Close the study before you delete it."
+            )
+    remove_study(study)
+
+
+def remove_study(study: Study) -> None:
+    """In short batches. Nothing may show it any more."""
+    checked = CheckAnswer.objects.filter(annotator__study=study)
+    for rows in (study.votes.all(), checked, study.annotators.all()):
+        delete_rows(rows)
     delete_pairs(study)
-    study.job.delete()
+    Job.objects.filter(pk=study.job_id).delete()
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 // The form also works with scripts off.
 "use strict";
 
-// Longer than a double tap, and shorter than reading two reviews.
+// Longer than a double tap, and shorter than reading two texts.
 const SETTLE_MILLISECONDS = 500;
 const GIVE_UP_MILLISECONDS = 15000;
 const FIRST_PAUSE_MILLISECONDS = 500;
@@ -110,23 +110,43 @@ function startVoting(form) {
 
   ballot.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
   ballot.addEventListener("click", (event) => {
-    const answer = event.target.closest("[data-answer]")?.dataset.answer;
+    const answer = event.target.closest(".tappable .card")?.id;
     // Selecting words is no vote. With a mouse, a click on them may be the start of that.
-    const selecting = !getSelection().isCollapsed || (pointer === "mouse" && event.target.matches(".text"));
+    const selecting = !getSelection().isCollapsed || (pointer === "mouse" && event.target.closest(".text, .markdown"));
     if (answer && !selecting) ballot.querySelector(`button[value=${answer}]`).click();
   });
 
+  // With several questions, keys answer them in turn, and Undo first steps back through them.
+  const unanswered = () => [...ballot.querySelectorAll(".asked")].find((row) => !row.querySelector(":checked"));
+
+  function press(control) {
+    const latest = [...ballot.querySelectorAll(".asked :checked")].pop();
+    if (control.value === "undo" && latest) {
+      latest.checked = false;
+    } else if (control.type !== "radio") {
+      control.click();
+    } else if (accepts(control.value)) {
+      control.checked = true;
+      if (unanswered()) unanswered().scrollIntoView({ block: "nearest" });
+      else ballot.querySelector("button[value=save]").click();
+    }
+  }
+
   document.addEventListener("keydown", (event) => {
     // Enter on a reason would press the form's first button, which is Undo.
-    if (event.key === "Enter" && event.target.matches("[type=radio]")) event.preventDefault();
+    if (event.key === "Enter" && event.target.matches("[type=radio]")) {
+      event.preventDefault();
+      ballot.querySelector("button[value=save]")?.click();
+    }
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     const typing = event.target.matches("textarea, input:not([type=checkbox], [type=radio])");
     if (modified || typing || !shortcuts.checked) return;
-    const buttons = [...ballot.querySelectorAll("button[data-keys]:enabled")];
-    const button = buttons.find((one) => one.dataset.keys.split(" ").includes(event.key));
-    if (!button) return;
+    const controls = [...ballot.querySelectorAll("button[data-keys]")];
+    controls.push(...(unanswered()?.querySelectorAll("[data-keys]") ?? []));
+    const control = controls.find((one) => one.dataset.keys.split(" ").includes(event.key));
+    if (!control) return;
     event.preventDefault(); // on a reason, only the up and down arrows move to another
-    if (!event.repeat) button.click();
+    if (!event.repeat) press(control);
   });
 
   const unsent = outbox.read();

@@ -7,7 +7,7 @@ from django import template
 
 from modeling.common import phrasing
 from modeling.files.writing import FORMATS
-from modeling.items.schemes import ITEM_SCHEMES
+from modeling.items.schemes import item_scheme_named
 from modeling.reader.answers import INCIDENT_LABELS, REASON_LABELS
 from modeling.schemes import label_of
 
@@ -49,4 +49,4 @@ def incident_label(kind: str) -> str:
 
 @register.filter
 def item_scheme_label(name: str) -> str:
-    return ITEM_SCHEMES[name].label
+    return item_scheme_named(name).label

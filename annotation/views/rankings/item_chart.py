@@ -28,6 +28,11 @@ class ItemChart:
     run: ItemRun
     unmentioned: list[RankedItem]
 
+    @property
+    def unscored(self) -> bool:
+        """Whether an outside ranker left some out."""
+        return any(row.mentions for row in self.unmentioned)
+
 
 def item_chart(rows: Iterable[RankedItem], *, whole: bool = False) -> ItemChart | None:
     """`rows` are one venue's by one scheme, in rank order. `whole` is for analysts."""

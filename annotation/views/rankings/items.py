@@ -13,6 +13,7 @@ from annotation.models import Dataset, ItemRun, Job, Menu, RankedItem, StoredFil
 from annotation.services.datasets.menus import import_menus, set_menu
 from annotation.services.rankings.item_runs import check_truth, repeat_item_run, start_item_run
 from annotation.services.rankings.reports import results_of, table_of
+from annotation.services.rankings.schemes import item_schemes_of
 from annotation.views.common.forms import SettingsForm
 from annotation.views.common.paging import page_of
 from annotation.views.datasets.upload_forms import SideFilesForm
@@ -26,7 +27,7 @@ from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
 from modeling.files.files import read_limited
 from modeling.items.positive_words import POSITIVE_WORDS
-from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.items.schemes import DEFAULT_ITEM_SCHEME, item_scheme_named
 from modeling.items.standing import best_and_worst
 from modeling.text.words import word_list
 
@@ -40,7 +41,6 @@ class ItemRunForm(SideFilesForm, SettingsForm):
         help_text="A file with venue_id and item. It replaces the menus of those venues.",
     )
     schemes = forms.MultipleChoiceField(
-        choices=[(scheme.name, scheme.label) for scheme in ITEM_SCHEMES.values()],
         initial=[DEFAULT_ITEM_SCHEME],
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one scheme."},
@@ -58,6 +58,11 @@ class ItemRunForm(SideFilesForm, SettingsForm):
         model = ItemRun
         fields = ["dimensions", "negatives", "edge_samples", "window", "min_count", "seed"]
 
+    def __init__(self, *args: Any, dataset: Dataset) -> None:
+        super().__init__(*args)
+        labels = {name: scheme.label for name, scheme in item_schemes_of(dataset).items()}
+        self.fields["schemes"].choices = labels  # type: ignore[attr-defined]
+
     def number_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.Meta.fields]
 
@@ -73,7 +78,7 @@ class MenuForm(forms.Form):
 
 def item_home(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
-    form = ItemRunForm(request.POST or None, request.FILES or None)
+    form = ItemRunForm(request.POST or None, request.FILES or None, dataset=dataset)
     item_runs = ItemRun.visible().filter(dataset=dataset)
     earlier = start_from(request, form, item_runs)
     kept = earlier.truth_file if earlier else None
@@ -118,7 +123,7 @@ def _scheme_context(request: HttpRequest, run: ItemRun) -> dict[str, Any]:
     scheme = request.GET.get("scheme") or run.ranked_schemes[0]
     if scheme not in run.ranked_schemes:
         raise Http404
-    return {"run": run, "scheme": ITEM_SCHEMES[scheme]}
+    return {"run": run, "scheme": item_scheme_named(scheme)}
 
 
 def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:

@@ -11,7 +11,7 @@ from modeling.files.files import read_limited
 
 
 class ScoresForm(SideFilesForm, forms.Form):
-    side_files = {"file": ("review_id", "score")}
+    side_files = {"file": ("review_id", "venue_id", "item", "score")}
 
     name = forms.CharField(
         label="Scheme name", max_length=40, help_text="Lower-case letters, digits, - and _."
@@ -37,6 +37,8 @@ def outside_scores(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             if scores.warning:
                 messages.warning(request, f"Added {name}. {scores.warning}")
+            elif scores.kind == scores.Kind.ITEMS:
+                messages.success(request, f"Added {name}. Choose it as a scheme on the Items tab.")
             else:
                 messages.success(request, f"Added {name}. Start a run or an evaluation to use it.")
             return redirect("outside-scores", pk)

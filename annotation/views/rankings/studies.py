@@ -4,14 +4,16 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Run, Study, StudySource
+from annotation.models import ItemRun, Job, Run, Study, StudySource
 from annotation.services.rankings.pairing import create_study
+from annotation.views.common.filters import item_scheme_label
 from annotation.views.common.forms import SettingsForm
 from annotation.views.rankings.runs import finished_run
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
+from modeling.schemes import label_of
 
 
 class StudyForm(SettingsForm):
@@ -23,22 +25,32 @@ class StudyForm(SettingsForm):
         StudySource, StudySource.SETTINGS
     ).values()
 
+    pairing = forms.ChoiceField(
+        label="Kind of pair",
+        choices=StudySource.Pairing.choices,
+        help_text="Top items give one pair a venue, where the two differ.",
+    )
+
     class Meta:
         model = Study
         fields = ["name", "sampling", *Study.DESIGN]
         labels = {"name": "Name (optional)"}
 
-    def __init__(self, data: Any, *, run: Run, schemes: list[str]) -> None:
-        choices = {ranking.scheme: str(ranking) for ranking in run.published_rankings}
+    def __init__(self, data: Any, *, run: Run | ItemRun, schemes: list[str]) -> None:
+        label = label_of if isinstance(run, Run) else item_scheme_label
+        choices = {name: label(name) for name in run.ranked_schemes}
         first, *others = choices
         # The rival that matters most: the paper's best scheme, or the one that the paper beat.
         second = next((name for name in ("samr-vt", "chi2", *others) if name in others), first)
         asked = [name for name in schemes if name in choices]
         super().__init__(data, initial={"schemes": asked or [first, second]})
         self.fields["schemes"].choices = choices  # type: ignore[attr-defined]
+        if isinstance(run, Run):
+            del self.fields["pairing"]
 
     def pair_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("sampling", *StudySource.SETTINGS)]
+        names = "pairing", "sampling", *StudySource.SETTINGS
+        return [self[name] for name in names if name in self.fields]
 
     def options(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
@@ -47,7 +59,16 @@ class StudyForm(SettingsForm):
 
 
 def study_create(request: HttpRequest, pk: int) -> HttpResponse:
-    run = finished_run(pk)
+    return _create(request, finished_run(pk))
+
+
+def item_study_create(request: HttpRequest, pk: int) -> HttpResponse:
+    return _create(
+        request, get_object_or_404(ItemRun.visible(), pk=pk, job__status=Job.Status.FINISHED)
+    )
+
+
+def _create(request: HttpRequest, run: Run | ItemRun) -> HttpResponse:
     form = StudyForm(request.POST or None, run=run, schemes=request.GET.getlist("schemes"))
     if form.is_valid():
         try:

@@ -37,6 +37,7 @@ urlpatterns = [
     ),
     path("datasets/<int:pk>/items/", items.item_home, name="items"),
     path("item-runs/<int:pk>/", items.item_run_detail, name="item-run"),
+    path("item-runs/<int:pk>/new-study/", studies.item_study_create, name="item-study-create"),
     path("item-runs/<int:pk>/cancel/", items.item_run_cancel, name="item-run-cancel"),
     path("item-runs/<int:pk>/venues/<int:venue_pk>/", items.venue_items, name="venue-items"),
     path("evaluations/<int:pk>/delete/", deleting.evaluation_delete, name="evaluation-delete"),

@@ -49,12 +49,8 @@ class StudySettingsForm(forms.ModelForm):
             field.required, field.empty_value = False, field.initial or getattr(study, name)
 
     def changes(self) -> dict[str, Any]:
-        """With the line ends that browsers add taken out again."""
-        return {
-            name: value.replace("\r\n", "\n") if isinstance(value, str) else value
-            for name, value in self.cleaned_data.items()
-            if not self.fields[name].disabled
-        }
+        given = _with_plain_line_ends(self.cleaned_data)
+        return {name: value for name, value in given.items() if not self.fields[name].disabled}
 
 
 class CheckForm(forms.ModelForm):
@@ -65,6 +61,37 @@ class CheckForm(forms.ModelForm):
             name: forms.Textarea({"rows": 2})
             for name in ("context", "expected", "other", "feedback")
         }
+
+    def __init__(self, data: Any, *, study: Study) -> None:
+        """It asks for what the study's pairs show, so that a check looks like one of them."""
+        kind = study.checks.values_list("kind", flat=True).last() or Check.Kind.PRACTICE
+        pair = published_pairs(study).first()
+        shown = {
+            "heading": pair and pair.group.heading,
+            "category": pair and pair.group.category,
+            "context": pair and pair.context and pair.context.text,
+        }
+        super().__init__(data, initial={"kind": kind, **shown})
+        self.fields["heading"].label = study.group_noun.capitalize()
+        self.fields["expected"].label = f"The {study.noun} to choose"
+        self.fields["other"].label = f"The other {study.noun}"
+        for name in ("heading", "context"):
+            self.fields[name].required = bool(shown[name])
+        if not shown["heading"]:
+            del self.fields["heading"], self.fields["category"]
+        if not shown["context"]:
+            del self.fields["context"]
+
+    def clean(self) -> dict[str, Any]:
+        return _with_plain_line_ends(self.cleaned_data)
+
+
+def _with_plain_line_ends(given: dict[str, Any]) -> dict[str, Any]:
+    """Browsers send two characters for each."""
+    return {
+        name: value.replace("\r\n", "\n") if isinstance(value, str) else value
+        for name, value in given.items()
+    }
 
 
 def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
@@ -88,11 +115,7 @@ def study_settings(request: HttpRequest, pk: int) -> HttpResponse:
 
 def check_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    # Under one of the study's own headings, a check looks like any other pair.
-    shown = published_pairs(study).values_list("group__heading", "group__category").first() or ()
-    initial = dict(zip(["heading", "category"], shown, strict=False))
-    initial["kind"] = study.checks.values_list("kind", flat=True).last() or Check.Kind.PRACTICE
-    form = CheckForm(request.POST or None, initial=initial)
+    form = CheckForm(request.POST or None, study=study)
     if form.is_valid():
         try:
             add_check(study, **form.cleaned_data)

@@ -1,13 +1,22 @@
 from django.urls import path
 
 from annotation.models import Study
-from annotation.views.studies import dashboard, invitations, people, settings, studies, voting
+from annotation.views.studies import (
+    dashboard,
+    invitations,
+    new_study,
+    people,
+    settings,
+    studies,
+    voting,
+)
 
 urlpatterns = [
     path("vote/<slug:token>/", voting.vote, name="vote"),
     path("vote/<slug:token>/answer/", voting.answer, name="answer"),
     path("vote/<slug:token>/resume/<slug:personal_token>/", voting.resume, name="resume"),
     path("studies/", studies.study_list, name="studies"),
+    path("studies/new/", new_study.new_study, name="study-new"),
     path("studies/<int:pk>/", studies.study_detail, name="study"),
     *dashboard.urlpatterns,
     path("studies/<int:pk>/pairs/", studies.pair_list, name="pairs"),

@@ -6,6 +6,7 @@ Templates here get plain values and no model, so none can reach a scheme, score 
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import takewhile
 from typing import Any
 
 from django import forms
@@ -18,7 +19,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Invitation, Vote
+from annotation.models import Annotator, Invitation, Study, Vote
 from annotation.models.studies.studies import lines_of
 from annotation.services.accounts.throttles import Joins, TooManyAttemptsError, network_of
 from annotation.services.errors import ConflictError
@@ -39,11 +40,14 @@ from annotation.services.studies.voting.joining import (
 from annotation.services.studies.voting.screens import Screen
 from annotation.services.studies.voting.voters import Voter, find_voter, most_shown
 from annotation.views.accounts.signing_in import too_many_attempts
+from modeling.common.errors import InputError
 from modeling.stats.conduct import minutes_for
 
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
-UNDO, LEAVE = "undo", "leave"
+UNDO, LEAVE, SAVE = "undo", "leave", "save"
+_LONG_PAIR = 900  # characters
+_LONG_SITTING = 120  # minutes
 
 
 class JoinForm(forms.Form):
@@ -88,7 +92,9 @@ class HandOffForm(forms.Form):
 
 _ANSWER_FIELDS: Mapping[str, forms.Field] = {
     "position": forms.IntegerField(min_value=1, max_value=2**31 - 1),
-    "answer": forms.ChoiceField(choices=[*Vote.Answer.choices, (UNDO, "Undo"), (LEAVE, "Leave")]),
+    "answer": forms.ChoiceField(
+        choices=[(name, name) for name in (*Vote.Answer.values, UNDO, LEAVE, SAVE)]
+    ),
     "ticket": forms.CharField(max_length=32, required=False),
     "stamp": forms.CharField(max_length=50, required=False),
     "seconds": forms.FloatField(min_value=0, required=False),
@@ -106,6 +112,12 @@ def read_answer(data: Mapping[str, Any]) -> dict[str, Any]:
             given[name] = field.clean(data.get(name))
         except ValidationError as error:
             raise ValidationError(f"{name}: {error.messages[0]}") from None
+    if given["answer"] == SAVE:  # of a page that has a row of choices for each question
+        rows = (data.get(f"answer-{number}") for number in range(1, Study.MOST_QUESTIONS + 1))
+        answers = list(takewhile(bool, rows))
+        if not answers or not set(answers) <= set(Vote.Answer.values):
+            raise ValidationError("Answer every question.")
+        given["answer"], *given["more_answers"] = answers
     return given
 
 
@@ -119,10 +131,11 @@ def _voter(request: HttpRequest, token: str) -> Voter | None:
 
 
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
-    voter = screen.voter
+    voter, ballot = screen.voter, screen.ballot
     return {
         "state": screen.state.value,
-        "ballot": screen.ballot,
+        "ballot": ballot,
+        "long": ballot and len(ballot.context + ballot.first + ballot.second) > _LONG_PAIR,
         "feedback": screen.feedback,
         "voter": voter,
         "token": token,  # the one that they came with, so that a page gives away no other link
@@ -206,6 +219,7 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         except ConflictError:
             return redirect(request.get_full_path())  # which says why not
     total = most_shown(study)
+    minutes = minutes_for(total, study.mean_length)
     context = {
         "form": form,
         "refusal": refusal,
@@ -216,7 +230,11 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         "total": total,
         "practice_count": study.practice_count,
         "at_most": bool(study.votes_per_pair or study.stop_early or study.is_adaptive),
-        "minutes": minutes_for(total, study.mean_length),
+        "minutes": minutes,
+        "open_ended": minutes > _LONG_SITTING and not study.votes_per_person,
+        "minutes_for_ten": minutes_for(10, study.mean_length),
+        "more_questions": study.questions[1:],
+        "noun": study.noun,
         "invented": study.invented,
     }
     return render(request, "studies/voting/start.html", context)
@@ -250,7 +268,7 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
             screen = leave_study(voter)
         else:
             screen = cast_vote(voter, **given)
-    except ConflictError as error:
+    except InputError as error:  # such as a question left unanswered
         if _voter(request, token) is None:
             raise Http404 from None  # deleted meanwhile
         screen, notice = next_screen(voter), str(error)
