@@ -108,8 +108,12 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     api = product.client()
 
     assert first["Annotator"] == second["Annotator"]
-    assert [dataset["invented"] for dataset in api("GET", "datasets/")["results"]] == [True]
+    assert [dataset["invented"] for dataset in api("GET", "datasets/")["results"]] == [True] * 2
     assert [run["status"] for run in api("GET", "runs/")["results"]][1:] == ["finished"]
+    assert (first["Owner"], api("GET", "imports/")["count"]) == (second["Owner"], 3)
+    harbour = api("GET", "datasets/2/findings/?venue_id=harbour")["results"]
+    assert {"incident", "theme", "stars"} <= {finding["kind"] for finding in harbour}
+    assert api("GET", "datasets/2/overview/")["shared_themes"]
     assert api("GET", "runs/")["count"] == 2
     studies = api("GET", "studies/")["results"]
     assert [(s["status"], s["simulated"]) for s in studies] == [("open", False), ("closed", True)]

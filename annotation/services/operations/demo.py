@@ -8,8 +8,10 @@ from django.db import transaction
 
 from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
 from annotation.services.datasets.datasets import import_dataset
+from annotation.services.datasets.imports import preview_file, receive_upload, start_import
 from annotation.services.datasets.menus import import_menus
 from annotation.services.owners.links import create_owner_link
+from annotation.services.owners.overviews import want_findings
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import latest_run_with, start_run
@@ -19,10 +21,12 @@ from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, PairSettings, RankSettings
+from modeling.files.options import AUTOMATIC
 from modeling.schemes import DEFAULT_SCHEME, SCHEMES
 
 DATASET_NAME = "Invented high street"
-_FILE = "invented_reviews.csv"
+GROUP_NAME = "Invented restaurant group"
+_BUSIEST = "harbour"  # the venue whose page has something in every section
 _RANK_SETTINGS = RankSettings(topics=7, min_count=2, rounds=100, seed=4)
 _PAIR_SETTINGS = PairSettings(venues=6, pairs_per_venue=2)
 _SIMULATED_VOTERS = 6
@@ -33,20 +37,15 @@ Wait = Callable[[Callable[[], bool]], None]
 
 def seed_demo(*, wait_until: Wait) -> Study:
     """The open study. Runs and pairs come from the worker, which `wait_until` waits for."""
-    dataset = Dataset.visible().filter(invented=True, name=DATASET_NAME).last() or import_dataset(
-        file_name=_FILE,
-        content=_sample(_FILE),
-        name=DATASET_NAME,
-        invented=True,
-    )
+    dataset = _dataset(DATASET_NAME, "invented_reviews.csv")
     usable = dataset.runs.filter(job__status__in=[*Job.ACTIVE, Job.Status.FINISHED])
     run = usable.filter(schemes=_PAPER_SCHEMES).last() or start_run(
         dataset, settings=_RANK_SETTINGS, schemes=_PAPER_SCHEMES
     )
     _await(run.job, wait_until)
-    if not dataset.item_runs.exists():
-        import_menus(dataset, _sample("invented_menus.csv"))
-        _await(start_item_run(dataset, settings=ItemSettings()).job, wait_until)
+    _rank_items(dataset, "invented_menus.csv", wait_until)
+    if latest_run_with(dataset, DEFAULT_SCHEME) is None:
+        start_run(dataset, settings=_RANK_SETTINGS, schemes=usual_schemes(SCHEMES))
 
     simulated = _study(run, "Simulated votes: SAMR(vt) against χ²", wait_until, simulated=True)
     if simulated.status == Study.Status.DRAFT:
@@ -59,14 +58,31 @@ def seed_demo(*, wait_until: Wait) -> Study:
     return study
 
 
-def seed_owner_link(dataset: Dataset, *, wait_until: Wait) -> OwnerLink:
-    """A link to the default scheme's ranking."""
-    run = latest_run_with(dataset, DEFAULT_SCHEME)
-    if run is None or run.problem_with(DEFAULT_SCHEME):
-        run = start_run(dataset, settings=_RANK_SETTINGS, schemes=usual_schemes(SCHEMES))
-    _await(run.job, wait_until)
-    venue = dataset.venues.earliest("pk")
-    return venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
+def seed_group(*, wait_until: Wait) -> OwnerLink:
+    """Restaurants with nine months of reviews and then October's file, and a link to one."""
+    dataset = _dataset(GROUP_NAME, "invented_group.csv")
+    if dataset.imports.count() == 1 and not dataset.uploads.filter(job__status__in=Job.ACTIVE):
+        content = _sample(name := "invented_group_october.csv")
+        upload = receive_upload(file_name=name, content=content, dataset=dataset)
+        start_import(upload, AUTOMATIC, preview_file(content, AUTOMATIC, dataset))
+    venue = dataset.current_venues().filter(key=_BUSIEST).first() or dataset.current_venues()[0]
+    link = venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
+    want_findings(dataset)
+    _await(Job.objects.get(overview__dataset=dataset), wait_until)
+    _rank_items(dataset, "invented_group_menus.csv", wait_until)
+    return link
+
+
+def _dataset(name: str, file: str) -> Dataset:
+    return Dataset.visible().filter(invented=True, name=name).last() or import_dataset(
+        file_name=file, content=_sample(file), name=name, invented=True
+    )
+
+
+def _rank_items(dataset: Dataset, menus: str, wait_until: Wait) -> None:
+    if not dataset.item_runs.exists():
+        import_menus(dataset, _sample(menus))
+        _await(start_item_run(dataset, settings=ItemSettings()).job, wait_until)
 
 
 def _sample(name: str) -> bytes:
