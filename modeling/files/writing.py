@@ -40,10 +40,11 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
 
 
 def _csv_column(values: tuple[object, ...]) -> Iterator[str]:
-    """Most columns repeat a few texts, and each is looked at once."""
-    if not set(map(type, values)) <= {str, NoneType}:
+    """Most columns repeat a few texts, and each is looked at once. 1 and 1.0 are no repeat."""
+    distinct = set(values) if isinstance(values[0], str | None) else values
+    if 2 * len(distinct) > len(values) or not set(map(type, distinct)) <= {str, NoneType}:
         return map(_csv_cell, values)
-    return map({value: _csv_cell(value) for value in set(values)}.__getitem__, values)
+    return map({value: _csv_cell(value) for value in distinct}.__getitem__, values)
 
 
 def _csv_cell(value: object) -> str:

@@ -1,7 +1,7 @@
 """Which language a text is in, by CLD2 and fastText, and whether the reader knows it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
@@ -80,7 +80,10 @@ def language_shares(texts: Sequence[str]) -> dict[str, float]:
 
 def stop_words_for(texts: Sequence[str]) -> frozenset[str]:
     """Those of each readable language that has a material share of the texts."""
-    shares = language_shares(texts)
+    return stop_words_among(language_shares(texts))
+
+
+def stop_words_among(shares: Mapping[str, float]) -> frozenset[str]:
     spoken = [name for name in READABLE if shares.get(name, 0) >= _MATERIAL_SHARE] or [ENGLISH]
     return frozenset().union(*map(stop_words_of, spoken))
 
@@ -97,7 +100,11 @@ def stop_words_of(language: str) -> frozenset[str]:
 
 def language_warning(texts: Sequence[str]) -> str:
     """One sentence for the user if much of the corpus cannot be read, and otherwise ""."""
-    if (share := language_shares(texts).get(UNREADABLE, 0)) < _MATERIAL_SHARE:
+    return warning_among(language_shares(texts))
+
+
+def warning_among(shares: Mapping[str, float]) -> str:
+    if (share := shares.get(UNREADABLE, 0)) < _MATERIAL_SHARE:
         return ""
     return (
         f"{'Most' if share > 0.5 else 'Some'} of these reviews are in a language that the models "

@@ -14,7 +14,7 @@ from modeling.files import reviews as review_files
 from modeling.files.accounts import SKIPPED_COLUMNS, skipped_rows
 from modeling.files.files import text_of
 from modeling.files.options import RATING_SCALES, ColumnQuestion, ReadOptions
-from modeling.text.language import language_warning
+from modeling.text.language import language_shares, warning_among
 from modeling.text.words import word_list
 from samr_platform.library.display import ProgressLine
 from samr_platform.library.saving import check_output, write_file
@@ -78,6 +78,7 @@ class Call:
         self.options = {name: value for name, value in options.items() if value is not None}
         self.notes: list[str] = []
         self.days: dict[str, str] = {}  # by review id, where known
+        self.languages: dict[str, float] = {}  # their shares of the reviews
         self.progress = ProgressLine(self.options.get("progress"))
 
     def __enter__(self) -> Self:
@@ -138,7 +139,8 @@ class Call:
         if taken := [f"{field}={name}" for field, name in file.mapping.items() if field != name]:
             self.note(f"Columns: {', '.join(taken)}.")
         reviews = file.reviews
-        self.note(*file.notes, language_warning([review.text for review in reviews]))
+        self.languages = language_shares([review.text for review in reviews])
+        self.note(*file.notes, warning_among(self.languages))
         self.days = {one.review_id: day for one, day in zip(reviews, file.days, strict=True) if day}
         return reviews
 

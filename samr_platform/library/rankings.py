@@ -1,7 +1,7 @@
 """`rank` and `pairs`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Literal, NamedTuple, Unpack, get_args
 
@@ -17,6 +17,7 @@ from modeling.schemes import DEFAULT_SCHEME
 from modeling.schemes.base import Context, Scheme
 from modeling.schemes.ranking import Ranking, prepare, rank_reviews
 from modeling.text.corpus import Corpus
+from modeling.text.language import stop_words_among
 from samr_platform.library.calls import Call
 from samr_platform.library.schemes import (
     RankOptions,
@@ -161,8 +162,10 @@ def pairs(
 
 
 def _rankings(call: Call, reviews: Source, schemes: list[Scheme]) -> tuple[Context, list[Ranking]]:
-    settings = rank_settings(call)
-    context = prepare(call.reviews(reviews), settings)
+    settings, read = rank_settings(call), call.reviews(reviews)
+    if settings.stop_words is None:
+        settings = replace(settings, stop_words=stop_words_among(call.languages))
+    context = prepare(read, settings)
     context.on_progress, corpus = call.progress, context.corpus
     rankings = [rank_reviews(context, scheme) for scheme in schemes]
     if model := context.fitted_samr:
