@@ -7,20 +7,20 @@ from django.http import HttpRequest
 
 _VIEWER_PAGES = (
     *("datasets", "dataset", "dataset-files", "outside-scores", "read-first", "read-venue"),
-    *("dataset-runs", "group-report", "venue-download"),
+    *("dataset-runs", "handled", "group-report", "venue-download"),
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
     *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
     *("studies", "study", "results", "pairs", "people", "report", "report-archive"),
     *("disagreement", "side-by-side", "pseudo-venues", "pseudo-venue", "mixed-scores"),
 )
-# Not annotators, invitations, owner links or checks: each grants something or gives answers away.
+# Not annotators, invitations, owner links, digests or checks: each grants or gives away something.
 _VIEWER_RESOURCES = (
     *("dataset", "upload", "import", "outsidescores", "menu", "run", "topic", "evaluation"),
     *("itemrun", "opinionrun", "job", "study", "studyevent", "learned-scheme"),
 )
 _VIEWER_ROWS = (
     *("rankings", "items", "opinions", "pairs", "votes", "people"),
-    *("disagreement", "side-by-side", "findings"),
+    *("disagreement", "side-by-side", "findings", "grades"),
 )
 _REPORT_PARTS = "tables", "table", "chart", "report"
 _VIEWER_API = (
@@ -32,6 +32,7 @@ _VIEWER_API = (
         "venue-list",
         "venue-detail",
         "review-list",
+        "handledmark-list",
         "scheme-list",
         "dataset-file",
         "import-file",

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from django.core.exceptions import ImproperlyConfigured
 
-from samr_platform import logs, proxy, workspace
+from samr_platform import logs, mail, proxy, workspace
 from samr_platform.address import Address
 
 SAMR_WORKSPACE = workspace.open_workspace()
@@ -72,6 +72,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "annotation.views.common.filters",
+                "annotation.views.owners.controls",
                 "annotation.views.studies.filters",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
@@ -176,9 +177,14 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"AnswerEnum": "annotation.models.Vote.Answer"},
+    "ENUM_NAME_OVERRIDES": {
+        "AnswerEnum": "annotation.models.Vote.Answer",
+        "FindingKindEnum": ["incident", "theme", "aspect", "stars"],
+        "OwnerAnswerEnum": "annotation.models.OwnerAnswer.Answer",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
 LOGGING = logs.configuration()
+globals().update(mail.configuration())

@@ -12,7 +12,8 @@ from annotation.services.datasets.datasets import import_dataset
 from annotation.services.datasets.imports import receive_upload
 from annotation.services.datasets.menus import set_menu
 from annotation.services.operations.jobs import cancel_job
-from annotation.services.owners.links import create_owner_link
+from annotation.services.owners.follow_up import mark_handled, set_answer
+from annotation.services.owners.links import create_owner_link, set_link_address
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.learning import start_learning
@@ -33,6 +34,7 @@ from tests.uploads import send
 # It leaves either kind of attribute, and opens an element. File names can hold no slash.
 MARKUP = "\"'><x-planted onclick=alert(1)>"
 PRIVATE = "Zzprivate"
+EMAIL = "zzowner@group.example"
 SCHEMES = ["surprise", "samr-vt", "chi2"]
 _RANKING = RankSettings(topics=3, min_count=2, rounds=3)
 
@@ -42,6 +44,7 @@ class Planted:
     keys: dict  # by the first part of a path, the ids of objects in different states
     arguments: dict  # the other parts of paths
     owner_token: str
+    unsubscribe_token: str
     secrets: list
     viewer: User
     study: Study
@@ -117,6 +120,13 @@ def plant():
     for topic in run.topic_set.all():
         name_topic(topic, MARKUP)
     owner_link = create_owner_link(venue, scheme="surprise")
+    set_link_address(owner_link, EMAIL)
+    recipient, key = owner_link.recipient, venue.reviews.earliest("pk").key
+    owner_link.digests.create(
+        recipient=recipient, after=0, up_to=0, status="failed", message=MARKUP
+    )
+    mark_handled(dataset, "theme", [key], note=MARKUP)
+    set_answer(venue, key, "news")
 
     study, draft = new_study(run, SCHEMES), new_study(run)
     set_study_status(study, Study.Status.OPEN)
@@ -171,7 +181,8 @@ def plant():
         keys={kind: [one.pk for one in objects] for kind, objects in behind.items()},
         arguments=arguments | {"token": shared.token, "personal_token": voters[2].token},
         owner_token=owner_link.token,
-        secrets=[PRIVATE, token, link, *(one.token for one in links)],
+        unsubscribe_token=recipient.token,
+        secrets=[PRIVATE, token, link, *(one.token for one in links), EMAIL],
         viewer=viewer,
         study=study,
     )
@@ -193,4 +204,5 @@ def every_path(planted):
         for key in planted.keys[kind] if {"pk", "id"} & set(wanted) else [None]:
             known = planted.arguments | {"pk": key, "id": key}
             known |= {"token": planted.owner_token} if kind == "owner" else {}
+            known |= {"token": planted.unsubscribe_token} if kind == "unsubscribe" else {}
             yield name, reverse(name, kwargs={argument: known[argument] for argument in wanted})

@@ -11,7 +11,7 @@ from tests.servers import ON_SERVERS
 _home = tempfile.mkdtemp(prefix="samr-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in list(os.environ):
-    if _name.startswith("SAMR_"):
+    if _name.startswith(("SAMR_", "EMAIL_")):
         del os.environ[_name]
 os.environ["SAMR_HOME"] = _home
 os.environ["SAMR_CACHE_DIR"] = f"{_home}/cache"

@@ -12,6 +12,7 @@ from annotation.models.datasets.search import ReviewTerms
 from annotation.models.operations.files import FileChunk, StoredFile
 from annotation.models.operations.jobs import Job
 from annotation.models.operations.operations import Pulse, Submission
+from annotation.models.owners.digests import Digest
 from annotation.models.owners.findings import (
     JudgedReview,
     Overview,
@@ -44,6 +45,7 @@ __all__ = [
     "CheckAnswer",
     "Correlations",
     "Dataset",
+    "Digest",
     "Evaluation",
     "FileChunk",
     "HandledMark",

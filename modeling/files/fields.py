@@ -114,6 +114,7 @@ _NAMES = {
     **{f"text_{side}": [f"(?:output|answer|response|summary){side}"] for side in "ab"},
     "item": ["(?:menu)?(?:item|dish)(?:name)?"],
     "mean_stars": ["(?:mean|average|avg)(?:stars|rating)"],
+    "email": ["(?:owners?|managers?|contact|venue)?e?mails?(?:address(?:es)?|adresse)?|courriel"],
     # The rest mean something only by their shape, which `review_mapping` looks at.
     "label": ["title", "(?:display)?name|nom|nombre|nome|nama"],
     "kind": ["(?:row|record|entry|author|message)?(?:type|kind|role)|is(?:owner|reply|response)"],

@@ -1,6 +1,6 @@
 """A dataset's findings, as `samr changes` gives them, and the work that makes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -17,12 +17,15 @@ from annotation.api.common.streaming import Export
 from annotation.models import Dataset, Job, StoredFinding, VenueReport
 from annotation.services.errors import ConflictError
 from annotation.services.owners.findings import Timeline
+from annotation.services.owners.follow_up import HandledMarks
 from annotation.services.owners.group import changes_between, stored_change
 from annotation.services.owners.overviews import overview_of, want_findings
 from modeling.changes.results import SharedTheme
 from modeling.changes.table import ChangeRow
+from modeling.common.batches import batched
 from modeling.files.writing import Row
 
+_ROWS_A_LOOK_UP = 200  # of their handled marks
 _REVIEWS_FOR_A_ROW = 30  # a page of chosen dates ends after this much work, even with few rows
 
 
@@ -40,6 +43,8 @@ class FindingSerializer(serializers.Serializer[Any]):
     p_value = serializers.FloatField(allow_null=True)
     quotes = serializers.CharField(allow_blank=True, help_text="One a line.")
     invented = serializers.BooleanField()
+    handled = serializers.BooleanField(help_text="Whether every one of its reviews is marked so.")
+    note = serializers.CharField(allow_blank=True, help_text="Of its latest mark.")
 
 
 class FindingQuery(serializers.Serializer[Any]):
@@ -96,6 +101,19 @@ class _Findings(generics.GenericAPIView[StoredFinding]):
         rows = rows.filter(kind=self.asked["kind"]) if "kind" in self.asked else rows
         return rows.select_related("venue").order_by("venue_id", "pk")
 
+    def whole_rows(self, rows: Iterable[ChangeRow]) -> Iterator[Row]:
+        for some in batched(rows, _ROWS_A_LOOK_UP):
+            keys = [row.review_ids.split() for row in some]
+            marks = HandledMarks(self.dataset.pk, chain(*keys))
+            for row, own in zip(some, keys, strict=True):
+                state = marks.of(row.kind, row.subject, own)
+                yield (
+                    *row,
+                    self.dataset.invented,
+                    state.handled,
+                    state.mark.note if state.mark else "",
+                )
+
     def by_venue(self) -> Iterator[tuple[int, int, list[ChangeRow]]]:
         reports, asked = self.reports().filter(venue__gt=self.asked["after"]), self.asked
         return (
@@ -119,11 +137,11 @@ class FindingList(_Findings):
     def get(self, request: Request, **_: Any) -> Response:
         if "since" not in self.asked:
             page = self.paginate_queryset(self.stored()) or []
-            return self.get_paginated_response(list(map(self._shown, map(stored_change, page))))
+            return self.get_paginated_response(self._shown(map(stored_change, page)))
         room = Pages().get_page_size(request) or 1
         results, work, following = list[dict[str, Any]](), 0, None
         for venue, size, rows in self.by_venue():
-            results += map(self._shown, rows)
+            results += self._shown(rows)
             work += size
             if len(results) >= room or work >= room * _REVIEWS_FOR_A_ROW:
                 if self.reports().filter(venue__gt=venue).exists():
@@ -134,8 +152,9 @@ class FindingList(_Findings):
             {"count": count, "next": public_link(following), "previous": None, "results": results}
         )
 
-    def _shown(self, row: ChangeRow) -> dict[str, Any]:
-        return row._asdict() | {"invented": self.dataset.invented}
+    def _shown(self, rows: Iterable[ChangeRow]) -> list[dict[str, Any]]:
+        names = list(FindingSerializer().fields)
+        return [dict(zip(names, row, strict=True)) for row in self.whole_rows(rows)]
 
 
 @extend_schema(parameters=[FindingQuery])
@@ -150,7 +169,7 @@ class FindingExport(_Findings, Export):
             found = chain.from_iterable(rows for _, _, rows in self.by_venue())
         else:
             found = map(stored_change, self.stored().iterator())
-        return ((*row, self.dataset.invented) for row in found)
+        return self.whole_rows(found)
 
 
 class SharedThemeSerializer(serializers.Serializer[Any]):

@@ -37,6 +37,9 @@ class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
     grades = serializers.FileField(
         write_only=True, required=False, help_text="`review_id, grade`. Replaces pseudo-venues."
     )
+    owner_answers = serializers.BooleanField(
+        write_only=True, required=False, help_text="Use the owners' answers as the grades."
+    )
     large_categories = serializers.ListField(child=serializers.CharField(), required=False)
     small_categories = serializers.ListField(child=serializers.CharField(), required=False)
     report = serializers.JSONField(
@@ -47,7 +50,7 @@ class EvaluationSerializer(RankingWorkSerializer, ReadOptionsSerializer):
         model = Evaluation
         fields = [
             *("id", "dataset", "kind", "invented", "status", "progress", "message", "schemes"),
-            *("grades", "columns", "encoding", "report", "created_at"),
+            *("grades", "owner_answers", "columns", "encoding", "report", "created_at"),
             *(*Evaluation.MIX_SETTINGS, *Evaluation.SETTINGS),
         ]
 

@@ -29,10 +29,15 @@ class HandledMark(models.Model):
     def __str__(self) -> str:
         return f"Handled by {self.account or 'the owner'}"
 
+    @property
+    def by(self) -> str:
+        """All that owners and viewers are told, since an account's name is half its login."""
+        return "analyst" if self.account else "owner"
+
     @staticmethod
-    def subject_of(kind: str, label: str) -> str:
-        """The labels of other kinds are worded anew as reviews arrive."""
-        return f"{kind}:{label}" if kind in ("incident", "aspect") else kind
+    def subject_of(kind: str, subject: str) -> str:
+        """From a finding's. A theme's subject is worded anew as reviews arrive."""
+        return f"{kind}:{subject}" if kind in ("incident", "aspect") else kind
 
 
 class OwnerAnswer(models.Model):
@@ -46,6 +51,7 @@ class OwnerAnswer(models.Model):
     review_key = models.TextField()
     answer = models.CharField(max_length=4, choices=Answer)
     answered_at = models.DateTimeField(default=timezone.now)
+    venue = models.ForeignKey("Venue", models.SET_NULL, null=True, related_name="+")  # at the time
 
     class Meta:
         ordering = ["pk"]
@@ -55,7 +61,3 @@ class OwnerAnswer(models.Model):
 
     def __str__(self) -> str:
         return self.get_answer_display()
-
-    @property
-    def grade(self) -> int:
-        return int(self.answer == self.Answer.NEWS)

@@ -21,6 +21,10 @@ class Recipient(models.Model):
     def __str__(self) -> str:
         return f"Recipient {self.pk}"
 
+    @property
+    def unsubscribe_link(self) -> str:
+        return settings.SAMR_ADDRESS.link(reverse("unsubscribe", args=[self.token]))
+
 
 class OwnerLink(models.Model):
     """Shows one venue's reviews by the newest ranking of one scheme. Revoking deletes it."""
@@ -33,6 +37,7 @@ class OwnerLink(models.Model):
         default=True, help_text="Whether its holder may mark findings handled, and answer."
     )
     recipient = models.ForeignKey(Recipient, models.SET_NULL, null=True, related_name="links")
+    told_up_to = models.BigIntegerField(default=0)  # the last import that needs no digest
 
     class Meta:
         ordering = ["-pk"]
@@ -45,7 +50,9 @@ class OwnerLink(models.Model):
 
     @classmethod
     def visible(cls) -> "models.QuerySet[OwnerLink]":
-        return cls.objects.filter(venue__dataset__published=True).select_related("venue__dataset")
+        return cls.objects.filter(venue__dataset__published=True).select_related(
+            "venue__dataset", "recipient"
+        )
 
     @property
     def link(self) -> str:

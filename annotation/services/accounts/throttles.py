@@ -70,6 +70,12 @@ class Joins(Throttle):
     limit, minutes = 600, 60
 
 
+class Replies(Throttle):
+    """Marks and answers by one owner's link."""
+
+    limit, minutes = 600, 60
+
+
 def network_of(address: str) -> str:
     """One IPv6 customer has a whole /64 to send from."""
     parsed = ip_address(address)

@@ -118,6 +118,7 @@ def delete_dataset(dataset: Dataset) -> None:
         Study.objects.filter(source__dataset=dataset).update(published=False)
         _jobs_of(dataset).update(status=Job.Status.CANCELLED)
         Job.objects.filter(upload__dataset=dataset).delete()
+        Job.objects.filter(digests__recipient__dataset=dataset).delete()
         dataset.uploads.all().delete()
     if are_few(_bulk_of(dataset)):
         _remove(dataset)

@@ -6,11 +6,14 @@ from importlib.resources import files
 
 from django.db import transaction
 
-from annotation.models import Dataset, Job, OwnerLink, Run, Study, Vote
+from annotation.models import Dataset, HandledMark, Job, OwnerLink, Review, Run, Study, Vote
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.datasets.imports import preview_file, receive_upload, start_import
 from annotation.services.datasets.menus import import_menus
-from annotation.services.owners.links import create_owner_link
+from annotation.services.owners.findings import Timeline
+from annotation.services.owners.follow_up import mark_handled
+from annotation.services.owners.group import open_incidents
+from annotation.services.owners.links import create_owner_link, set_addresses
 from annotation.services.owners.overviews import want_findings
 from annotation.services.rankings.item_runs import start_item_run
 from annotation.services.rankings.pairing import create_study
@@ -62,6 +65,7 @@ def seed_group(*, wait_until: Wait) -> OwnerLink:
     """Restaurants with nine months of reviews and then October's file, and a link to one."""
     dataset = _dataset(GROUP_NAME, "invented_group.csv")
     if dataset.imports.count() == 1 and not dataset.uploads.filter(job__status__in=Job.ACTIVE):
+        _follow_up(dataset, wait_until)
         content = _sample(name := "invented_group_october.csv")
         upload = receive_upload(file_name=name, content=content, dataset=dataset)
         start_import(upload, AUTOMATIC, preview_file(content, AUTOMATIC, dataset))
@@ -71,6 +75,16 @@ def seed_group(*, wait_until: Wait) -> OwnerLink:
     _await(Job.objects.get(overview__dataset=dataset), wait_until)
     _rank_items(dataset, "invented_group_menus.csv", wait_until)
     return link
+
+
+def _follow_up(dataset: Dataset, wait_until: Wait) -> None:
+    """Addresses that reach nobody, and one handled incident. Answers are left to visitors."""
+    set_addresses(dataset, {pk: [f"{key}@example.org"] for key, pk in dataset.venue_pks().items()})
+    _await(Job.objects.get(overview__dataset=dataset), wait_until)
+    for oldest in open_incidents(Timeline.of(dataset))[-1:]:
+        key = Review.objects.get(pk=oldest.review).key
+        note = "Invented note: phoned the guest, and went over it with the team."
+        mark_handled(dataset, HandledMark.subject_of("incident", oldest.kind), [key], note=note)
 
 
 def _dataset(name: str, file: str) -> Dataset:

@@ -70,6 +70,7 @@ class Task(StrEnum):
         _small_opinion_run,
     )
     FIND_CHANGES = "samr.find_changes", "owners.updating.update_findings", _few_to_read
+    SEND_DIGESTS = "samr.send_digests", "owners.mailing.send_digests", True
     LEARN = "samr.learn", "rankings.learning.learn_scheme"
     CHOOSE_PAIRS = "samr.choose_pairs", "rankings.pairing.choose_study_pairs", True
 

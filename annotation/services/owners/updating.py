@@ -24,6 +24,7 @@ from annotation.models import (
 )
 from annotation.services.operations.bulk import MOST_KEYS, insert_rows
 from annotation.services.operations.claims import Claim
+from annotation.services.owners.digests import queue_digests
 from annotation.services.owners.findings import Timeline, VenueReviews, load_venues
 from annotation.services.rankings.readings import reader_of
 from modeling.changes.aspects import ASPECT_LABELS, aspect_standings
@@ -60,6 +61,7 @@ def update_findings(claim: Claim) -> None:
     overview.shared_themes = _shared_themes(timeline)
     with claim.finishing():
         overview.save()
+        queue_digests(overview.dataset, timeline.last)
 
 
 def _changed_venues(timeline: Timeline, since: int) -> dict[int, int]:

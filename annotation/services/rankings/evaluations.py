@@ -16,9 +16,11 @@ from annotation.services.operations.files import read_stored, store_file
 from annotation.services.operations.jobs import cancel_job, queue_job, start_again
 from annotation.services.operations.memory import taking_turns
 from annotation.services.operations.queues import Task
+from annotation.services.owners.follow_up import answers_as_grades
 from annotation.services.rankings.ranking_work import each_review, work_fields
 from annotation.services.rankings.readings import reader_of
 from annotation.services.rankings.schemes import chosen_schemes, schemes_of, usual_schemes
+from modeling.common.errors import InputError
 from modeling.common.settings import MixSettings, RankSettings
 from modeling.evaluation import trials
 from modeling.evaluation.experiments import Contest, Experiment, experiment_of
@@ -38,8 +40,13 @@ def start_evaluation(
     schemes: Sequence[str] | None = None,
     grades: tuple[str, bytes] | None = None,
     options: ReadOptions = AUTOMATIC,
+    owner_answers: bool = False,
 ) -> Evaluation:
-    """`grades` is a file's name and content, for `options`. Without it, venues are mixed."""
+    """`grades` is a file's name and content, for `options`. With no grades, venues are mixed."""
+    if owner_answers:
+        if grades:
+            raise InputError("Choose a grades file or the owners' answers, not both.")
+        grades, options = answers_as_grades(dataset), AUTOMATIC
     schemes = usual_schemes(schemes_of(dataset), ()) if schemes is None else schemes
     evaluation = Evaluation(**work_fields(dataset, schemes, settings), **asdict(mix))
     # A design that cannot work is refused before anything is stored.

@@ -24,6 +24,7 @@ from annotation.services.datasets.imports import (
 )
 from annotation.services.errors import ConflictError
 from annotation.services.operations.files import opened_file
+from annotation.services.owners.follow_up import said_of_new_reviews
 from annotation.services.owners.overviews import want_findings
 from annotation.views.datasets.upload_forms import AnswersForm, FileForm, MappingForm, answer_value
 from modeling.files.options import ReadOptions
@@ -188,5 +189,6 @@ def import_undo(request: HttpRequest, pk: int) -> HttpResponse:
         "obstacle": obstacle_to_undoing(source),
         "work_count": sum(one.filter(last_import=source).count() for one in work),
         "link_count": lost_links(source).count(),
+        "loses_follow_up": any(said.exists() for said in said_of_new_reviews(source)),
     }
     return render(request, "datasets/undo.html", context)

@@ -44,6 +44,7 @@ class FindingCard:
     kind: str
     subject: str
     label: str
+    reviews: Sequence[int]
     review_keys: Sequence[str]
     quotes: list[ReviewCard]
     direction: str = "worse"
@@ -107,6 +108,7 @@ class Cards:
                 "incident",
                 card.row.incident,
                 INCIDENT_LABELS[card.row.incident],
+                [card.row.review_id],
                 [card.row.review.key],
                 [card],
             )
@@ -117,7 +119,7 @@ class Cards:
         self, venue: Venue, finding: Finding, review_keys: Sequence[str], when: str = ""
     ) -> FindingCard:
         return FindingCard(
-            *(venue, finding.kind, finding.subject, finding.label, review_keys),
+            *(venue, finding.kind, finding.subject, finding.label, finding.reviews, review_keys),
             self.quotes(finding.quotes),
             *(finding.direction, finding.summary, finding.chart, when),
         )

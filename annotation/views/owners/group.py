@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation.downloads import download
 from annotation.models import Dataset, Overview, StoredFinding, Venue, VenueReport
 from annotation.services.datasets.search import among
+from annotation.services.owners.digests import failed_digests
 from annotation.services.owners.group import ORDERS, open_changes, open_incidents, venues_in_order
 from annotation.services.owners.overviews import overview_of, stop_finding, want_findings
 from annotation.services.owners.review_lists import ReviewList, latest_rankings
@@ -23,6 +24,7 @@ from annotation.views.common.filters import days
 from annotation.views.common.inline import inline
 from annotation.views.common.paging import page_of
 from annotation.views.owners.cards import Cards, FindingCard
+from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import list_context
 from modeling.changes.aspects import ASPECT_LABELS
 from modeling.changes.results import Finding, SharedTheme
@@ -171,6 +173,9 @@ def group_page(request: HttpRequest, pk: int) -> HttpResponse:
         context["incidents"] = group.incident_cards(first_reviews)
         context["moved"] = group.moved(list(group.changes)[:_MOVED_AT_FIRST])
         context["themes"] = group.themes()
+    changes = (one for _, some in context.get("moved", ()) for one in some)
+    context["follow_up"] = FollowUp(dataset.pk, [*context.get("incidents", ()), *changes])
+    context["failed_digest_count"] = failed_digests(dataset).count()
     return render(request, "owners/group.html", context)
 
 

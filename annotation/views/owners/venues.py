@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import (
     HttpRequest,
@@ -29,6 +28,7 @@ from annotation.services.owners.review_lists import ReviewList, latest_rankings,
 from annotation.services.rankings.item_runs import latest_items
 from annotation.views.common.filters import reason_labels
 from annotation.views.owners.cards import Cards, ReviewCard
+from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import FilterForm, cards_of, list_context
 from annotation.views.rankings.item_chart import item_chart
 from annotation.views.rankings.venues import ranking_context
@@ -118,17 +118,20 @@ def _listed(venue: Venue, scheme: str) -> ReviewList | None:
 
 def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) -> dict[str, Any]:
     form = FilterForm(request.GET)
-    if form.is_valid() and not form.asks_for_a_list:
-        if found := findings_of(venue, form.span()):
-            return {"form": form} | _sections(venue, listed, found)
-        return {"awaits_findings": True} | list_context(request, listed, size=size)
-    return list_context(request, listed, size=size)
+    wants_findings = form.is_valid() and not form.asks_for_a_list
+    if wants_findings and (found := findings_of(venue, form.span())):
+        page = _sections(venue, listed, found)
+        findings = [*page["changes"], *(one for _, some in page["incidents"] for one in some)]
+        said = FollowUp(venue.dataset_id, findings, [*page["unexpected"], *page["good_news"]])
+        return page | {"form": form, "follow_up": said}
+    page = list_context(request, listed, size=size) | {"awaits_findings": wants_findings}
+    return page | {"follow_up": FollowUp(venue.dataset_id, [], page["reviews"])}
 
 
 @never_cache
 def venue_page(request: HttpRequest, pk: int) -> HttpResponse:
     venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
-    context = {"dataset": venue.dataset, "venue": venue, "address": settings.SAMR_ADDRESS}
+    context = {"dataset": venue.dataset, "venue": venue}
     if venue.merged_into_id and "run" not in request.GET:
         page = reverse("read-venue", args=[venue.merged_into_id])
         return redirect(f"{page}?{request.GET.urlencode()}")

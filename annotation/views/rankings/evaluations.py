@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.models import Dataset, Evaluation
+from annotation.models import Dataset, Evaluation, OwnerAnswer
 from annotation.services.errors import ConflictError
 from annotation.services.rankings.evaluations import (
     cancel_evaluation,
@@ -36,6 +36,11 @@ class EvaluationForm(SideFilesForm, RunForm):
         required=False,
         help_text="A file with review_id and grade: 0 for routine, higher for more unexpected.",
     )
+    owner_answers = forms.BooleanField(
+        label="Use the owners’ answers as grades",
+        required=False,
+        help_text="“News to me” counts as 1 and “Knew it” as 0, as they stand now.",
+    )
     large_categories = forms.MultipleChoiceField(
         required=False, help_text="Default: the three with the most venues."
     )
@@ -47,6 +52,8 @@ class EvaluationForm(SideFilesForm, RunForm):
 
     def __init__(self, *args: Any, dataset: Dataset) -> None:
         super().__init__(*args, dataset=dataset, left_out=())
+        if not OwnerAnswer.objects.filter(dataset=dataset).exists():
+            del self.fields["owner_answers"]
         sizes = (
             dataset.current_venues()
             .exclude(category="")
@@ -68,10 +75,12 @@ def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
     earlier = start_from(request, form, evaluations)
     kept = earlier.grades_file if earlier else None
     offer_again(form, "grades", kept)
+    form.initial["owner_answers"] = "answers" in request.GET
     if form.is_valid():
         given = form.cleaned_data
         try:
-            grades, options = side_file(form, "grades", kept)
+            answers = given.get("owner_answers", False)
+            grades, options = side_file(form, "grades", None if answers else kept)
             evaluation = start_evaluation(
                 dataset,
                 settings=form.settings(),
@@ -79,6 +88,7 @@ def evaluation_list(request: HttpRequest, pk: int) -> HttpResponse:
                 schemes=given["schemes"],
                 grades=grades,
                 options=options,
+                owner_answers=answers,
             )
             return redirect(evaluation)
         except InputError as error:

@@ -17,6 +17,7 @@ from tests.planted import MARKUP, PRIVATE, every_path, plant
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 # Their paths hold the secret that opens them, or they need none.
 PUBLIC = {"login", "logout", "admin-link", "vote", "answer", "resume", "owner", "owner-download"}
+PUBLIC |= {"owner-mark", "owner-answer", "unsubscribe"}
 
 
 class Page(HTMLParser):

@@ -18,6 +18,7 @@ from annotation.services.datasets.drafts import Draft, discard_drafts, refuse_if
 from annotation.services.datasets.venues import identity_of, refresh_labels
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS, insert_rows
+from annotation.services.owners.follow_up import carry_over
 from modeling.common.batches import batched
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
@@ -101,6 +102,8 @@ def _move_reviews(draft: Draft, merges: Sequence[Merge]) -> None:
         matcher.match()
         twice = (matcher.partners >= 0) & (kept["source"][matcher.partners] != moving["source"])
         draft.source.duplicate_count += int(twice.sum())
+        twins = zip(moving["pk"][twice], kept["pk"][matcher.partners[twice]], strict=True)
+        carry_over(draft.dataset, {int(dropped): int(twin) for dropped, twin in twins})
         copies = _copies(draft, moving["pk"][~twice].tolist(), targets)
         insert_rows(Review, ["source_id", "venue_id", *_COPIED], copies)
         draft.end_reviews(moving["pk"].tolist())

@@ -10,6 +10,7 @@ from annotation.services.datasets.drafts import count_changes, jobs_on, recount,
 from annotation.services.datasets.venues import forget_aliases, refresh_labels
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS
+from annotation.services.owners.follow_up import said_of_new_reviews
 from modeling.common.batches import batched
 
 
@@ -52,7 +53,8 @@ def _hide(source: Import, changes: dict[int, int]) -> None:
     jobs_on(source).update(status=Job.Status.CANCELLED, message="Its reviews were taken back")
     Job.objects.filter(upload__result=source).delete()
     Ranking.objects.filter(run__last_import=source).update(published=False)
-    lost_links(source).delete()
+    for lost in (lost_links(source), *said_of_new_reviews(source)):
+        lost.delete()
     for merge in source.merges:
         OwnerLink.objects.filter(pk__in=merge["links"]).update(venue=merge["venue"])
     Venue.everything.filter(merged_by=source).update(merged_by=None, merged_into=None)

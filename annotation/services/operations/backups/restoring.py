@@ -20,6 +20,7 @@ from annotation.services.operations.backups.saving import FORMAT, MANIFEST, save
 from annotation.services.operations.backups.tables import Table, read_table, tables_after
 from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
 from annotation.services.operations.schema import applied_migrations, refuse_newer
+from annotation.services.owners.digests import send_nothing_restored
 from modeling.common.errors import InputError
 from modeling.files.archives import is_whole
 from samr_platform import workspace
@@ -147,6 +148,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
     call_command("migrate", verbosity=0)  # for what Django adds after migrating
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
     Import.everything.filter(dataset__deleted=False).update(unindexed_after=0)
+    send_nothing_restored()
 
 
 def _parents_first(tables: dict[str, Table]) -> dict[str, Table]:
