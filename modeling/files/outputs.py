@@ -157,8 +157,9 @@ def _of_outputs(table: Table) -> Outputs:
 
     notes = []
     if empty := Counter(name for name, text in zip(names, cells, strict=True) if not text):
-        whose = listed([f"{name} ({count})" for name, count in empty.most_common()], 5)
-        notes.append(f"Left out {counted(empty.total(), 'empty text')}, of {whose}.")
+        most = ", ".join(f"{count:,} of {name}" for name, count in empty.most_common(3))
+        among = ", among them" if len(empty) > 3 else ":"
+        notes.append(f"Left out {counted(empty.total(), 'empty text')}{among} {most}.")
     if silent := [name for name in empty if name not in systems]:
         notes.append(f"With no text at all, these are not compared: {listed(silent, 10)}.")
     copies = Counter((prompt, text) for _, prompt, text in {row[1:] for row in rows})

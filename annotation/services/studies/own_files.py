@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from datetime import timedelta
-from math import comb
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from annotation.services.operations.queues import Task
 from annotation.services.studies.pairs import NewGroup, NewPair, NewText, publish_pairs, save_pairs
 from annotation.services.studies.studies import draft_study, remove_study
 from modeling.common.errors import InputError
-from modeling.common.phrasing import counted, plural
+from modeling.common.phrasing import listed, plural
 from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.outputs import Outputs, Prompt, read_outputs
@@ -67,7 +67,7 @@ def _defaults(outputs: Outputs, file_name: str, noun: str) -> dict[str, Any]:
         "question": f"Which {noun} is better?",
         "instructions": (
             f"You see {shown} {plural(noun)}.\n"
-            f"Read both, and choose the {noun} that the question asks for.\n"
+            "Read both before you choose.\n"
             "If you cannot tell, choose Undecided."
         ),
     }
@@ -77,7 +77,8 @@ def _choose_pairs(
     outputs: Outputs, asked: int | None, rng: np.random.Generator
 ) -> tuple[list[NewPair], list[str]]:
     """By prompt. Where not all are taken, each match-up gets a random sample of one size."""
-    counts = np.array([len(rows) for _, rows in outputs.matchups()])
+    possible = {matchup: len(rows) for matchup, rows in outputs.matchups()}
+    counts = np.array(list(possible.values()))
     if not counts.size:
         raise InputError("No two systems have different texts for the same prompt.")
     sizes = range(1, min(asked or MOST_FILE_PAIRS, counts.max()) + 1)
@@ -99,8 +100,10 @@ def _choose_pairs(
             f"Of {counts.sum():,} possible pairs, each two systems got at most {each:,}, to stay "
             f"under the limit of {MOST_FILE_PAIRS:,}."
         )
-    if unmet := comb(len(outputs.systems), 2) - len(counts):
-        notes.append(f"The file gives no pair for {counted(unmet, 'match-up')} of two systems.")
+    names = outputs.systems
+    if unmet := [two for two in combinations(range(len(names)), 2) if two not in possible]:
+        missing = listed([f"{names[a]} against {names[b]}" for a, b in unmet], 3)
+        notes.append(f"The file gives no pair for {missing}.")
     return pairs, notes
 
 

@@ -1,6 +1,7 @@
 """Setting a study up and running it. Its results are in dashboard.py."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -47,7 +48,11 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
     pairs = published_pairs(study)
     # Numbers have no gaps, so a late page of many pairs is as quick as the first.
-    page = page_of(request, range(1, study.pair_count + 1), 30)
+    numbers: Sequence[int] = range(1, study.pair_count + 1)
+    if only_voted := "voted" in request.GET:
+        voted = pairs.filter(pk__in=study.votes.values("pair"))
+        numbers = list(voted.values_list("number", flat=True))
+    page = page_of(request, numbers, 30)
     shown = list(pairs.filter(number__in=list(page)))
     counted = Vote.objects.filter(pair__in=shown).exclude(pk__in=Vote.surplus([study])).order_by()
     people = study.annotators.filter(excluded=False, pk__in=counted.values("annotator"))
@@ -65,6 +70,7 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "study": study,
         "page": page,
+        "only_voted": only_voted,
         "rows": [
             _pair_row(study, pair, voters)
             | {"remarks": remarks[pair.pk], "link": links.get(pair.group.key)}

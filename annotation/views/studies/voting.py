@@ -46,7 +46,7 @@ from modeling.stats.conduct import minutes_for
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
 UNDO, LEAVE, SAVE = "undo", "leave", "save"
-_LONG_PAIR = 900  # characters
+_LONG_PAIR = 700  # characters
 _LONG_SITTING = 120  # minutes
 
 
@@ -131,11 +131,11 @@ def _voter(request: HttpRequest, token: str) -> Voter | None:
 
 
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
-    voter, ballot = screen.voter, screen.ballot
+    voter = screen.voter
     return {
         "state": screen.state.value,
-        "ballot": ballot,
-        "long": ballot and len(ballot.context + ballot.first + ballot.second) > _LONG_PAIR,
+        "ballot": screen.ballot,
+        "long": voter.mean_length > _LONG_PAIR,  # by study, so that the buttons keep their place
         "feedback": screen.feedback,
         "voter": voter,
         "token": token,  # the one that they came with, so that a page gives away no other link

@@ -89,7 +89,7 @@ def test_ready_pairs_keep_each_text_with_its_system(api):
     owners = {pair[f"text_{x}"]: pair[f"scheme_{x}"] for pair in pairs for x in "ab"}
     assert owners == {"One": "a", "Two": "b", "Three": "b", "Four": "a", "Five": "c", "Six": "a"}
     assert study["instructions"].startswith("You see two summaries.")
-    assert study["shortfall"] == "The file gives no pair for 1 match-up of two systems."
+    assert study["shortfall"] == "The file gives no pair for b against c."
 
 
 def test_each_question_has_its_own_answer_and_column(api):

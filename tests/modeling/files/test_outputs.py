@@ -83,7 +83,7 @@ def test_what_is_left_out_is_counted():
     ready = ["axby", "byax", "axay", "axbx", "axb "]
 
     assert read_outputs(csv_bytes([*ROWS, *more], LONG)).notes == [
-        "Left out 1 empty text, of Mute (1).",
+        "Left out 1 empty text: 1 of Mute.",
         "With no text at all, these are not compared: Mute.",
         "Left out 1 pair whose two texts are the same.",
     ]

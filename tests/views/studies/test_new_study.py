@@ -89,3 +89,12 @@ def test_a_runs_form_starts_with_the_schemes_in_its_address(admin, run):
     page = admin.get(f"/runs/{run.pk}/new-study/?schemes=tfidf&schemes=yates&schemes=none")
 
     assert page.context["form"]["schemes"].value() == ["tfidf", "yates"]
+
+
+def test_the_pairs_tab_can_show_only_those_with_votes(admin, client):
+    study = created(admin)
+    client.post(f"{voting_path(study)}answer/", {"position": 1, "answer": "first"})
+
+    rows = admin.get(f"/studies/{study.pk}/pairs/?voted=1").context["rows"]
+
+    assert [row["pair"] for row in rows] == [Vote.objects.get().pair]
