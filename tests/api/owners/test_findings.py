@@ -16,6 +16,9 @@ ROWS = [
 ]
 
 
+OPEN = {"handled": False, "note": ""}
+
+
 @pytest.fixture
 def route(api):
     dataset = import_dataset(file_name="a.csv", content=file_of(ROWS))
@@ -39,9 +42,9 @@ def test_chosen_dates_give_what_the_command_does_in_pages_or_as_a_file(api, rout
 
     assert len(expected) >= 2
     assert sorted(rows, key=lambda row: row["venue_id"]) == [
-        row | {"venue_name": row["venue_id"], "invented": False} for row in expected
+        row | {"venue_name": row["venue_id"], "invented": False} | OPEN for row in expected
     ]
-    assert list(exported[0]) == [*CHANGE_COLUMNS, "invented"]
+    assert list(exported[0]) == [*CHANGE_COLUMNS, "invented", "handled", "note"]
     assert [row["review_ids"] for row in exported] == [row["review_ids"] for row in rows]
 
 
