@@ -148,7 +148,7 @@ def mix(reviews: Iterable[Review], pseudo_venues: Sequence[PseudoVenue]) -> Iter
     for review in reviews:
         if host := hosts.get(review.review_id):
             yield review._replace(
-                venue_id=host.venue_id, venue_name=host.name, category=host.category
+                venue_id=host.venue_id, venue_name=host.name, category=host.category, item=""
             )
         elif review.venue_id not in sources:
             yield review

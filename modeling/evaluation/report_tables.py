@@ -64,7 +64,8 @@ def summary_table(report: Report) -> ResultTable:
     return ResultTable(
         "summary",
         "Results by scheme",
-        f"Means over {counted(report.unit_count, report.unit)}{brackets}. The highest is bold.",
+        f"Means over {counted(report.unit_count, report.unit)}{brackets}. "
+        "The highest scheme is bold.",
         ["scheme", "measure", "mean", "deviation", "low", "high", *_TESTS],
         rows,
         Layout(["Scheme", *report.metrics.values()], laid_out),
@@ -97,7 +98,9 @@ def comparisons_table(report: Report, measure: str | None = None) -> ResultTable
         "comparisons",
         "Every two schemes",
         f"Paired tests over {counted(report.unit_count, report.unit)}. Holm’s p corrects {last} "
-        f"for {pairs} of schemes, and is bold up to {ALPHA}.",
+        f"for {pairs} of schemes, and is bold up to {ALPHA}."
+        + " Student’s p is raised to allow for the reviews that datasets share."
+        * by_dataset,
         ["measure", "first", "second", "difference", "low", "high", "p_wilcoxon", "p", "p_holm"],
         list(map(row, found)),
         Layout(
@@ -137,7 +140,7 @@ def units_table(
     return ResultTable(
         f"{report.unit}s",
         f"Results by {report.unit}",
-        "The highest in each row is bold.",
+        "The highest scheme in each row is bold.",
         [*(["dataset"] if by_dataset else ["venue_id", "venue_name"]), "scheme", *measures],
         rows,
         Layout([*named, *map(report.label, report.schemes)], laid_out, len(named)),
@@ -155,17 +158,17 @@ def pseudo_venues_table(report: Report, trials: Sequence[Trial]) -> ResultTable:
             for scheme in report.order:
                 values = (trial.values[scheme][name][place] for name in report.metrics)
                 rows.append((dataset, place + 1, *host, *donor, scheme, *values))
-            names = map(Cell, (str(dataset), name_of(host), name_of(donor)))
+            names = map(Cell, (str(dataset), f"{name_of(host)}, with {name_of(donor)}"))
             main = values_at(report, trial, place, report.headline)
             laid_out.append([*names, *figure_cells(main)])
     sides = [f"{side}_{part}" for side in ("host", "donor") for part in ("id", "name", "category")]
     return ResultTable(
         "pseudo-venues",
         f"{report.metrics[report.headline]} by pseudo-venue",
-        "The highest in each row is bold.",
+        "The highest scheme in each row is bold.",
         ["dataset", "pseudo_venue", *sides, "scheme", *report.metrics],
         rows,
-        Layout(["Dataset", "Host", "Planted from", *map(report.label, report.order)], laid_out, 3),
+        Layout(["Dataset", "Pseudo-venue", *map(report.label, report.order)], laid_out, 2),
     )
 
 

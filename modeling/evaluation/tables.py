@@ -11,14 +11,18 @@ from modeling.files.writing import FORMATS, Row
 LATEX = "tex"
 TABLE_EXTENSIONS = (*FORMATS, LATEX)
 _ROWS_ON_A_PAGE = 40
-_SMALL_ABOVE = 7  # columns
+_SMALL_ABOVE = 5  # columns
+_LONGEST_UNWRAPPED = 25  # characters
+_SMALL = r"\scriptsize\setlength{\tabcolsep}{2pt}"
+_SHRINK_IF_WIDE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 # Brackets and stars too, which a row's end would take for its own options.
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*`"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
-    | {"χ": r"$\chi$", "ρ": r"$\rho$", "²": r"\textsuperscript{2}", "–": "--", "−": "$-$"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
+    | {"χ": r"$\chi$", "ρ": r"$\rho$", "κ": r"$\kappa$", "α": r"$\alpha$", "λ": r"$\lambda$"}
+    | {"²": r"\textsuperscript{2}", "–": "--", "−": "$-$"}
 )
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
@@ -73,20 +77,28 @@ class ResultTable:
 
     def _latex_lines(self) -> Iterator[str]:
         layout = self.layout
-        kinds = ("l" * layout.text_columns).ljust(len(layout.headings), "r")
-        kinds = r"p{0.9\linewidth}" if layout.wraps else kinds
         caption = rf"\caption{{{latex_text(f'{self.title}. {self.caption}')}}}"
         head = [r"\toprule", _latex_row([Cell(text) for text in layout.headings]), r"\midrule"]
         body = [*map(_latex_row, layout.rows), r"\bottomrule"]
-        size = r"\footnotesize\setlength{\tabcolsep}{3pt}" * (len(layout.headings) > _SMALL_ABOVE)
-        if len(layout.rows) > _ROWS_ON_A_PAGE:
+        kinds = "".join(map(self._latex_column, range(len(layout.headings))))
+        if len(layout.rows) > _ROWS_ON_A_PAGE or layout.wraps:
+            size = _SMALL * (len(layout.headings) > _SMALL_ABOVE)
             yield r"% Needs \usepackage{booktabs,longtable}"
             yield from (rf"{{{size}\begin{{longtable}}{{{kinds}}}", rf"{caption} \\", *head)
             yield from (r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}")
         else:
-            yield from (r"% Needs \usepackage{booktabs}", r"\begin{table}", rf"\centering{size}")
-            yield from (caption, rf"\begin{{tabular}}{{{kinds}}}", *head, *body)
-            yield from (r"\end{tabular}", r"\end{table}")
+            yield r"% Needs \usepackage{booktabs,graphicx}"
+            yield from (r"\begin{table}", r"\centering", caption, f"{_SHRINK_IF_WIDE}{{%")
+            yield from (rf"\begin{{tabular}}{{{kinds}}}", *head, *body)
+            yield from (r"\end{tabular}}", r"\end{table}")
+
+    def _latex_column(self, place: int) -> str:
+        if self.layout.wraps:
+            return r"p{0.9\linewidth}"
+        if place >= self.layout.text_columns:
+            return "r"
+        is_long = any(len(row[place].text) > _LONGEST_UNWRAPPED for row in self.layout.rows)
+        return r"p{0.2\linewidth}" if is_long and len(self.layout.headings) > 2 else "l"
 
     def _repr_html_(self) -> str:
         def cell(one: Cell) -> str:

@@ -294,6 +294,10 @@ class Run(Resource):
     def rankings(self, **filters: Any) -> Table[Any]:
         return self._export("rankings", filters)
 
+    def disagreement(self, *schemes: str, **filters: Any) -> Table[Any]:
+        """The venues by Spearman's ρ between two schemes, lowest first."""
+        return self._export("disagreement", {"schemes": list(schemes), **filters})
+
     def create_study(self, **settings: Any) -> "Study":
         return self.client.create_study(run=self, **settings)
 
@@ -310,6 +314,15 @@ class ItemRun(_Reported):
 
 class EvaluationRun(_Reported):
     route = "evaluations"
+
+    def mixed_datasets(self, **filters: Any) -> Table[Any]:
+        return self._export("mixed", filters)
+
+    def add_scores(self, name: str, scores: Source, **fields: Any) -> Self:
+        """Add your own ranker to the report, by its review_id and score for `mixed_datasets`."""
+        given = {"name": name, "file": scores}
+        self.fields = self.client.request("POST", f"{self.path}scores/", **given, **fields)
+        return self
 
 
 class Study(Resource):

@@ -1,7 +1,7 @@
 """`items` and `opinions`."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from math import isnan
 from typing import Any, NamedTuple, Unpack
 
@@ -13,8 +13,9 @@ from modeling.common.settings import ItemSettings
 from modeling.evaluation.items import evaluate_items, item_statistics
 from modeling.evaluation.report_tables import statistics_table
 from modeling.evaluation.results import Results
+from modeling.evaluation.tables import ResultTable
 from modeling.files.items import Menus, read_menus, read_truth
-from modeling.items.base import ItemScheme, ItemScores, VenueItems
+from modeling.items.base import ItemContext, ItemScheme, ItemScores, VenueItems
 from modeling.items.opinions import OpinionRow, OpinionRows
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import RankedItem, rank_items_by_each
@@ -63,8 +64,13 @@ class ItemOptions(ReviewOptions, total=False):
 
 class Items(Table[RankedItem]):
     menu: Table[MenuLine]  # the items, to edit and pass back
-    statistics: PaperTable  # of the reviews and items, as in the second paper
     evaluation: Evaluation | None = None  # against `truth`
+    _statistics: Callable[[], ResultTable]
+
+    @cached_property
+    def statistics(self) -> PaperTable:
+        """Of the reviews and items, as in the second paper."""
+        return PaperTable(self._statistics())
 
     def _blocks(self) -> Iterable[Block]:
         yield from super()._blocks()
@@ -114,9 +120,12 @@ def items(
     if stars:
         report = evaluate_items(rows, stars, unavailable, context)
         result.evaluation = Evaluation.of(Results(report, invented=invented))
-    statistics = result.evaluation.statistics if result.evaluation else item_statistics(context)
-    result.statistics = PaperTable(statistics_table(statistics).marked(invented=invented))
+    result._statistics = partial(_statistics, context, invented=invented)
     return result
+
+
+def _statistics(context: ItemContext, *, invented: bool) -> ResultTable:
+    return statistics_table(item_statistics(context)).marked(invented=invented)
 
 
 def opinions(
