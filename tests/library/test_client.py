@@ -54,6 +54,21 @@ def test_the_whole_flow_gives_what_the_functions_do(client, steps, tmp_path, mon
     assert (dataset.add(more)["imported_count"], dataset.review_count) == (1, 171)
 
 
+def test_a_study_can_be_made_of_the_users_own_outputs(client):
+    outputs = [
+        {"prompt_id": prompt, "system": system, "text": f"Invented answer {prompt} by {system}"}
+        for prompt in (1, 2)
+        for system in ("Model A", "Model B")
+    ]
+
+    study = client.create_study(pd.DataFrame(outputs), name="Answers", markdown=True)
+
+    assert (study.status, study.markdown, study.schemes) == ("draft", True, ["Model A", "Model B"])
+    assert len(study.pairs()) == study.pair_count == 2
+    study.delete()
+    assert not client.table("studies/")
+
+
 def test_refusals_failures_and_slow_jobs_say_what_happened(client):
     dataset = client.upload({"text": ["Cold soup", "Flat beer"]})
 
