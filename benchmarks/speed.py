@@ -1,5 +1,7 @@
 """SAMR against tomotopy's LDA, side by side: the fit, the whole command, and choosing pairs.
 
+It also times `samr.rank` in this process, on the path and on a pandas frame.
+
 python -m benchmarks.speed REVIEWS [REPEATS]
 """
 
@@ -16,6 +18,9 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
+import pandas
+
+import samr_platform as samr
 from benchmarks import lda_script
 from modeling.common.settings import PairSettings, RankSettings
 from modeling.evaluation.disagreement import choose_pairs
@@ -59,7 +64,7 @@ def main(path: str, repeats: str = "3") -> None:
     def pairs() -> None:
         choose_pairs(corpus.venue, *scores, lambda some: [texts[i] for i in some], PairSettings())
 
-    times, peaks = defaultdict(list), []
+    times, peaks, frame = defaultdict(list), [], pandas.read_csv(path)
     with tempfile.TemporaryDirectory() as folder:
         rank = "manage.py", "rank", path, "--scheme", "samr-vt", "--output", f"{folder}/out.csv"
         for _ in range(int(repeats)):
@@ -73,6 +78,8 @@ def main(path: str, repeats: str = "3") -> None:
             times["samr rank"].append(wall)
             peaks.append(peak)
             times["LDA script"].append(command("-m", "benchmarks.lda_script", path)[0])
+            for name, source in (("path", path), ("frame", frame)):
+                times[f"chi2, a {name}"].append(seconds(partial(samr.rank, source, "chi2")))
         cold, cold_peak = command(*rank, NUMBA_CACHE_DIR=f"{folder}/cache")
 
     print(

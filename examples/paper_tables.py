@@ -50,9 +50,10 @@ def first_paper(out: Path, reviews: Path, votes: Path | None, *, invented: bool)
     print(evaluation.tables["summary"], evaluation.verdict, sep="\n\n", end="\n\n")
 
     ranked = samr.rank(reviews, "samr-vt", topics=topics, min_count=min_count)
-    ranked.topics.save(out / "topics.csv")  # Table 5
+    mark = "invented-" * invented
+    ranked.topics.save(out / f"{mark}topics.csv")  # Table 5
     pairs = samr.pairs(reviews, ["samr-vt", "chi2"], topics=topics, min_count=min_count)
-    pairs.save(out / "pairs.csv")  # what annotators would vote on
+    pairs.save(out / f"{mark}pairs.csv")  # what annotators would vote on
     if votes:
         agreement = samr.agreement(votes)
         agreement.save(out / "votes")  # Tables 7 and 8

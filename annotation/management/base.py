@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""What the commands that need Django share. Those for files are in samr_platform.commands."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -37,11 +37,9 @@ class SamrCommand(BaseCommand):
                 raise CommandError(f"{fault} ({str(error).strip()})") from error
             raise
 
-    def note(self, message: str, ending: str = "\n") -> None:
+    def note(self, message: str) -> None:
         """Say something beside the result, which alone goes to standard output."""
-        if self.stderr.isatty():
-            message += "\x1b[K"  # clears what is left of a progress line
-        self.stderr.write(message, style_func=str, ending=ending)
+        self.stderr.write(message, style_func=str)
 
     def note_plain_http(self, address: Address) -> None:
         if address.is_exposed:

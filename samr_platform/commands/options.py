@@ -24,7 +24,7 @@ def input_file(path: str) -> Source:
 class _Named(Action):
     """Gathers the uses of a NAME=VALUE option into a dict."""
 
-    def __call__(self, parser: ArgumentParser, found: Namespace, given: Any, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: ArgumentParser, found: Namespace, given: Any, *_: Any) -> None:
         name, equals, value = given.partition("=")
         example, value_of = self.const
         if not equals:

@@ -15,9 +15,11 @@ from modeling.common.errors import InputError
 from modeling.common.progress import Progress
 from modeling.evaluation.report import Report
 from modeling.evaluation.results import Results
+from samr_platform.library.dishes import menu_lines
 from samr_platform.library.display import Block, Grid, ProgressLine, Shown, shortened
 from samr_platform.library.evaluations import Evaluation
 from samr_platform.library.saving import write_bytes
+from samr_platform.library.schemes import by_review
 from samr_platform.library.sources import FilePath, Source, content_of
 from samr_platform.library.tables import Table
 
@@ -161,7 +163,7 @@ class _Bearer(requests.auth.AuthBase):
 
 def _encoded(method: str, fields: dict[str, Any]) -> dict[str, Any]:
     plain = {name: one.id if isinstance(one, Resource) else one for name, one in fields.items()}
-    sources = {name: plain.pop(name, None) for name in _FILE_FIELDS}
+    sources: dict[str, Any] = {name: plain.pop(name, None) for name in _FILE_FIELDS}
     files = {
         name: (Path(one).name if isinstance(one, str | os.PathLike) else "table", content_of(one))
         for name, one in sources.items()
@@ -273,7 +275,7 @@ class Dataset(Resource):
 
     def add_scores(self, name: str, scores: Source, **fields: Any) -> dict[str, Any]:
         """Make a scheme of your own ranker's review_id and score."""
-        given = {"dataset": self, "name": name, "file": scores}
+        given = {"dataset": self, "name": name, "file": by_review(scores, "score")}
         return self.client.request("POST", "outside-scores/", **given, **fields)
 
     def rank(self, **settings: Any) -> "Run":
@@ -281,11 +283,12 @@ class Dataset(Resource):
 
     def rank_items(self, menu: Source | None = None, **settings: Any) -> "ItemRun":
         if menu is not None:
-            self.client.request("POST", "menus/", dataset=self, file=menu)
+            self.client.request("POST", "menus/", dataset=self, file=menu_lines(menu))
         return self.client._start(ItemRun, dataset=self, **settings)
 
-    def evaluate(self, **settings: Any) -> "EvaluationRun":
-        return self.client._start(EvaluationRun, dataset=self, **settings)
+    def evaluate(self, grades: Source | None = None, **settings: Any) -> "EvaluationRun":
+        graded = by_review(grades, "grade")
+        return self.client._start(EvaluationRun, dataset=self, grades=graded, **settings)
 
 
 class Run(Resource):

@@ -1,6 +1,6 @@
 """`items` and `opinions`."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from math import isnan
 from typing import Any, NamedTuple, Unpack
@@ -72,7 +72,7 @@ class Items(Table[RankedItem]):
         """Of the reviews and items, as in the second paper."""
         return PaperTable(self._statistics())
 
-    def _blocks(self) -> Iterable[Block]:
+    def _blocks(self) -> Iterator[Block]:
         yield from super()._blocks()
         yield from self.evaluation._blocks() if self.evaluation else ()
 
@@ -146,14 +146,19 @@ def opinions_in(call: Call, reviews: Source, menu: Source | None) -> OpinionRows
     return OpinionRows(read, menus, Reader(), call.progress)
 
 
+def menu_lines(menu: Source) -> Source:
+    """A menu may also come as items by venue id, or as one venue's items."""
+    if isinstance(menu, Mapping) and "item" not in menu:
+        return [MenuLine(venue, item) for venue, lines in menu.items() for item in listed(lines)]
+    if isinstance(menu, list | tuple):
+        return [{"item": line} if isinstance(line, str) else line for line in menu]
+    return menu
+
+
 def _menus(call: Call, menu: Source | None, venues: Collection[str]) -> Menus:
     if menu is None:
         return {}
-    if isinstance(menu, Mapping) and "item" not in menu:
-        menu = [MenuLine(venue, item) for venue, lines in menu.items() for item in listed(lines)]
-    elif isinstance(menu, list | tuple):
-        menu = [{"item": line} if isinstance(line, str) else line for line in menu]
-    menus, notes = call.read(partial(read_menus, venues=venues), menu, "menu")
+    menus, notes = call.read(partial(read_menus, venues=venues), menu_lines(menu), "menu")
     call.note(*notes)
     return menus
 

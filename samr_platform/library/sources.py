@@ -34,6 +34,8 @@ Source = FilePath | bytes | IO[Any] | Frame | Iterable[Any]
 
 def content_of(source: Source) -> bytes:
     if isinstance(source, str | PathLike):
+        if source == "":  # which would mean the current folder
+            raise InputError("The name of a file is blank.")
         return _file_content(Path(source).expanduser())
     if isinstance(source, bytes):
         return source

@@ -64,7 +64,11 @@ def agreement(
         file = call.read(read_votes, votes)
         judges: list[Verdicts] = []
         if judge is not None:
-            known = {"pairs": file.known_pairs, "schemes": file.votes.schemes, "judge": "The judge"}
+            known: dict[str, Any] = {
+                "pairs": file.known_pairs,
+                "schemes": file.votes.schemes,
+                "judge": "The judge",
+            }
             verdicts = call.read(partial(read_verdicts, **known), judge, "judge")
             call.note(*verdicts.notes)
             judges = verdicts.questions[0]

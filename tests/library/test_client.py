@@ -47,9 +47,10 @@ def test_the_whole_flow_gives_what_the_functions_do(client, steps, tmp_path, mon
     monkeypatch.setattr(client_module, "_PAGE_SIZE", 4)
     assert len(set(client.table("venues/", dataset=dataset)["venue_id"])) == 10
 
-    grades = [{"review_id": one.review_id, "grade": int(one.rank < 3)} for one in local]
-    found = dataset.evaluate(schemes=["chi2", "tfidf"], min_count=2, grades=grades).evaluation
-    assert found.schemes["chi2"]["ndcg5"].mean == 1
+    grades = {one.review_id: int(one.rank < 3) for one in local}
+    dataset.add_scores("mine", grades)
+    found = dataset.evaluate(grades, schemes=["chi2", "mine"], min_count=2).evaluation
+    assert found.schemes["mine"]["ndcg5"].mean == found.schemes["chi2"]["ndcg5"].mean == 1
     more = [{"venue_id": "copper-kettle", "text": "The soup was cold."}]
     assert (dataset.add(more)["imported_count"], dataset.review_count) == (1, 171)
 

@@ -203,7 +203,7 @@ def test_the_example_goes_from_files_to_both_papers_tables(tmp_path, monkeypatch
     compared = {(row["first"], row["second"]) for row in rows("pseudo-venues/comparisons.csv")}
     assert {("samr-vt", "chi2"), ("chi2", "samr-vt")} & compared
     assert "rare_here" in {row["scheme"] for row in rows("pseudo-venues/summary.csv")}
-    assert sum(int(row["reviews"]) for row in rows("topics.csv")) == 170
+    assert sum(int(row["reviews"]) for row in rows("invented-topics.csv")) == 170
     assert len(rows("votes/between_annotators.csv")) == 3
     assert len({row["venue_id"] for row in rows("items/venues.csv")}) == 4
     for table in ("pseudo-venues/summary", "pseudo-venues/pseudo-venue-1-1", "items/statistics"):

@@ -104,6 +104,7 @@ def test_nested_records_and_times_of_day_are_read():
         (None, "from type NoneType"),
         ({"text": ["soup"], "stars": [1, 2]}, "not all of one length"),
         (pd.DataFrame([["a", "b"]], columns=["text", "text"]), "same name"),
+        ("", "is blank"),
         ("absent.csv", "Cannot read absent.csv"),
         ([{"n": 1}, {"n": 2}], r'Answer with columns=\{"text": COLUMN\}'),
     ],
