@@ -94,6 +94,13 @@ class Address:
         return cls(**json.loads(file.read_text())) if file.exists() else cls()
 
 
+def web_process_count() -> int:
+    given = os.environ.get("SAMR_WEB_PROCESSES") or str(min(2, os.cpu_count() or 1))
+    if not given.isdecimal() or int(given) < 1:
+        raise ImproperlyConfigured("SAMR_WEB_PROCESSES should be a number, 1 or more.")
+    return int(given)
+
+
 def clean_host(host: str) -> str:
     return host.strip("[]").lower() or Address.host
 

@@ -48,6 +48,10 @@ def main() -> None:
         from importlib.metadata import version
 
         print(version("samr-platform"))
+    elif [command, *arguments] == ["web", "--supervised"]:  # which needs no Django of its own
+        from samr_platform.web_server import serve_under_supervisor
+
+        serve_under_supervisor()
     else:
         run = _run_on_files if command in FILE_COMMANDS else _run_with_django
         try:

@@ -86,6 +86,5 @@ def configuration() -> dict[str, Any]:
             "django.security.csrf": {"level": "ERROR"},
             # Its advice is about ALLOWED_HOSTS. The error page names --public-url instead.
             "django.security.DisallowedHost": {"level": "CRITICAL"},
-            "waitress.queue": {"level": "ERROR"},
         },
     }

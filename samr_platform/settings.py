@@ -8,12 +8,13 @@ from urllib.parse import quote
 from django.core.exceptions import ImproperlyConfigured
 
 from samr_platform import logs, mail, proxy, workspace
-from samr_platform.address import Address
+from samr_platform.address import Address, web_process_count
 
 SAMR_WORKSPACE = workspace.open_workspace()
 SAMR_DEMO = workspace.is_demo()
 SAMR_ADDRESS = Address.current(SAMR_WORKSPACE)
 SAMR_PROXIES = proxy.declared_proxies()
+SAMR_WEB_PROCESSES = web_process_count()
 
 DEBUG = False
 SECRET_KEY = workspace.secret_key()

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 
 from tests.processes.product import free_port
@@ -15,6 +16,9 @@ for _name in list(os.environ):
         del os.environ[_name]
 os.environ["SAMR_HOME"] = _home
 os.environ["SAMR_CACHE_DIR"] = f"{_home}/cache"
+os.environ["SAMR_WEB_PROCESSES"] = "1"  # the tests of several ask for them
+# Or each process that a test starts would compile the project again.
+os.environ["PYTHONDONTWRITEBYTECODE"], sys.dont_write_bytecode = "", False
 # tests/engines.py starts the servers.
 os.environ["DATABASE_URL"] = "postgres://samr@127.0.0.1:1/postgres" if ON_SERVERS else ""
 os.environ["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0" if ON_SERVERS else ""

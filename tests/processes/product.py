@@ -1,10 +1,16 @@
 """Runs the product as a user does, on loopback and in a workspace of its own."""
 
+import hashlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 
 import requests
 
@@ -29,6 +35,30 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def children_of(parent):
+    """The words of their commands, by process id."""
+    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
+    rows = map(str.split, listing.splitlines())
+    return {int(pid): words for pid, own, *words in rows if int(own) == parent}
+
+
+@cache
+def migrated_database():
+    """An empty SQLite file with every table. Migrating takes seconds, so runs share one."""
+    root = Path(__file__).resolve().parents[2]
+    migrations = sorted((root / "annotation" / "migrations").glob("*.py"))
+    key = hashlib.sha256(b"".join([version("django").encode(), *map(Path.read_bytes, migrations)]))
+    file = root / ".pytest_cache" / "databases" / f"{key.hexdigest()[:16]}.sqlite3"
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+            product = Product(Path(folder), DATABASE_URL="")
+            migrating = product.run("migrate", "--skip-checks")
+            assert migrating.returncode == 0, migrating.stderr
+            (product.home / "samr.sqlite3").replace(file)
+    return file
+
+
 class Product:
     def __init__(self, folder, **environment):
         self.folder, self.home, self.log = folder, folder / "home", folder / "log"
@@ -44,8 +74,12 @@ class Product:
     def run(self, *arguments):
         return subprocess.run(**self.options(arguments), capture_output=True, timeout=90)
 
-    def start(self, *arguments):
+    def start(self, *arguments, migrated=True):
         """Returns the links that it printed, by their first word."""
+        database = self.home / ("demo" if "demo" in arguments else "") / "samr.sqlite3"
+        if migrated and not (database.exists() or self.environment.get("DATABASE_URL")):
+            database.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(migrated_database(), database)
         with self.log.open("w") as log:
             options = self.options([*arguments, "--port", self.port])
             self.process = subprocess.Popen(**options, stdout=log, stderr=log)
@@ -73,11 +107,11 @@ class Product:
 
     def children(self):
         """Process ids by command, of this server's own children."""
-        listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
-        rows = [line.split() for line in listing.splitlines()]
-        own = [row for row in rows if row[1] == str(self.process.pid) and row[-1] == "--supervised"]
-        names = {" ".join(row[row.index("samr_platform") + 1 : -1]): row[0] for row in own}
-        return {name: int(pid) for name, pid in names.items()}
+        return {
+            " ".join(words[words.index("samr_platform") + 1 : -1]): pid
+            for pid, words in children_of(self.process.pid).items()
+            if words[-1] == "--supervised"
+        }
 
     def client(self, *token_options):
         token = self.run("token", *token_options).stdout.strip()

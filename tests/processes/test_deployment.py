@@ -198,6 +198,7 @@ def test_the_web_command_takes_its_address_as_options(product):
     ("name", "value", "words"),
     [
         ("SAMR_SECRET_KEY", "short", "SAMR_SECRET_KEY"),
+        ("SAMR_WEB_PROCESSES", "0", "SAMR_WEB_PROCESSES should"),
         ("SAMR_PROXIES", "*", "SAMR_PROXIES should"),
         ("DATABASE_URL", "postgres://a:hunter2@127.0.0.1:{port}/a", "database cannot be reached"),
     ],

@@ -16,6 +16,7 @@ LONG_RUN = {"schemes": ["samr-vt", "chi2"], "rounds": 300, "topics": 60}
 
 
 def test_every_acknowledged_vote_outlives_a_killed_web_process(product):
+    product.environment["SAMR_WEB_PROCESSES"] = "2"
     product.start("serve")
     api = product.client()
     study = open_study(api, REVIEWS, venues=100, pairs_per_venue=5)

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from tests.needs import missing
-from tests.processes.product import eventually, free_port, is_listening
+from tests.processes.product import children_of, eventually, free_port, is_listening
 from tests.processes.work import outcome, start_run
 from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews, python_blocks
 
@@ -30,11 +30,12 @@ def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
     product.start("serve")
     children = product.children()
     assert children.keys() == {"web", "worker --jobs=short", "worker --jobs=long"}
+    answering = children_of(children["web"])
 
     product.process.send_signal(number)
 
     assert product.process.wait(30) == (-number if number == signal.SIGKILL else 0)
-    eventually(lambda: not any(map(is_running, children.values())))
+    eventually(lambda: not any(map(is_running, [*children.values(), *answering])))
     assert not is_listening(product.port)
     assert "Traceback" not in product.log.read_text()
 
@@ -42,11 +43,13 @@ def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
 def test_children_that_die_are_started_again(ps, product):
     product.start("serve")
     api, before = product.client(), product.children()
+    answering = children_of(before["web"])
 
     for pid in before.values():
         os.kill(pid, signal.SIGKILL)
 
     eventually(lambda: len(set(product.children().values()) - set(before.values())) == 3)
+    eventually(lambda: not any(map(is_running, answering)))
     eventually(lambda: is_listening(product.port))
     assert outcome(api, start_run(api)) == "finished"
 
@@ -68,7 +71,7 @@ def test_a_run_interrupted_by_a_stop_finishes_after_the_next_start(product):
 @pytest.mark.once
 def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product):
     public = "http://votes.example.org"
-    links = product.start("serve", "--public-url", public)
+    links = product.start("serve", "--public-url", public, migrated=False)
     assert links["Admin"].startswith(f"{public}/admin-link/")
     link = product.run("admin-link").stdout.split()[-1].replace(public, product.url)
 

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import warnings
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from contextlib import suppress
 from typing import Any
 
@@ -13,14 +13,16 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import Error as DatabaseError
 
-from annotation.management.child import ChildCommand
+from annotation.management.base import SamrCommand
 from annotation.management.serving import WORKERS, supervising
 from annotation.services.operations.claims import fail_hung_jobs, release_claims
 from annotation.services.operations.health import beat
 from annotation.services.operations.queues import LENGTHS, prepare_queues, queue_name
+from annotation.services.operations.schema import require_migrated
 from annotation.tasks import keep_doing
 from modeling.common.errors import InputError
 from samr_platform.celery import app
+from samr_platform.supervisor import stop_with_supervisor
 
 logger = logging.getLogger(__name__)
 
@@ -50,20 +52,23 @@ def _keep_our_logging(**_: object) -> None:
     """With no receiver of this signal, Celery adds handlers that would not hide secrets."""
 
 
-class Command(ChildCommand):
+class Command(SamrCommand):
     help = "Run only the Celery workers: one for short jobs, and one for long ones."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        super().add_arguments(parser)
+        parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
         parser.add_argument("--jobs", choices=LENGTHS, help="Run one of the two.")
         parser.add_argument(
             "--threads", type=int, default=2, help="Jobs that each does at once. Default: 2."
         )
 
-    def run(self, options: dict[str, Any]) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         if options["threads"] < 1:
             raise InputError("--threads must be 1 or more.")
-        if not options["supervised"]:
+        if options["supervised"]:
+            stop_with_supervisor()
+        else:
+            require_migrated()
             prepare_queues()
         if options["jobs"]:
             _work(options["jobs"], options["threads"])

@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 
 from annotation.roles import is_admin, is_allowed
 from annotation.services.accounts.access import is_admins_session, is_admins_token
-from samr_platform.large_bodies import was_left_unread
+from samr_platform.gateway import was_left_unread
 from samr_platform.protection import MOST_PUBLIC_BODY_BYTES
 
 
@@ -65,11 +65,11 @@ def _page_before(request: HttpRequest) -> str:
     return urlsplit(referrer)._replace(scheme="", netloc="").geturl()
 
 
-def may_upload(headers: Mapping[str, str]) -> bool:
-    """Whether a request's headers, as Waitress names them, are an admin's."""
-    scheme, _, token = headers.get("AUTHORIZATION", "").partition(" ")
-    session = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
-    close_old_connections()  # this thread serves no request, so Django never does it
+def may_upload(environ: Mapping[str, str]) -> bool:
+    """Whether a request's headers are an admin's."""
+    scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    session = parse_cookie(environ.get("HTTP_COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
+    close_old_connections()  # Django does it only once the request starts
     try:
         if scheme.lower() == "bearer":
             return is_admins_token(token.strip())
