@@ -34,7 +34,7 @@ _largest_text_read_here = MAX_FILE_BYTES
 _LARGEST_GZIP_READ_HERE, _PACKING_OF_TEXT = 2**23, 8
 _errands: list[Callable[[], object]] = []
 _SMALLEST_WORTH_A_FORK = 2**19
-_LEAN = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+_LEAN = {"OPENBLAS_NUM_THREADS": "1"}
 _OUT_OF_MEMORY = (
     f"Reading the file takes more than the limit of {MAX_MEMORY_MB} MB of memory. "
     "If it is a workbook, delete any stray cells far from the table, or save it as CSV."

@@ -1,9 +1,11 @@
 """Spreadsheets and Parquet files to sheets. Their libraries load only when one turns up."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice
 from typing import IO, Any
+from uuid import UUID
 
 from modeling.common.errors import InputError
 from modeling.files.accounts import Origin
@@ -71,16 +73,34 @@ def _text(cell: object) -> str:
 
 
 def read_parquet(name: str, file: IO[bytes], state: ParseState) -> Iterator[Sheet]:
-    import pyarrow  # type: ignore[import-untyped]
-    from pyarrow import parquet
-
     sheet = Sheet(Origin(name, "record"), state)
-    try:
-        opened = parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        batches = opened.iter_batches(PAGE_ROWS, use_threads=False)
-        add_records(sheet, enumerate(chain.from_iterable(one.to_pylist() for one in batches), 1))
-    except (pyarrow.ArrowException, OSError, OverflowError) as error:
-        if isinstance(error, MemoryError) or getattr(error, "errno", None):  # not the file's
-            raise
-        raise InputError(f"The Parquet file cannot be read: {error}") from error
+    add_records(sheet, enumerate(parquet_records(file), 1))
     yield sheet
+
+
+def parquet_records(file: IO[bytes]) -> Iterator[dict[str, Any]]:
+    import arro3.io
+
+    try:
+        for batch in arro3.io.read_parquet(file, batch_size=PAGE_ROWS):
+            names, columns = batch.column_names, map(_parquet_cells, batch.columns)
+            yield from (dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True))
+    except (MemoryError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:  # its errors have no class of their own, and some are panics
+        reason = re.sub(r'^called `.*?"(.*)"\)$', r"\1", str(error))
+        raise InputError(f"The Parquet file cannot be read: {reason}") from error
+
+
+def _parquet_cells(column: Any) -> Any:
+    cells = column.to_pylist()
+    return _with_uuids(cells) if "FixedSizeBinary(16)" in str(column.type) else cells
+
+
+def _with_uuids(value: Any) -> Any:
+    """arro3 gives a UUID as its bytes."""
+    if isinstance(value, list):
+        return list(map(_with_uuids, value))
+    if isinstance(value, dict):
+        return {key: _with_uuids(member) for key, member in value.items()}
+    return UUID(bytes=value) if isinstance(value, bytes) and len(value) == 16 else value

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
+import msgspec
 import numpy as np
-import orjson
 
 from modeling.common.arrays import Floats, Ints
 from modeling.stats.adaptive import likeliest_best
@@ -92,9 +92,10 @@ class Summary:
         figures["bangdiwala_b"] = None
         if matrix and len(self.annotators) <= most_compared(len(self.schemes)):
             people = np.flatnonzero(np.bincount(self.votes.annotator))
-            figures["bangdiwala_b"] = np.ascontiguousarray(self.between(people))
-        options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_INDENT_2 * indent
-        return orjson.dumps(figures | {"simulated": simulated}, option=options)
+            figures["bangdiwala_b"] = self.between(people)
+        figures["simulated"] = simulated
+        body = msgspec.json.encode(figures, enc_hook=lambda numbers: numbers.tolist())
+        return msgspec.json.format(body) if indent else body
 
 
 def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()) -> Summary:

@@ -12,6 +12,8 @@ BODIES = (
     '{"position": 1, "answer": "first", "seconds": "nan"}',
     '{"dataset": 1, "penalty": "nan"}',
     "[" * 100_000,
+    *('{"schemes": ' + "[" * depth + "]" * depth + "}" for depth in range(700, 1000, 60)),
+    f'{{"position": 1, "answer": "first", "seconds": {HUGE * 20}}}',
     "[]",
     "null",
     " " * 3_000_000,
