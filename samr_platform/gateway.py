@@ -82,7 +82,7 @@ class Gateway:
                 await self._store_body(environ, receive, body)
             except _RefusalError as refusal:
                 status, reason = refusal.args
-                await _refuse(_text(status, reason), receive, send)
+                await _refuse(environ, _text(status, reason), receive, send)
                 return
             except (RequestDataTooBig, OSError) as reason:  # Django words these, by the route
                 environ["wsgi.input"] = _UnreadBody(reason)
@@ -90,7 +90,7 @@ class Gateway:
             threads = self._votes if is_vote else self._pages
             messages = await loop.run_in_executor(threads, self._answer, environ, stream)
         if messages and environ["wsgi.input"] is not body:
-            await _refuse(messages, receive, send)
+            await _refuse(environ, messages, receive, send)
         else:
             for message in messages:
                 await send(message)
@@ -128,8 +128,8 @@ class Gateway:
         head: list[Message] = []
         response: Any = self._django(environ, lambda *start: head.append(_head(*start)))
         with closing(response):
-            size = response.get("Content-Length", "")
-            if not response.streaming or (size and int(size) <= _MOST_BYTES_IN_MEMORY):
+            small = 0 < int(response.get("Content-Length", 0)) <= _MOST_BYTES_IN_MEMORY
+            if small or not response.streaming or response.status_code != 200:
                 return [*head, _part(b"".join(response), last=True)]
             parts = (_part(content, last=False) for content in response)
             stream(chain(head, parts, [_part(b"", last=True)]))
@@ -178,12 +178,13 @@ async def _departure(receive: Receive) -> None:
         pass
 
 
-async def _refuse(messages: list[Message], receive: Receive, send: Send) -> None:
+async def _refuse(environ: Message, messages: list[Message], receive: Receive, send: Send) -> None:
     head, part = messages
     await send(head | {"headers": [*head["headers"], (b"Connection", b"close")]})
     await send(part | {"more_body": True})
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LINGER_SECONDS):
-            while (await receive()).get("more_body"):
-                pass
+    if "HTTP_EXPECT" not in environ:  # or reading would ask the client for the body
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while (await receive()).get("more_body"):
+                    pass
     await send(_part(b"", last=True))
