@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from html import escape
 from typing import NamedTuple
 
 from modeling.files.writing import FORMATS, Row
@@ -99,18 +98,6 @@ class ResultTable:
             return "r"
         is_long = any(len(row[place].text) > _LONGEST_UNWRAPPED for row in self.layout.rows)
         return r"p{0.2\linewidth}" if is_long and len(self.layout.headings) > 2 else "l"
-
-    def _repr_html_(self) -> str:
-        def cell(one: Cell) -> str:
-            text = escape(one.text)
-            return f"<td><b>{text}</b></td>" if one.bold else f"<td>{text}</td>"
-
-        head = "".join(f"<th>{escape(text)}</th>" for text in self.layout.headings)
-        shown = self.layout.rows[:_ROWS_ON_A_PAGE]
-        body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in shown)
-        more = " The first rows only." * (len(shown) < len(self.layout.rows))
-        caption = escape(f"{self.title}. {self.caption}{more}")
-        return f"<table><caption>{caption}</caption><tr>{head}</tr>{body}</table>"
 
 
 def latex_text(text: str) -> str:

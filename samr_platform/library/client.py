@@ -323,7 +323,7 @@ class EvaluationRun(_Reported):
 
     def add_scores(self, name: str, scores: Source, **fields: Any) -> Self:
         """Add your own ranker to the report, by its review_id and score for `mixed_datasets`."""
-        given = {"name": name, "file": scores}
+        given = {"name": name, "file": by_review(scores, "score")}
         self.fields = self.client.request("POST", f"{self.path}scores/", **given, **fields)
         return self
 
