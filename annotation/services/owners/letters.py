@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
+from django.utils.formats import date_format
 from django.utils.text import Truncator
 
 from annotation.models import Digest, Import, OwnerLink
@@ -87,8 +88,20 @@ def in_one_line(text: str) -> str:
 
 def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
     found = own.findings(span)
+    rows = {row.review_id: row for row in own.rows}
     new = {row.review_id: row for row, one in zip(own.rows, own.within(span), strict=True) if one}
     marks = HandledMarks(link.venue.dataset_id, found.review_keys.values())
+
+    def quoted(review: int, passage: str) -> str:
+        """A short review whole, as one sentence of it may not be the worst."""
+        row = rows[review]
+        text = row.review__text if len(row.review__text) <= _LONGEST_QUOTE else passage
+        facts = (
+            date_format(row.day, "j M Y") if row.day else "",
+            row.review__stars and f"{row.review__stars} ★",
+        )
+        about = ", ".join(filter(None, facts))
+        return f"“{in_one_line(text or row.review__text)}”{about and f' ({about})'}"
 
     def is_open(finding: Finding, review: int) -> bool:
         return not marks.of(finding.kind, finding.subject, [own.keys[review]]).handled
@@ -96,7 +109,9 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
     def items(findings: list[Finding], most: int) -> Iterator[Item]:
         for finding in findings:
             if any(review in new and is_open(finding, review) for review in finding.reviews):
-                quotes = [in_one_line(q.text) for q in finding.quotes if is_open(finding, q.review)]
+                quotes = [
+                    quoted(q.review, q.text) for q in finding.quotes if is_open(finding, q.review)
+                ]
                 yield Item(quotes[:most], finding.label, finding.summary, len(quotes[most:]))
 
     incidents = [one for one in found.findings if one.kind == "incident"]
@@ -105,10 +120,8 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
         review_count=len(new),
         incidents=list(items(incidents, _MOST_INCIDENT_QUOTES)),
         changes=list(items([one for one in found.findings if one not in incidents], _MOST_QUOTES)),
-        unexpected=[
-            in_one_line(new[pk].passage or new[pk].review__text) for pk in found.unexpected
-        ],
-        good_news=[in_one_line(quote.text) for quote in found.good_news],
+        unexpected=[quoted(pk, rows[pk].passage) for pk in found.unexpected],
+        good_news=[quoted(quote.review, quote.text) for quote in found.good_news],
         told=[_checksum(row.review__text) for row in new.values()],
     )
 
