@@ -21,7 +21,7 @@ _ROWS_A_QUERY = 10_000
 
 class PairSerializer(serializers.Serializer[Pair]):
     pair = serializers.IntegerField(source="number")
-    venue_id = serializers.CharField(source="group.key")
+    venue_id = serializers.CharField(source="group.key", help_text="Or a file's `prompt_id`.")
     venue_name = serializers.CharField(source="group.heading")
     category = serializers.CharField(source="group.category")
     spearman = serializers.FloatField(allow_null=True)
@@ -29,10 +29,14 @@ class PairSerializer(serializers.Serializer[Pair]):
         allow_null=True, help_text="The sum of the two schemes' gaps in rank."
     )
     scheme_a = serializers.CharField(source="name_a")
-    review_a = serializers.CharField(source="text_a.key", help_text="scheme_a ranks it higher.")
+    review_a = serializers.CharField(
+        source="text_a.key", help_text="The id of text_a, if it has one."
+    )
     text_a = serializers.CharField(source="text_a.text")
     scheme_b = serializers.CharField(source="name_b")
-    review_b = serializers.CharField(source="text_b.key", help_text="scheme_b ranks it higher.")
+    review_b = serializers.CharField(
+        source="text_b.key", help_text="The id of text_b, if it has one."
+    )
     text_b = serializers.CharField(source="text_b.text")
     invented = serializers.BooleanField(source="study.invented")
     context = serializers.CharField(source="shown_context")
@@ -61,7 +65,7 @@ class _Pairs(generics.GenericAPIView[Pair]):
 
 
 class PairList(_Pairs, generics.ListAPIView[Pair]):
-    """The pairs of each two schemes, from the venue with the lowest Spearman ρ on."""
+    """A file's by prompt. Of rankings, each two schemes' from the lowest Spearman ρ on."""
 
 
 class PairExport(_Pairs, Export):

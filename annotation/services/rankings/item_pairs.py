@@ -9,6 +9,7 @@ import numpy as np
 
 from annotation.models import ItemRun, RankedItem, Review, StudySource
 from annotation.services.studies.pairs import NewGroup, NewPair, NewText
+from modeling.common.arrays import Floats
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted, plural
 from modeling.evaluation.disagreement import Pair, choose_pairs, choose_tops
@@ -43,6 +44,10 @@ class ItemPairs:
     avoid: set[frozenset[int]] = field(default_factory=set)
     sampled: dict[int, dict[str, list[str]]] = field(default_factory=dict)  # quotes, by venue
 
+    @property
+    def tops(self) -> bool:
+        return self.source.pairing == StudySource.Pairing.TOP
+
     @cached_property
     def run(self) -> ItemRun:
         return ItemRun.objects.get(pk=self.source.item_run_id or 0)
@@ -61,9 +66,20 @@ class ItemPairs:
         """With a note if they are fewer than were asked for."""
         by_a, by_b = (self.ranked[self.source.study.schemes[one]] for one in (scheme_a, scheme_b))
         items = [item for item in by_a if item in by_b]
-        scores = np.array([[by_a[item].score, by_b[item].score] for item in items], float)
+        venue_count, seed = len({venue for venue, _ in items}), self.rng.integers(2**31)
+        while True:
+            scores = np.array([[by_a[item].score, by_b[item].score] for item in items], float)
+            chosen = self._chosen(items, scores, np.random.default_rng(seed)) if items else []
+            # Nobody can judge an item with no quote, but a top item has no stand-in.
+            venues = set() if self.tops else {items[pair.review_a][0] for pair in chosen}
+            quoted = [item for item in items if item[0] not in venues or self._quotes(by_a[item])]
+            if len(quoted) == len(items):
+                break
+            items = quoted
         pairs = []
-        for pair in self._chosen(items, scores) if items else ():
+        for pair in chosen:
+            names = (str(items[place]) for place in (pair.review_a, pair.review_b))
+            self.avoid.add(frozenset(map(wording_key, names)))
             one, other = by_a[items[pair.review_a]], by_a[items[pair.review_b]]
             texts = NewText(one.item, one.label), NewText(other.item, other.label)
             pairs.append(
@@ -72,17 +88,19 @@ class ItemPairs:
                     *(self._context(one, other), pair.spearman, pair.rank_gap),
                 )
             )
-        return pairs, self._shortfall(len(pairs), len({venue for venue, _ in items}))
+        return pairs, self._shortfall(len(pairs), venue_count)
 
-    def _chosen(self, items: list[Item], scores: np.ndarray) -> list[Pair]:
+    def _chosen(self, items: list[Item], scores: Floats, rng: np.random.Generator) -> list[Pair]:
         venues = [venue for venue, _ in items]
         places = {venue: place for place, venue in enumerate(dict.fromkeys(venues))}
         venue = np.array([places[one] for one in venues])
-        sample_by = self.rng if self.source.is_sampled else None
-        if self.source.pairing == StudySource.Pairing.TOP:
-            return choose_tops(venue, *scores.T, self.source.venues, sample_by=sample_by)
+        sample_by = rng if self.source.is_sampled else None
+        if self.tops:
+            return choose_tops(
+                venue, scores[:, 0], scores[:, 1], self.source.venues, sample_by=sample_by
+            )
         try:
-            pairs = choose_pairs(
+            return choose_pairs(
                 *(venue, scores[:, 0], scores[:, 1]),
                 lambda some: [str(items[place]) for place in some],
                 replace(self.source.settings, min_reviews=2),  # which here counts items
@@ -91,17 +109,12 @@ class ItemPairs:
             ).pairs
         except InputError:  # there are none, and its words for why are about reviews
             return []
-        for pair in pairs:
-            names = (str(items[place]) for place in (pair.review_a, pair.review_b))
-            self.avoid.add(frozenset(map(wording_key, names)))
-        return pairs
 
     def _shortfall(self, found: int, venues: int) -> str:
-        tops = self.source.pairing == StudySource.Pairing.TOP
-        asked = self.source.venues * (1 if tops else self.source.pairs_per_venue)
+        asked = self.source.venues * (1 if self.tops else self.source.pairs_per_venue)
         if found == asked:
             return ""
-        why = "the same top item" if tops else "too few items in opposite orders"
+        why = "the same top item" if self.tops else "too few quoted items in opposite orders"
         return (
             f"Found {found:,} of the {counted(asked, 'pair')} asked for. Both schemes rank items "
             f"of {counted(venues, 'venue')} with {self.source.min_reviews} reviews or more"
@@ -113,9 +126,9 @@ class ItemPairs:
         )
 
     def _context(self, *rows: RankedItem) -> str:
-        """In the alphabet's order, which says nothing of the schemes."""
+        """A part for each, under its name. The voting page puts them in the order of the sides."""
         parts = []
-        for row in sorted(rows, key=lambda row: row.label.casefold()):
+        for row in rows:
             quotes = [f"“{quote}”" for quote in self._quotes(row)] or ["No review is quoted."]
             parts.append("\n".join([f"{row.label}:", *quotes]))
         return "\n\n".join(parts)

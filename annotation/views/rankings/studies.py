@@ -27,7 +27,7 @@ class StudyForm(SettingsForm):
 
     pairing = forms.ChoiceField(
         label="Kind of pair",
-        choices=StudySource.Pairing.choices,
+        choices={"opposed": "Ordered oppositely", "top": "Each scheme’s top item"},
         help_text="Top items give one pair a venue, where the two differ.",
     )
 

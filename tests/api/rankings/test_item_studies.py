@@ -6,7 +6,7 @@ from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.datasets.menus import set_menu
 from annotation.services.rankings.learning import vote_supply
 from annotation.services.studies.studies import set_study_status
-from annotation.services.studies.voting import join_study
+from annotation.services.studies.voting import join_study, next_ballot
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import answer_all, streamed, work
 
@@ -80,7 +80,7 @@ def test_an_item_study_sets_each_schemes_dish_against_the_others_with_quotes(api
     [pair] = csv_rows(streamed(api.get(f"/api/v1/studies/{study.pk}/pairs.csv")))
 
     assert (pair["text_a"], pair["text_b"], pair["spearman"]) == ("Naan", "Biryani", "-1.0")
-    about_biryani, about_naan = pair["context"].split("\n\n")
+    about_naan, about_biryani = pair["context"].split("\n\n")
     assert about_biryani.startswith("Biryani:\n“The biryani was wonderful.")
     assert about_naan.startswith("Naan:\n“The naan was delicious.")
 
@@ -113,3 +113,15 @@ def test_an_item_study_with_no_pair_fails_with_the_reason(api, diner):
 
     assert study.state == "failed"
     assert "0 venues with 50 reviews or more" in study.job.message
+
+
+def test_quotes_come_in_the_order_of_the_sides(api, diner):
+    study = drafted(api, ranked(api, diner))
+    set_study_status(study, Study.Status.OPEN)
+
+    ballots = [next_ballot(join_study(study)) for _ in range(2)]
+
+    assert {ballot.first for ballot in ballots} == {"Naan", "Biryani"}
+    for ballot in ballots:
+        parts = [part.partition(":")[0] for part in ballot.context.split("\n\n")]
+        assert parts == [ballot.first, ballot.second]

@@ -78,6 +78,15 @@ def _secret(voter: Voter, subject: str) -> bytes:
     return hashlib.blake2b(f"{voter.seed} {voter.study_seed} {subject}".encode()).digest()[:8]
 
 
+def _as_shown(context: str, a: str, b: str, *, a_first: bool) -> tuple[str, str, str]:
+    """A context with a part under the name of each side, as for two dishes, follows their order."""
+    first, second = (a, b) if a_first else (b, a)
+    if context.startswith(f"{second}:\n"):
+        on_second, found, on_first = context.partition(f"\n\n{first}:\n")
+        context = f"{first}:\n{on_first}\n\n{on_second}" if found else context
+    return context, first, second
+
+
 def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
     """Where pairs are pooled, this is the pair that they hold; `taking` gets them one."""
     kind, index = order.kind_at(voter, position)
@@ -86,8 +95,8 @@ def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
         a_first = _secret(voter, f"side {check.pk}")[0] % 2 == 0
         ballot = Ballot(
             *(position, _secret(voter, f"check {check.pk}").hex(), kind == Check.Kind.PRACTICE),
-            *(check.heading, check.category, check.context),
-            *(check.expected, check.other)[:: 1 if a_first else -1],
+            *(check.heading, check.category),
+            *_as_shown(check.context, check.expected, check.other, a_first=a_first),
         )
         return Step(ballot, a_first, check=check)
     if voter.pooled:
@@ -98,10 +107,10 @@ def step_at(voter: Voter, position: int, *, taking: bool) -> Step | None:
         where, key = "p.number = %s", order.number_at(voter, index)
     if key is None:
         return None
-    pair_id, a_first, *about, a, b = first_row(_PAIR + where, voter.study_id, key)
+    pair_id, a_first, heading, category, *texts = first_row(_PAIR + where, voter.study_id, key)
     a_first = bool(a_first) != (voter.number % 2 == 0)
     ticket = _secret(voter, f"pair {pair_id}").hex()
-    ballot = Ballot(position, ticket, False, *about, *(a, b)[:: 1 if a_first else -1])
+    ballot = Ballot(position, ticket, False, heading, category, *_as_shown(*texts, a_first=a_first))
     return Step(ballot, a_first, pair_id)
 
 
