@@ -3,7 +3,7 @@
 python -m benchmarks.findings REVIEWS [--size 57000] [--venues 100] [--postgres] [--keep FOLDER]
 
 The dataset is made of a few thousand of the file's reviews, over three years of invented dates.
-Each is read once and its result copied, since reading is timed elsewhere. The added ones are unread.
+Each is read once and its result copied, since reading is timed elsewhere. The added ones are new.
 """
 
 import os

@@ -157,22 +157,21 @@ class VenueReviews:
     def compared(self, asked: Span | None) -> tuple[Period, date | None]:
         """The reviews that are tested against their past, and their first day.
 
-        Dates that someone chose are kept to. The usual span reaches back if it is short.
+        Dates that someone chose are kept to. Otherwise it is the latest month, or four weeks while
+        that is young, and any new reviews that follow the old ones.
         """
         span = asked or self.usual_span()
-        if span.new and self.last_day:
-            old, new = self.venue.days[~self.is_new], self.venue.days[self.is_new]
-            later = new[new > old[~np.isnat(old)].max(initial=np.datetime64(date.min))].tolist()
-            since = min([self.last_day - _SHORTEST_COMPARED, *later])
-            period = self._between(since, None)
-            undated = self.is_new & np.isnat(self.venue.days)
-            return replace(period, now=period.now | undated), since
-        if not span.by_date:
+        if asked and asked.by_date:
+            return self._between(asked.since, asked.until), asked.since
+        if not (self.last_day and (span.new or span.by_date)):
             return Period(now := self.within(span), ~now), None
-        first = span.since
-        if not asked and first and self.last_day and self.last_day.day < _MID_MONTH:
-            first = Span.month_of(first - timedelta(days=1)).since
-        return self._between(first, span.until), first
+        young = self.last_day.day < _MID_MONTH
+        since = self.last_day - _SHORTEST_COMPARED if young else self.last_day.replace(day=1)
+        is_new, days = self.is_new & span.new, self.venue.days
+        last_old = days[~is_new & ~np.isnat(days)].max(initial=np.datetime64(date.min))
+        since = min([since, *days[is_new & (days > last_old)].tolist()])
+        period = self._between(since, None)
+        return replace(period, now=period.now | (is_new & np.isnat(days))), since
 
     def recent(self, span: Span) -> tuple[Mask, date | None]:
         """The year up to the span's end, or the span if that is longer, and its first day."""
@@ -180,7 +179,7 @@ class VenueReviews:
         if end is None or not (span.new or span.since) or end - date.min < _ASPECTS_OVER:
             return self.within(Span(until=span.until)), None
         since = min(end - _ASPECTS_OVER, span.since or date.max)
-        return self._between(since, end).now, since
+        return self._between(since, end).now, since if since > self.days[0] else None
 
     def mean_stars(self, among: Mask) -> float | None:
         given = self.venue.stars[among & ~np.isnan(self.venue.stars)]

@@ -5,9 +5,18 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 
-from annotation.models import Dataset, Import, RankedReview, Ranking, Review, Venue
+from annotation.models import (
+    Dataset,
+    Import,
+    JudgedReview,
+    Overview,
+    RankedReview,
+    Ranking,
+    Review,
+    Venue,
+)
 from annotation.services.datasets.search import MOST_LISTED, among, ranked_with
 from annotation.services.owners.findings import Timeline
 from modeling.reader.answers import INCIDENT_LABELS
@@ -76,6 +85,8 @@ class ReviewList:
     def waiting_count(self) -> int:
         """How many reviews were added, edited or moved here and are not in the list yet."""
         if not self.ranking:
+            if Overview.objects.filter(dataset=self.dataset, up_to=self.timeline.last).exists():
+                return 0
             return max((self.venue or self.dataset).review_count - self.rows.count(), 0)
         later = [one for one in self.timeline.imports if one.pk > self.ranking.run.last_import_id]
         if self.venue and later:
@@ -89,8 +100,11 @@ class ReviewList:
         return dated.exists() and self._reviews.filter(day__isnull=False).exists()
 
     def undated_count(self) -> int:
-        dated = self._reviews.filter(day__isnull=False, ended_by=None)
-        return (self.venue or self.dataset).review_count - dated.count()
+        # Counted apart, each has an index of its own.
+        ended = Review.everything.filter(ended_by__in=self.timeline.imports, ended_by__isnull=False)
+        ended = ended.filter(venue=self.venue) if self.venue else ended
+        dated, gone = (rows.filter(day__isnull=False).count() for rows in (self._reviews, ended))
+        return (self.venue or self.dataset).review_count - dated + gone
 
 
 def narrowed(
@@ -114,6 +128,8 @@ def narrowed(
     if incident:
         rows = rows.filter(incident__gt="")  # as the index has it
         rows = rows if incident == "any" else rows.filter(incident=incident)
+        if rows.model is JudgedReview:  # so few that sorting beats the index of all in order
+            rows = rows.order_by(F("score").desc(), "pk")
     conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
 
