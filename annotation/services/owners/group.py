@@ -29,9 +29,9 @@ class OpenIncident(NamedTuple):
     kind: str
 
 
-def open_incidents(timeline: Timeline) -> list[OpenIncident]:
+def open_incidents(timeline: Timeline, venue: int | None = None) -> list[OpenIncident]:
     """Every one that nobody has marked handled, however old. The last to arrive comes first."""
-    rows = timeline.judged().filter(incident__gt="")
+    rows = timeline.judged().filter(incident__gt="", **{"venue": venue} if venue else {})
     marks = HandledMark.objects.filter(dataset=timeline.dataset_id)
     if marks.exists():
         subject = Concat(Value(HandledMark.subject_of("incident", "")), OuterRef("incident"))
@@ -42,9 +42,10 @@ def open_incidents(timeline: Timeline) -> list[OpenIncident]:
     return list(map(OpenIncident._make, rows.values_list("review", "venue", "incident")))
 
 
-def open_changes(timeline: Timeline) -> dict[int, list[int]]:
+def open_changes(timeline: Timeline, venue: int | None = None) -> dict[int, list[int]]:
     """By venue, its stored changes that nobody has marked handled. The latest come first."""
-    stored = StoredFinding.standing(timeline.last).filter(dataset=timeline.dataset_id)
+    whose = {"venue": venue} if venue else {"dataset": timeline.dataset_id}
+    stored = StoredFinding.standing(timeline.last).filter(**whose)
     rows = stored.exclude(kind="incident").order_by(
         "-source_id", F("until").desc(nulls_last=True), "-direction", "pk"
     )

@@ -4,14 +4,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from annotation.models import JudgedReview, RankedReview, Ranking, Venue
+import msgspec
+
+from annotation.models import JudgedReview, RankedReview, Ranking, StoredFinding, Venue
 from annotation.services.datasets.search import among
 from annotation.services.rankings.word_scores import load_vocabulary, unpack_word_scores
+from annotation.views.common.filters import days
 from annotation.views.rankings.highlights import Span, highlight, highlight_passage
 from modeling.changes.results import Chart, Finding, Quote
 from modeling.reader.answers import INCIDENT_LABELS
 
-_SHORT_REVIEW = 280  # characters. A longer one shows its passage, and opens to the rest
+# In characters. A longer review shows its passage, and opens to the rest.
+_SHORT_REVIEW, _SHORT_QUOTE = 280, 140
 _LONGEST_EXCERPT = 400
 # Of a chart's view box, in templates/owners/_chart.html.
 _WIDTH, _FLOOR, _TALLEST, _WIDEST = 260, 78, 62, 36
@@ -53,6 +57,11 @@ class FindingCard:
     when: str = ""  # on a page that is not about its period
 
     @property
+    def quotes_in_sight(self) -> int:
+        """The others are folded away."""
+        return 2 if self.kind == "theme" and not self.when else 1
+
+    @property
     def bars(self) -> list[Bar]:
         if not self.chart:
             return []
@@ -73,11 +82,12 @@ def review_card(
     row: JudgedReview | RankedReview, addition: int | None, passage: str | None = None
 ) -> ReviewCard:
     """`addition` is the import whose reviews are new."""
+    short = _SHORT_REVIEW if passage is None else _SHORT_QUOTE
     text, passage = row.review.text, row.passage if passage is None else passage
     file = row.added_by_id if isinstance(row, JudgedReview) else row.review.source_id
     part = (passage or text)[:_LONGEST_EXCERPT]
     excerpt = ""
-    if len(text) > _SHORT_REVIEW and part != text:
+    if len(text) > short and part != text:
         excerpt = (
             f"{'' if text.startswith(part) else '… '}{part}{'' if text.endswith(part) else ' …'}"
         )
@@ -91,17 +101,18 @@ class Cards:
     def __init__(self, reviews: Collection[int], addition: int | None) -> None:
         rows = JudgedReview.objects.filter(among("review", list(reviews))).defer("record")
         self._rows = {row.review_id: row for row in rows.select_related("review__earlier", "venue")}
-        self._addition = addition
+        self._addition, self._shown = addition, set[int]()
 
-    def reviews(self, reviews: Iterable[int]) -> list[ReviewCard]:
+    def reviews(self, reviews: Sequence[int]) -> list[ReviewCard]:
         """Less any that an undo has just removed."""
+        self._shown.update(reviews)
         return [review_card(self._rows[pk], self._addition) for pk in reviews if pk in self._rows]
 
     def quotes(self, quotes: Iterable[Quote]) -> list[ReviewCard]:
         known = (quote for quote in quotes if quote.review in self._rows)
         return [review_card(self._rows[one.review], self._addition, one.text) for one in known]
 
-    def incidents(self, reviews: Iterable[int]) -> list[FindingCard]:
+    def incidents(self, reviews: Sequence[int]) -> list[FindingCard]:
         return [
             FindingCard(
                 card.row.venue,
@@ -118,11 +129,26 @@ class Cards:
     def change(
         self, venue: Venue, finding: Finding, review_keys: Sequence[str], when: str = ""
     ) -> FindingCard:
-        return FindingCard(
+        """Its first quotes are of reviews that no earlier card shows, if it has any."""
+        quotes = sorted(finding.quotes, key=lambda quote: quote.review in self._shown)
+        card = FindingCard(
             *(venue, finding.kind, finding.subject, finding.label, finding.reviews, review_keys),
-            self.quotes(finding.quotes),
+            self.quotes(quotes),
             *(finding.direction, finding.summary, finding.chart, when),
         )
+        self._shown.update(quote.review for quote in quotes[: card.quotes_in_sight])
+        return card
+
+
+def stored_cards(findings: Sequence[int], addition: int | None) -> list[FindingCard]:
+    """Of these stored changes, in their order, each with the days that it is about."""
+    rows = StoredFinding.objects.filter(among("pk", findings)).select_related("venue")
+    stored = {row.pk: (row, msgspec.convert(row.content, Finding)) for row in rows}
+    cards = Cards([quote.review for _, one in stored.values() for quote in one.quotes], addition)
+    return [
+        cards.change(row.venue, finding, row.review_keys, days(row.since, row.until))
+        for row, finding in (stored[pk] for pk in findings if pk in stored)
+    ]
 
 
 def marked_up(

@@ -14,27 +14,26 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.downloads import download
-from annotation.models import Dataset, Overview, StoredFinding, Venue, VenueReport
+from annotation.models import Dataset, Overview, Venue, VenueReport
 from annotation.services.datasets.search import among
 from annotation.services.owners.digests import failed_digests
 from annotation.services.owners.group import ORDERS, open_changes, open_incidents, venues_in_order
 from annotation.services.owners.overviews import overview_of, stop_finding, want_findings
 from annotation.services.owners.review_lists import ReviewList, latest_rankings
-from annotation.views.common.filters import days
 from annotation.views.common.inline import inline
 from annotation.views.common.paging import page_of
-from annotation.views.owners.cards import Cards, FindingCard
+from annotation.views.owners.cards import Cards, FindingCard, stored_cards
 from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import list_context
 from modeling.changes.aspects import ASPECT_LABELS
-from modeling.changes.results import Finding, SharedTheme
+from modeling.changes.results import SharedTheme
 from modeling.reader.answers import INCIDENT_LABELS
 from modeling.schemes import DEFAULT_SCHEME
 
-_INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 4
+_INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 3
 _PAGE_SIZES = {"incidents": 30, "changes": 10, "venues": 25}
-_VENUES_A_THEME = 8  # that are named
-_QUOTES_A_THEME = 2
+_VENUES_A_THEME = 5  # that are named
+_QUOTES_A_THEME = 1
 _HIGHEST_FIRST = "incidents", "reviews"
 
 
@@ -82,13 +81,9 @@ class _Group:
 
     def moved(self, venues: Iterable[int]) -> list[tuple[Venue, list[FindingCard]]]:
         keys = [pk for venue in venues for pk in self.changes[venue]]
-        rows = StoredFinding.objects.filter(among("pk", keys)).select_related("venue")
-        stored = {row.pk: (row, msgspec.convert(row.content, Finding)) for row in rows}
-        cards = Cards([q.review for _, one in stored.values() for q in one.quotes], self.addition)
         moved: dict[Venue, list[FindingCard]] = {}
-        for row, finding in (stored[pk] for pk in keys if pk in stored):
-            card = cards.change(row.venue, finding, row.review_keys, days(row.since, row.until))
-            moved.setdefault(row.venue, []).append(card)
+        for card in stored_cards(keys, self.addition):
+            moved.setdefault(card.venue, []).append(card)
         return list(moved.items())
 
     def themes(self) -> list[dict[str, Any]]:

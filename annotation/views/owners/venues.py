@@ -23,11 +23,12 @@ from django.views.decorators.http import require_safe
 from annotation.downloads import table_download
 from annotation.models import Import, OwnerLink, Venue
 from annotation.services.owners.findings import MOST_UNEXPECTED, Span, VenueFindings, findings_of
+from annotation.services.owners.group import open_changes, open_incidents
 from annotation.services.owners.overviews import overview_of
 from annotation.services.owners.review_lists import ReviewList, latest_rankings, narrowed
 from annotation.services.rankings.item_runs import latest_items
 from annotation.views.common.filters import reason_labels
-from annotation.views.owners.cards import Cards, ReviewCard
+from annotation.views.owners.cards import Cards, FindingCard, ReviewCard, stored_cards
 from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import FilterForm, cards_of, list_context
 from annotation.views.rankings.item_chart import item_chart
@@ -81,15 +82,17 @@ def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[st
     quotes = [*found.good_news, *(quote for one in found.findings for quote in one.quotes)]
     cards = Cards({*found.unexpected, *(quote.review for quote in quotes)}, found.addition)
     incidents = [one for one in found.findings if one.kind == "incident"]
-    incident_count = sum(len(one.reviews) for one in incidents)
+    own = {pk for one in incidents for pk in one.reviews}
     return {
         "found": found,
         "query": _query(found.span),
         "periods": _periods(found),
         "addition": Import.objects.filter(pk=found.addition).first() if found.addition else None,
         "incidents": [(one.label, cards.incidents(one.reviews)) for one in incidents],
-        "incident_count": incident_count,
-        "other_incident_count": found.incident_count - incident_count,
+        "incident_count": len(own),
+        "other_incident_count": sum(
+            one.review not in own for one in open_incidents(listed.timeline, venue.pk)
+        ),
         "changes": [
             cards.change(venue, one, [found.review_keys[pk] for pk in one.reviews])
             for one in found.findings
@@ -107,6 +110,14 @@ def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[st
     }
 
 
+def _earlier_changes(venue: Venue, listed: ReviewList, found: VenueFindings) -> list[FindingCard]:
+    """Those of earlier periods that are still open."""
+    still_open = open_changes(listed.timeline, venue.pk).get(venue.pk, [])
+    shown = {(one.kind, pk) for one in found.findings for pk in one.reviews}
+    cards = stored_cards(still_open, found.addition)
+    return [card for card in cards if shown.isdisjoint((card.kind, pk) for pk in card.reviews)]
+
+
 def _listed(venue: Venue, scheme: str) -> ReviewList | None:
     """Until a venue has been read, the default scheme's ranking stands in if there is one."""
     judged = ReviewList(venue.dataset, venue)
@@ -121,7 +132,9 @@ def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) 
     wants_findings = form.is_valid() and not form.asks_for_a_list
     if wants_findings and (found := findings_of(venue, form.span())):
         page = _sections(venue, listed, found)
-        findings = [*page["changes"], *(one for _, some in page["incidents"] for one in some)]
+        page["earlier"] = [] if form.span() else _earlier_changes(venue, listed, found)
+        incidents = (one for _, some in page["incidents"] for one in some)
+        findings = [*page["changes"], *page["earlier"], *incidents]
         said = FollowUp(venue.dataset_id, findings, [*page["unexpected"], *page["good_news"]])
         return page | {"form": form, "follow_up": said}
     page = list_context(request, listed, size=size) | {"awaits_findings": wants_findings}

@@ -8,8 +8,9 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from annotation.models import JudgedReview, OwnerLink
+from annotation.models import HandledMark, JudgedReview, OwnerLink, StoredFinding
 from annotation.services.datasets.datasets import import_dataset
+from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
@@ -67,7 +68,7 @@ def test_the_owner_sees_five_sections_for_the_latest_month(shops, client):
     ]
     assert listed(section(page, "needs-action")) == [ROACH]
     assert '<mark class="passage">I found a &lt;cockroach&gt; in my soup.</mark>' in page
-    assert "1 possible incident outside this period" in page
+    assert "1 possible incident outside this period is still open" in page
     assert len(set(listed(section(page, "what-changed"))) & set(LOUD)) >= 5
     assert "<svg" in section(page, "what-changed")
     assert listed(section(page, "unexpected")) == [RIVAL]
@@ -116,6 +117,17 @@ def test_after_an_addition_the_page_opens_on_what_is_new_with_edits_marked(shops
     assert ">Edited<" in edited
     assert VOMIT in edited.partition("Before the edit")[2]
     assert VOMIT not in listed(client.get(deli, {"period": "all"}).text)
+
+
+def test_a_change_stays_on_the_page_after_its_period_until_it_is_handled(shops, client):
+    add(shops, [("deli", "Good soup.", date(2024, 9, 1), 5)])
+    link = link_to(shops)
+    assert set(listed(section(client.get(link).text, "what-changed"))) & set(LOUD)
+
+    for one in StoredFinding.objects.all():
+        mark_handled(shops, HandledMark.subject_of(one.kind, one.subject), one.review_keys)
+
+    assert "Still open from before" not in client.get(link).text
 
 
 def test_the_link_shows_one_venue_and_no_writer_whatever_is_asked(shops, client):
@@ -241,5 +253,5 @@ def test_a_long_review_shows_its_passage_and_opens_to_the_rest(db, client):
 
     page = html.unescape(client.get(link_to(dataset)).text)
 
-    assert f'<p class="excerpt" dir="auto">… {VOMIT} …</p>' in page
+    assert f'<bdi class="excerpt">… {VOMIT} …</bdi>' in page
     assert listed(page) == [text]
