@@ -73,11 +73,6 @@ def seed_group(*, wait_until: Wait) -> OwnerLink:
     link = venue.owner_links.last() or create_owner_link(venue, scheme=DEFAULT_SCHEME)
     want_findings(dataset)
     _await(Job.objects.get(overview__dataset=dataset), wait_until)
-    if not HandledMark.objects.filter(dataset=dataset).exists():
-        subject = HandledMark.subject_of("incident", "safety")
-        falls = JudgedReview.objects.filter(dataset=dataset, incident="safety")
-        keys = falls.values_list("review__key", flat=True)
-        mark_handled(dataset, subject, keys, note="Invented note: fitted grip strips and a sign.")
     _rank_items(dataset, "invented_group_menus.csv", wait_until)
     return link
 
