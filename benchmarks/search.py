@@ -2,7 +2,7 @@
 
 python -m benchmarks.search REVIEWS [--copies 9] [--postgres] [--keep FOLDER]
 
-The ranking that is searched is `random`'s, as the time does not depend on the order.
+Reviews get random scores in place of the reader's, as the time does not depend on their order.
 """
 
 import os
@@ -12,6 +12,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
+from random import random
 from statistics import median
 from urllib.parse import quote
 
@@ -65,6 +66,18 @@ def fill(file: Path) -> None:
     perform_job(run.job_id, Task.TRAIN.work)
 
 
+def judge_at_random() -> None:
+    from annotation.models import JudgedReview, Review
+    from annotation.services.operations.bulk import insert_rows
+
+    same = {"dataset_id": 1, "source_id": 1, "added_by_id": 1, "record": b""}
+    same |= dict.fromkeys(["reasons", "polarity", "incident", "passage"], "")
+    same |= dict.fromkeys(["notable", "unread"], False)
+    reviews = list(Review.objects.values_list("pk", "venue"))
+    rows = ((*review, random(), *same.values()) for review in reviews)
+    insert_rows(JudgedReview, ["review_id", "venue_id", "score", *same], rows, rest=0)
+
+
 def time_searches() -> None:
     from django.db import connection
 
@@ -79,9 +92,11 @@ def time_searches() -> None:
     for address in (
         "/api/v1/reviews/?dataset=1&search=",
         "/api/v1/runs/1/rankings/?search=",
+        "/datasets/1/read/?search=",
         "/datasets/1/read/?scheme=random&search=",
-        f"/venues/{venue.pk}/?scheme=random&search=",
+        f"/venues/{venue.pk}/?search=",
         "/api/v1/venues/?search=",
+        "/datasets/1/owners/?q=",
     ):
         print(f"{address:48}", end="")
         for search in SEARCHES:
@@ -103,13 +118,15 @@ def main(options: Namespace, stack: ExitStack) -> None:
     os.environ.update(environment, DJANGO_SETTINGS_MODULE="samr_platform.settings")
     django.setup()
 
-    from annotation.models import Dataset
+    from annotation.models import Dataset, JudgedReview
     from annotation.services.operations.schema import migrate
 
     migrate()
     if not Dataset.objects.exists():
         write_reviews(options.reviews, folder / "reviews.csv", copies=options.copies, huge_venue=0)
         fill(folder / "reviews.csv")
+    if not JudgedReview.objects.exists():
+        judge_at_random()
     time_searches()
 
 
