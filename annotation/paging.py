@@ -17,6 +17,7 @@ class KeyPaginator(Paginator):
     """
 
     object_list: QuerySet[Any]
+    head_size: int
 
     @cached_property
     def _keys(self) -> QuerySet[Any]:
@@ -24,12 +25,12 @@ class KeyPaginator(Paginator):
 
     @cached_property
     def _head(self) -> list[Any]:
-        """Most searches fit in it, and so take one pass for both the count and the page."""
-        return list(self._keys[:_HEAD])
+        """Most lists fit in it, and so take one pass for both the count and the page."""
+        return list(self._keys[: self.head_size])
 
     @cached_property
     def count(self) -> int:
-        return len(self._head) if len(self._head) < _HEAD else self._keys.count()
+        return len(self._head) if len(self._head) < self.head_size else self._keys.count()
 
     def _keys_between(self, start: int, end: int) -> list[Any]:
         if end <= len(self._head):
@@ -48,5 +49,10 @@ class KeyPaginator(Paginator):
         return Page([found[key] for key in keys if key in found], number, self)
 
 
-def paginator_of(items: Any, size: int) -> "Paginator[Any]":
-    return (KeyPaginator if isinstance(items, QuerySet) else Paginator)(items, size)
+def paginator_of(items: Any, size: int, *, sparse: bool = False) -> "Paginator[Any]":
+    """A `sparse` list, such as a search's, would take most of a pass to fill a long head."""
+    if not isinstance(items, QuerySet):
+        return Paginator(items, size)
+    pages = KeyPaginator(items, size)
+    pages.head_size = size + 1 if sparse else _HEAD
+    return pages

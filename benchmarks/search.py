@@ -22,7 +22,7 @@ from benchmarks.workload import write_reviews
 from tests.processes.product import Product
 from tests.servers import postgres
 
-SEARCHES = "cockroach", "don’t", "food poisoning", "food", "the", "the and", '"of the"', "e"
+SEARCHES = "cockroach", "don’t", "food poisoning", "rude", "food", "the", "the and", '"of the"', "e"
 
 
 def processor_seconds() -> float:
@@ -67,7 +67,7 @@ def fill(file: Path) -> None:
 
 
 def judge_at_random() -> None:
-    from annotation.models import JudgedReview, Review
+    from annotation.models import JudgedReview, Overview, Review
     from annotation.services.operations.bulk import insert_rows
 
     same = {"dataset_id": 1, "source_id": 1, "added_by_id": 1, "record": b""}
@@ -76,6 +76,7 @@ def judge_at_random() -> None:
     reviews = list(Review.objects.values_list("pk", "venue"))
     rows = ((*review, random(), *same.values()) for review in reviews)
     insert_rows(JudgedReview, ["review_id", "venue_id", "score", *same], rows, rest=0)
+    Overview.objects.create(dataset_id=1, up_to=1)
 
 
 def time_searches() -> None:
@@ -118,14 +119,14 @@ def main(options: Namespace, stack: ExitStack) -> None:
     os.environ.update(environment, DJANGO_SETTINGS_MODULE="samr_platform.settings")
     django.setup()
 
-    from annotation.models import Dataset, JudgedReview
+    from annotation.models import Dataset, Overview
     from annotation.services.operations.schema import migrate
 
     migrate()
     if not Dataset.objects.exists():
         write_reviews(options.reviews, folder / "reviews.csv", copies=options.copies, huge_venue=0)
         fill(folder / "reviews.csv")
-    if not JudgedReview.objects.exists():
+    if not Overview.objects.exists():
         judge_at_random()
     time_searches()
 

@@ -7,7 +7,8 @@ from annotation import paging
 from annotation.models import RankedReview
 from annotation.services.datasets import search as searching
 from annotation.services.owners import owners
-from tests.samples import csv_bytes
+from tests.samples import csv_bytes, csv_rows
+from tests.steps import streamed
 from tests.uploads import send
 
 
@@ -45,3 +46,16 @@ def test_a_runs_venue_list_leaves_out_venues_that_were_added_later(run, admin):
 
     assert page.status_code == 200
     assert "Late Arrival" not in page.text
+
+
+def test_a_search_of_several_rankings_is_counted_and_paged_whole(run, api):
+    address, asked = f"/api/v1/runs/{run.pk}/rankings", {"search": "coffee", "page_size": 7}
+    expected = csv_rows(streamed(api.get(f"{address}.csv", asked)))
+
+    pages = [api.get(f"{address}/", asked).json()]
+    while pages[-1]["next"]:
+        pages.append(api.get(pages[-1]["next"]).json())
+
+    found = [(row["scheme"], row["review_id"]) for page in pages for row in page["results"]]
+    assert found == [(row["scheme"], row["review_id"]) for row in expected]
+    assert pages[0]["count"] == len(expected) > 14

@@ -10,6 +10,7 @@ from rest_framework import generics, serializers
 from annotation.api.common.search import search_filter
 from annotation.api.common.streaming import Export
 from annotation.models import Dataset, RankedReview, Run
+from annotation.paging import paginator_of
 from annotation.services.errors import ConflictError
 from annotation.services.owners.review_lists import INCIDENT_CHOICES, narrowed
 from modeling.common.errors import InputError
@@ -17,6 +18,7 @@ from modeling.reader.answers import REASON_LABELS
 from modeling.schemes.explanations import TONES
 
 _VENUES_A_QUERY = 500
+_OF_ONE_SCHEME = "max_rank", "topic", "notable", "reason", "polarity", "incident", "unread"
 
 
 class RankedReviewSerializer(serializers.Serializer[RankedReview]):
@@ -103,6 +105,21 @@ class _RankedReviews(generics.GenericAPIView[RankedReview]):
 
 class RankingList(_RankedReviews, generics.ListAPIView[RankedReview]):
     """One row for each review and scheme, by scheme, venue and rank."""
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        asked = self.request.query_params
+
+        def pages_of(rows: QuerySet[Any], size: int) -> Any:
+            pages = paginator_of(rows, size, sparse=True)
+            # Every ranking has the same reviews, so one is counted for all.
+            if len(self.ranking_ids) > 1 and not any(map(asked.get, _OF_ONE_SCHEME)):
+                first = rows.filter(ranking=self.ranking_ids[0])
+                pages.count = first.count() * len(self.ranking_ids)
+            return pages
+
+        if asked.get("search"):
+            self.paginator.django_paginator_class = pages_of  # type: ignore[union-attr]
+        return super().paginate_queryset(queryset)
 
 
 class RankingExport(_RankedReviews, Export):

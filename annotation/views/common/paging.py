@@ -7,4 +7,5 @@ from annotation.paging import paginator_of
 
 
 def page_of(request: HttpRequest, items: Any, size: int) -> Page[Any]:
-    return paginator_of(items, size).get_page(request.GET.get("page"))
+    pages = paginator_of(items, size, sparse=bool(request.GET.get("search")))
+    return pages.get_page(request.GET.get("page"))
