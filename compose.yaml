@@ -12,6 +12,13 @@ x-samr: &samr
     SAMR_PUBLIC_URL: ${SAMR_PUBLIC_URL:-http://localhost:8000}
     # A proxy on the host arrives from this network's gateway.
     SAMR_PROXIES: ${SAMR_PROXIES:-172.29.84.1}
+    EMAIL_HOST: ${EMAIL_HOST:-}
+    EMAIL_PORT: ${EMAIL_PORT:-}
+    EMAIL_HOST_USER: ${EMAIL_HOST_USER:-}
+    EMAIL_HOST_PASSWORD: ${EMAIL_HOST_PASSWORD:-}
+    EMAIL_USE_TLS: ${EMAIL_USE_TLS:-}
+    EMAIL_USE_SSL: ${EMAIL_USE_SSL:-}
+    DEFAULT_FROM_EMAIL: ${DEFAULT_FROM_EMAIL:-}
   depends_on:
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}

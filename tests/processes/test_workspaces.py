@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from zipfile import ZipFile
 
 import pytest
@@ -76,6 +77,10 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
     best = next(row for row in answers["runs/1/rankings.jsonl"] if top.items() <= row.items())
     assert best["text"] in text_at(f"{owner['link']}reviews.csv").replace('""', '"')
     assert best["venue_name"] in text_at(owner["link"])
+
+    assert api.get(f"owner-links/{owner['id']}/")["can_reply"] == owner.get("can_reply", False)
+    word = max(re.findall(r"\b[a-z]+\b", best["text"]), key=len).upper()
+    assert best["review_id"] in {row["review_id"] for row in api.rows(f"reviews/?search={word}")}
 
     resumed = 0
     for annotator in answers["annotators/"]:
