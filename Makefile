@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo install test test-postgres lint
+.PHONY: demo install test test-postgres test-firefox fuzz lint
 
 demo: install
 	@exec $(BIN)/samr demo $(if $(PORT),--port $(PORT))
@@ -14,6 +14,12 @@ test: .venv/.installed-test
 
 test-postgres: .venv/.installed-test
 	TEST_POSTGRES=1 $(PYTEST)
+
+test-firefox: .venv/.installed-test
+	$(BIN)/pytest tests/processes/firefox.py
+
+fuzz: .venv/.installed-test
+	$(BIN)/pytest tests/fuzzing.py
 
 # mypy loads Django's settings, which would otherwise create a workspace in the user's data folder.
 lint: .venv/.installed-lint

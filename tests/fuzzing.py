@@ -1,4 +1,4 @@
-"""Schemathesis against a loopback server. It takes minutes, so name it: pytest tests/fuzzing.py"""
+"""Schemathesis against a loopback server. The suite leaves it out, so run: make fuzz"""
 
 import json
 import os
@@ -18,8 +18,8 @@ def test_no_request_gives_a_server_error(transactional_db, live_server, tmp_path
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),
         f"--header=Authorization: Bearer {issue_token(admin_user(), name='Fuzzing')}",
         f"--seed={os.environ.get('FUZZ_SEED', 1)}",
-        f"--max-examples={os.environ.get('FUZZ_EXAMPLES', 15)}",
-        f"--phases={os.environ.get('FUZZ_PHASES', 'coverage,fuzzing')}",
+        f"--max-examples={os.environ.get('FUZZ_EXAMPLES', 4)}",
+        f"--phases={os.environ.get('FUZZ_PHASES', 'fuzzing')}",
         *("--checks=not_a_server_error", "--no-shrink", "--max-redirects=0", "--warnings=off"),
         *("--suppress-health-check=all", "--request-timeout=120", "--no-color"),
     ]

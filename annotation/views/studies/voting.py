@@ -16,7 +16,7 @@ from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
+from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.models import Annotator, Invitation, Study, Vote
@@ -249,7 +249,7 @@ def resume(request: HttpRequest, token: str, personal_token: str) -> HttpRespons
 
 
 @login_not_required
-@never_cache
+@cache_control(no_store=True)
 @require_POST
 def answer(request: HttpRequest, token: str) -> HttpResponse:
     voter = _voter(request, token)
