@@ -3,6 +3,7 @@
 Playwright drives only a Firefox of its own making, so this uses Mozilla's client, Marionette.
 """
 
+import gc
 import shutil
 import time
 
@@ -38,6 +39,8 @@ def firefox(tmp_path_factory):
         yield browser
     finally:
         browser.cleanup()
+        browser.instance = None  # its profile cannot tidy up once Python is exiting
+        gc.collect()
 
 
 def find(firefox, selector):
@@ -127,7 +130,8 @@ def test_an_owner_answers_marks_a_finding_handled_and_searches(firefox, demo):
 
     find(firefox, "nav a[href='?all=1']").click()
     word = max(filter(str.isalpha, quote.split()), key=len)
-    find(firefox, "[name=search]").send_keys(f"{word}\n")
+    find(firefox, "[name=search]").send_keys(word)
+    press(firefox, "Filter")
     eventually(lambda: f"search={word}" in firefox.get_url(), 30)
     expect(firefox, ".review .text", word)
     assert fits(firefox)
