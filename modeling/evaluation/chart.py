@@ -51,7 +51,7 @@ def bar_chart(bars: Sequence[Bar], label: str, level: float, *, for_page: bool =
     else:
         svg.attrib |= {"width": str(_WIDTH), "viewBox": f"0 0 {_WIDTH} {height}"}
 
-    def add(tag: str, text: str = "", **attributes: object) -> None:
+    def add(tag: str, text: str = "", /, **attributes: object) -> None:
         named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
         SubElement(svg, tag, named).text = _NOT_XML.sub(" ", text)
 

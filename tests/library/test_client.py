@@ -51,6 +51,11 @@ def test_the_whole_flow_gives_what_the_functions_do(client, steps, tmp_path, mon
     dataset.add_scores("mine", grades)
     found = dataset.evaluate(grades, schemes=["chi2", "mine"], min_count=2).evaluation
     assert found.schemes["mine"]["ndcg5"].mean == found.schemes["chi2"]["ndcg5"].mean == 1
+    mixing = dataset.evaluate(schemes=["chi2"], min_count=2, datasets=1)
+    lengths = {row.review_id: len(row.text) for row in mixing.mixed_datasets()}
+    assert mixing.add_scores("longest", lengths).evaluation.outside == {"longest": 0}
+    lowest = samr.pairs(DEMO_FILE, ["chi2", "tfidf"], min_count=2)[0]
+    assert run.disagreement("chi2", "tfidf")[0].spearman == pytest.approx(lowest.spearman, abs=1e-3)
     more = [{"venue_id": "copper-kettle", "text": "The soup was cold."}]
     assert (dataset.add(more)["imported_count"], dataset.review_count) == (1, 171)
 

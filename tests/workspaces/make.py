@@ -65,11 +65,15 @@ def fill(api, demo):
     run = api.make("runs", dataset=dataset, schemes=schemes, topics=4, min_count=2)["id"]
     api.request("PATCH", "topics/1/", json={"name": "Caffè ☕"})
     api.make("evaluations", dataset=dataset, schemes=["chi2"], datasets=2, min_count=2)
+    mixed = api.rows("evaluations/1/mixed.jsonl")
+    scores = "review_id,score\n" + "".join(f"{r['review_id']},{len(r['text'])}\n" for r in mixed)
+    api.post("evaluations/1/scores/", files={"file": ("scores.csv", scores)}, name="longest")
     api.post("menus/", files=menus, dataset=dataset)
     items = api.make("item-runs", dataset=dataset)["id"]
     api.post("owner-links/", dataset=dataset, venue_id=api.rows("venues/")[0]["venue_id"])
     paths = [f"{name}/" for name in LISTS.split()]
     paths += [f"runs/{run}/rankings.jsonl", f"item-runs/{items}/items.jsonl"]
+    paths += [f"runs/{run}/disagreement.jsonl", "evaluations/1/tables/pseudo-venue-1-1.jsonl"]
 
     for simulated, vote_counts in ((True, [8, 8, 8]), (False, [8, 5, 3, 0])):
         design = {"schemes": schemes[:2], "venues": 4, "pairs_per_venue": 2}

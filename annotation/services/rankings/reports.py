@@ -32,7 +32,7 @@ class _StoredTrials(Sequence[Trial]):
     """Each is read when it is first needed, as it holds its pseudo-venues' texts."""
 
     def __init__(self, evaluation: Evaluation) -> None:
-        self._rows = evaluation.trials.values_list("result", "pseudo_venues")
+        self._rows: Any = evaluation.trials.values_list("result", "pseudo_venues")
         self._count, self._read = evaluation.datasets, dict[int, Trial]()
 
     def __len__(self) -> int:

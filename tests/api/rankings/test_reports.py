@@ -17,8 +17,9 @@ from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from modeling.common.settings import ItemSettings, MixSettings, RankSettings
 from modeling.files.options import AUTOMATIC
-from tests.samples import DEMO_FILE, csv_bytes
+from tests.samples import DEMO_FILE, csv_bytes, csv_rows
 from tests.steps import work
+from tests.uploads import send
 
 MIX = {"datasets": 2, "pseudo_venues": 2}
 SCHEMES = ["chi2", "tfidf"]
@@ -82,6 +83,19 @@ def test_scores_for_the_export_join_the_report_and_can_be_taken_out(api, evaluat
     assert api.delete(f"{path}chi2/").status_code == 400
     assert api.delete(f"{path}long/").status_code == 204
     assert get(api, evaluation, "").json()["report"] == evaluation.report
+
+
+def test_the_export_stays_as_it_was_ranked_when_reviews_are_added_or_edited(api, evaluation):
+    before = records(get(api, evaluation, "mixed.csv"))
+    rows = csv_rows(DEMO_FILE.read_bytes())
+    later = [row | {"text": f"Edited: {row['text']}"} for row in rows[::2]]
+    later.append(rows[0] | {"review_id": "later", "text": "An invented late review."})
+
+    send(csv_bytes([list(row.values()) for row in later], list(rows[0])), evaluation.dataset)
+    work()
+
+    assert evaluation.dataset.imports.latest("pk").edited_count == 85
+    assert records(get(api, evaluation, "mixed.csv")) == before
 
 
 def test_the_pages_add_a_ranker_and_show_how_it_orders_a_pseudo_venue(api, admin, evaluation):
