@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Window
+from django.db.models.functions import RowNumber
 from rest_framework import generics, serializers
 
 from annotation.api.common.search import search_filter
@@ -46,7 +47,9 @@ class RankedReviewFilter(filters.FilterSet):
     scheme = filters.CharFilter(method="already_chosen")
     venue_id = filters.CharFilter("key", method="of_venues")
     category = filters.CharFilter(method="of_venues")
-    max_rank = filters.NumberFilter("rank", "lte", help_text="Only each venue's top reviews.")
+    max_rank = filters.NumberFilter(
+        method="among_the_first", help_text="Only each venue's top reviews, within any dates."
+    )
     topic = filters.NumberFilter()
     notable = filters.BooleanFilter()
     reason = filters.ChoiceFilter(method="narrow", choices=list(REASON_LABELS.items()))
@@ -66,6 +69,16 @@ class RankedReviewFilter(filters.FilterSet):
 
     def of_venues(self, rows: QuerySet[Any], name: str, value: str) -> QuerySet[Any]:
         return rows.filter(venue__in=self.dataset.venues.filter(**{name: value}))
+
+    def among_the_first(self, rows: QuerySet[Any], name: str, value: Any) -> QuerySet[Any]:
+        dates = {end: self.form.cleaned_data[end] for end in ("since", "until")}
+        if not any(dates.values()):
+            return rows.filter(rank__lte=value)
+        place = Window(RowNumber(), partition_by=["ranking", "venue"], order_by="rank")
+        first = (
+            narrowed(rows, self.dataset, **dates).alias(place=place).filter(place__lte=int(value))
+        )
+        return rows.filter(pk__in=first.order_by().values("pk"))
 
     def narrow(self, rows: QuerySet[Any], name: str, value: Any) -> QuerySet[Any]:
         return narrowed(rows, self.dataset, **{name: value})

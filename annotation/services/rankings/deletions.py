@@ -25,6 +25,7 @@ from annotation.services.operations.bulk import Batch, are_few, delete_rows
 from annotation.services.operations.files import delete_files
 from annotation.services.operations.jobs import queue_job
 from annotation.services.operations.queues import Task
+from modeling.schemes import DEFAULT_SCHEME
 
 AnyRun = Run | ItemRun | OpinionRun
 Deletable = AnyRun | Evaluation | OutsideScores | LearnedScheme
@@ -77,12 +78,12 @@ def _using_for_items(scheme: str, among: dict[str, Any]) -> str:
 
 
 def links_left_empty(run: Run) -> QuerySet[OwnerLink]:
-    """Those that have no other run's ranking to show."""
+    """Those that need a ranking, and have no other run's to show."""
     others = Ranking.objects.filter(run__dataset=run.dataset_id, published=True).exclude(run=run)
     links = OwnerLink.objects.filter(
         venue__dataset=run.dataset_id, scheme__in=run.published_rankings.values("scheme")
     )
-    return links.exclude(scheme__in=others.values("scheme"))
+    return links.exclude(scheme=DEFAULT_SCHEME).exclude(scheme__in=others.values("scheme"))
 
 
 def delete(subject: Deletable) -> None:

@@ -31,6 +31,7 @@ from modeling.reader.answers import INCIDENT_LABELS
 from modeling.schemes import DEFAULT_SCHEME
 
 _INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 3
+_INCIDENTS_AT_THE_TOP = 15  # of a report, which has the rest at its end
 _PAGE_SIZES = {"incidents": 30, "changes": 10, "venues": 25}
 _VENUES_A_THEME = 5  # that are named
 _QUOTES_A_THEME = 1
@@ -180,10 +181,12 @@ def group_report(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """The whole of every section, in one file that needs no server."""
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     group = _Group(dataset, overview_of(dataset) or Overview())
+    incidents = group.incident_cards([one.review for one in group.incidents])
     context = group.figures() | {
         "dataset": dataset,
         "standalone": True,
-        "incidents": group.incident_cards([one.review for one in group.incidents]),
+        "incidents": incidents[:_INCIDENTS_AT_THE_TOP],
+        "older": incidents[_INCIDENTS_AT_THE_TOP:],
         "moved": group.moved(group.changes),
         "themes": group.themes(),
         "table": group.table(group.order("-incidents"), "-incidents"),

@@ -191,14 +191,14 @@ def owner_download(request: HttpRequest, token: str) -> HttpResponseBase:
 
 
 def _download(request: HttpRequest, venue: Venue, scheme: str) -> HttpResponseBase:
-    """Every review of the page's period, or of its list."""
+    """Every review that the filters leave. `period=usual` is the one that the page opens on."""
     if (listed := _listed(venue, scheme)) is None:
         return render(request, "owners/not_ranked.html", status=503)
     form = FilterForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), "text/plain")
     rows, found = form.rows(listed), findings_of(venue, form.span())
-    if found and not (form.asks_for_a_list or form.span()):
+    if found and request.GET.get("period") == "usual":
         rows = FilterForm(QueryDict(_query(found.span))).rows(listed)
     table = sorted(_table(cards_of(listed, list(rows)), found), key=lambda row: row[0])
     mark = ["invented"] if venue.dataset.invented else []

@@ -3,7 +3,9 @@ from datetime import date
 import pytest
 
 from annotation.services.datasets.datasets import import_dataset
+from annotation.services.rankings.runs import start_run
 from modeling.changes.table import CHANGE_COLUMNS, change_table
+from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
 from tests.samples import csv_rows
 from tests.steps import streamed, work
@@ -71,3 +73,17 @@ def test_no_part_is_given_for_the_whole(api):
     assert state() == ("finished", 200)
     send(file_of(ROWS[1:2], prefix="n"), dataset)
     assert state() == ("queued", 409)
+
+
+def test_a_rankings_top_reviews_are_chosen_within_the_dates(api):
+    dataset = import_dataset(file_name="a.csv", content=file_of(ROWS))
+    run = start_run(dataset, settings=RankSettings(), schemes=["random"])
+    work()
+    route, dates = f"/api/v1/runs/{run.pk}/rankings", {"since": "2024-03-01"}
+    march = api.get(f"{route}/", dates).json()["results"]
+
+    top = api.get(f"{route}/", dates | {"max_rank": 2}).json()["results"]
+    exported = csv_rows(streamed(api.get(f"{route}.csv", dates | {"max_rank": 2})))
+
+    assert (top, top[1]["rank"] > 2) == (march[:2], True)
+    assert [row["review_id"] for row in exported] == [row["review_id"] for row in top]

@@ -78,7 +78,7 @@ def test_the_report_has_every_section_and_refers_to_nothing_outside_itself(group
     report = streamed(admin.get(reverse("group-report", args=[group.pk]))).decode()
 
     assert (listed(report), venues_in(report)) == (listed(page), venues_in(page))
-    assert not re.search(r"(href|src|action)=|writer-", report)
+    assert not re.search(r'(href|src|action)="[^#]|writer-', report)
 
 
 def test_the_reviews_of_all_venues_can_be_listed_and_searched_without_a_run(group, admin):

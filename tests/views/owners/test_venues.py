@@ -160,7 +160,8 @@ def test_filters_reach_every_review_of_their_kind(shops, client):
 def test_the_download_has_the_pages_period_in_an_owners_words(shops, client):
     link = link_to(shops)
 
-    rows = csv_rows(streamed(client.get(f"{link}reviews.csv")))
+    button = re.search('href="([^"]*)">Download as CSV', client.get(link).text)[1]
+    rows = csv_rows(streamed(client.get(button)))
     (rival,) = csv_rows(streamed(client.get(f"{link}reviews.csv", {"reason": "competition"})))
 
     assert len(rows) == len(MARCH)
@@ -228,7 +229,7 @@ def test_an_analyst_has_one_page_for_a_venue_with_its_rankings_on_it(shops, admi
     assert listed(admin.get(page).text) == listed(client.get(link_to(shops)).text)
     assert from_run.redirect_chain == [(f"{page}?run={run.pk}", 302)]
     assert "Topic mix" in from_run.text
-    assert len(csv_rows(streamed(admin.get(f"{page}reviews.csv")))) == len(MARCH)
+    assert len(csv_rows(streamed(admin.get(f"{page}reviews.csv")))) == deli.review_count
 
 
 def test_reviews_in_another_language_are_listed_as_unread(db, admin, client):
