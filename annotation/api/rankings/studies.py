@@ -44,7 +44,8 @@ class StudySerializer(studies.StudySerializer):
         if "schemes" not in validated_data:
             _refuse(["schemes"], "This field is required.")
         settings = PairSettings(**take(source, StudySource.SETTINGS))
-        return create_study(*ranked.values(), settings=settings, **source, **validated_data)
+        [run] = ranked.values()
+        return create_study(run, settings=settings, **source, **validated_data)
 
 
 def _refuse(names: Collection[str], why: str) -> None:

@@ -45,7 +45,7 @@ class BallotSerializer(serializers.Serializer[Any]):
     second = serializers.CharField()
     reason = serializers.CharField(help_text="Of a vote on it that was undone.")
     comment = serializers.CharField(help_text="Of a vote on it that was undone.")
-    context = serializers.CharField(help_text="The prompt, or quotes about the two items.")
+    context = serializers.CharField(help_text="A prompt, or quotes.")  # type: ignore[assignment]
 
 
 class FeedbackSerializer(serializers.Serializer[Any]):

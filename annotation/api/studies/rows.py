@@ -39,7 +39,7 @@ class PairSerializer(serializers.Serializer[Pair]):
     )
     text_b = serializers.CharField(source="text_b.text")
     invented = serializers.BooleanField(source="study.invented")
-    context = serializers.CharField(source="shown_context")
+    context = serializers.CharField(source="shown_context")  # type: ignore[assignment]
 
 
 class PairFilter(filters.FilterSet):

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from annotation.models import ItemRun, RankedItem, Review, StudySource
 from annotation.services.studies.pairs import NewGroup, NewPair, NewText
@@ -55,7 +57,7 @@ class ItemPairs:
     @cached_property
     def ranked(self) -> dict[str, dict[Item, RankedItem]]:
         """By scheme, in rank order. Only venues that have enough reviews."""
-        venues = self.source.dataset.venues_up_to(self.run.last_import_id)
+        venues: QuerySet[Any] = self.source.dataset.venues_up_to(self.run.last_import_id)
         large = venues.filter(seen_count__gte=self.source.min_reviews)
         ranked: dict[str, dict[Item, RankedItem]] = defaultdict(dict)
         for row in self.run.rows.filter(rank__isnull=False, venue__in=large.values("pk")):

@@ -46,6 +46,12 @@ from modeling.stats.conduct import minutes_for
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
 UNDO, LEAVE, SAVE = "undo", "leave", "save"
+# As a dict, since a template finds an attribute only after an exception, on every vote.
+_SHOWN_OF_A_VOTER = (
+    *("token", "stamp", "position", "total", "answer_count", "vote_count", "practice_count"),
+    *("may_answer", "ending", "outcome", "paid", "participant_id", "lease_minutes", "invented"),
+    *("question", "more_questions", "questions", "noun", "markdown", "ask_comment"),
+)
 _LONG_PAIR = 700  # characters
 _LONG_SITTING = 120  # minutes
 
@@ -134,10 +140,11 @@ def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
     voter = screen.voter
     return {
         "state": screen.state.value,
-        "ballot": screen.ballot,
+        "ballot": screen.ballot and vars(screen.ballot),
         "long": voter.mean_length > _LONG_PAIR,  # by study, so that the buttons keep their place
         "feedback": screen.feedback,
-        "voter": voter,
+        "expected": screen.feedback and screen.feedback.expected,
+        "voter": {name: getattr(voter, name) for name in _SHOWN_OF_A_VOTER},
         "token": token,  # the one that they came with, so that a page gives away no other link
         "receipt": receipt_of(voter),
         "notice": notice,
