@@ -10,13 +10,13 @@ _VIEWER_PAGES = (
     *("dataset-runs", "handled", "group-report", "venue-download"),
     *("run", "topics", "venues", "venue", "job", "evaluations", "evaluation", "evaluation-job"),
     *("items", "item-run", "venue-items", "dataset-venues", "learning", "learned-scheme"),
-    *("studies", "study", "results", "pairs", "people", "report", "report-archive"),
+    *("studies", "study", "results", "pairs", "people", "judges", "report", "report-archive"),
     *("disagreement", "side-by-side", "pseudo-venues", "pseudo-venue", "mixed-scores"),
 )
 # Not annotators, invitations, owner links, digests or checks: each grants or gives away something.
 _VIEWER_RESOURCES = (
     *("dataset", "upload", "import", "outsidescores", "menu", "run", "topic", "evaluation"),
-    *("itemrun", "opinionrun", "job", "study", "studyevent", "learned-scheme"),
+    *("itemrun", "opinionrun", "job", "study", "studyevent", "judge", "learned-scheme"),
 )
 _VIEWER_ROWS = (
     *("rankings", "items", "opinions", "pairs", "votes", "people"),
@@ -24,6 +24,7 @@ _VIEWER_ROWS = (
 )
 _REPORT_PARTS = "tables", "table", "chart", "report"
 _VIEWER_API = (
+    *("study-estimates", "verdicts-export"),
     *(f"{name}-{part}" for name in ("evaluation", "item-run") for part in _REPORT_PARTS),
     *("overview", "mixed-export", "report", "report-archive"),
     *(f"{name}-{kind}" for name in _VIEWER_RESOURCES for kind in ("list", "detail")),

@@ -138,7 +138,7 @@ def error_rates(studies: int, random: Generator) -> None:
         print(f"{plan.name:46}", *(f"{rate:7.1%}" for rate in rates), flush=True)
 
 
-def main(studies: int = 200, seed: int = 0) -> None:
+def main(studies: int = 100, seed: int = 0) -> None:
     for part in (speed, error_rates):
         part(studies, np.random.default_rng(seed))
 

@@ -15,15 +15,16 @@ from statistics import median
 
 import django
 
-SCHEMES = ["samr-vt", "chi2", "tfidf", "random"]
 # Schemes, venues, pairs, annotators, votes for each pair
 LARGE = (
     (2, 3000, 33_334, 1000, 3),
     (2, 3000, 100_000, 1000, 1),
     (2, 3000, 5000, 1000, 20),
-    (2, 100, 100, 1000, 1000),
+    (2, 50, 50, 2000, 2000),
     (2, 3000, 16_667, 6, 6),
-    (4, 3000, 33_334, 1000, 3),
+    (8, 3000, 33_334, 1000, 3),
+    (100, 3000, 33_334, 1000, 3),
+    (100, 20, 16_667, 6, 6),
 )
 SMALL = (2, 30, 90, 6, 6)
 
@@ -45,16 +46,10 @@ def main() -> None:
 
     from annotation.models import Study
     from annotation.services.accounts.access import admin_user
-    from annotation.services.datasets.datasets import import_dataset
-    from annotation.services.rankings.runs import start_run
     from annotation.services.studies.results import may_stop
-    from modeling.common.settings import RankSettings
     from tests.crowds import crowd_study
-    from tests.samples import DEMO_FILE
 
     call_command("migrate", verbosity=0)
-    dataset = import_dataset(file_name="street.csv", content=DEMO_FILE.read_bytes())
-    run = start_run(dataset, settings=RankSettings(), schemes=SCHEMES)
     client = Client(HTTP_HOST="127.0.0.1")
     client.force_login(admin_user())
 
@@ -71,7 +66,9 @@ def main() -> None:
     for schemes, venues, pairs, annotators, each in (SMALL, *LARGE):
         shape = {"venues": venues, "pairs": pairs, "annotators": annotators}
         design = {"each": each, "votes_per_pair": each, "stop_early": True}
-        study = crowd_study(run, schemes=SCHEMES[:schemes], **shape, **design)
+        study = crowd_study(
+            None, schemes=[f"System {n}" for n in range(schemes)], **shape, **design
+        )
         print(f"{schemes} schemes, {shape}, {each} votes a pair")
         page, vote = f"/studies/{study.pk}/results/", partial(add_vote, study)
         print(f"  {'the first request':44}{timing(partial(get, page), vote, repeats=1)}")

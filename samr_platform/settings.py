@@ -74,6 +74,7 @@ TEMPLATES = [
             "builtins": [
                 "annotation.views.common.filters",
                 "annotation.views.owners.controls",
+                "annotation.views.studies.estimates",
                 "annotation.views.studies.filters",
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",

@@ -23,7 +23,8 @@ def crowd_study(run, *, schemes, venues, pairs, annotators, each, lead=0.7, **fi
     )
     study = Study.objects.create(job=job, schemes=schemes, simulated=True, **fields)
     invitation = study.invitations.create()
-    StudySource.objects.create(study=study, dataset=run.dataset, run=run)
+    if run:
+        StudySource.objects.create(study=study, dataset=run.dataset, run=run)
     text = study.texts.create(text="Fine.")
     places = PairGroup.objects.bulk_create(
         PairGroup(study=study, key=f"{study.pk}-{n}", label=f"Place {n}", category=f"Kind {n % 12}")

@@ -22,6 +22,7 @@ from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import name_topic, start_run
 from annotation.services.rankings.schemes import add_outside_scores
 from annotation.services.studies.invitations import invite
+from annotation.services.studies.judges import add_verdicts
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.studies import add_check, change_study, set_study_status
 from annotation.services.studies.voting import cast_vote, join_by_invitation, next_screen
@@ -137,6 +138,10 @@ def plant():
     came_by = [crowd, crowd, shared, crowd]
     voters = [_voter(came_by[number], number, given) for number, given in enumerate(answers)]
     set_excluded(voters[-1], True, note=PRIVATE + MARKUP, by="admin")
+    verdicts = csv_bytes(
+        [(MARKUP, pair, "a") for pair in range(1, 10)], ["judge", "pair", "choice"]
+    )
+    judges, _ = add_verdicts(study, file_name=MARKUP, content=verdicts)
     learned = start_learning()
     work()
 
@@ -170,6 +175,7 @@ def plant():
         "invitations": [shared],
         "annotators": voters[2:],
         "checks": draft.checks.all()[:1],
+        "judges": judges,
         "study-events": study.events.all(),
         "accounts": [viewer],
         "tokens": ApiToken.objects.all(),

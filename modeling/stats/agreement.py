@@ -43,8 +43,9 @@ class Couples:
         place = np.full(annotators, len(people))
         place[people] = np.arange(len(people))
         matrix = np.full((len(people) + 1, len(people) + 1), np.nan)
-        rows, columns = place[self.first], place[self.second]
-        matrix[rows, columns] = matrix[columns, rows] = self.b
+        wanted = np.flatnonzero((place < len(people))[self.first])
+        rows, columns = place[self.first[wanted]], place[self.second[wanted]]
+        matrix[rows, columns] = matrix[columns, rows] = self.b[wanted]
         return matrix[:-1, :-1]
 
 
@@ -125,16 +126,16 @@ def _couples(votes: Votes) -> Couples:
 
     voted = marks(row, column)
     together = overlap(voted, voted)
-    cells = np.flatnonzero(np.triu(together > 0, 1))
-    first = cells // max(len(people), 1)
+    met = np.triu(together > 0, 1)
+    cells, first = np.flatnonzero(met), np.repeat(np.arange(len(people)), met.sum(axis=1))
     second = cells - first * len(people)
     common = together.take(cells).astype(float)
     mirrored = second * len(people) + first
 
-    def margins() -> Iterator[list[Floats]]:
-        """With a row for each of some schemes: how often both chose it, the first, the second."""
+    def margins() -> Iterator[tuple[Floats, Floats, Floats]]:
+        """For each scheme: how often both chose it, the first did, and the second did."""
         schemes, scheme = renumbered(votes.choice)
-        step = 1
+        step = 1  # schemes at once: many small sparse products would be mostly overhead
         if len(schemes) > 2 and not dense:
             step = min(max(_CELLS_AT_ONCE // together.size, 1), len(schemes))
         for start in range(0, len(schemes), step):
@@ -149,9 +150,9 @@ def _couples(votes: Votes) -> Couples:
                 same = overlap(chose, chose)
             found = (same.reshape(step, -1), cells), (totals, cells), (totals, mirrored)
             both, one, other = (counts.take(at, axis=1).astype(float) for counts, at in found)
-            yield [both, one, other]
+            yield from zip(both, one, other, strict=True)
             if len(schemes) == 2:
-                yield [common - one - other + both, common - one, common - other]
+                yield common - one[0] - other[0] + both[0], common - one[0], common - other[0]
                 return
 
     # These add up over the choices, so no couple's whole table is ever made.
@@ -159,11 +160,11 @@ def _couples(votes: Votes) -> Couples:
     others = np.maximum(common - 1, 1)
     for both, one, other in margins():
         box = one * other
-        agreed += both.sum(axis=0)
-        squares += (both**2).sum(axis=0)
-        possible += box.sum(axis=0)
+        agreed += both
+        squares += both**2
+        possible += box
         # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
-        chance += (box * (box + (common - one) * (common - other) / others)).sum(axis=0)
+        chance += box * (box + (common - one) * (common - other) / others)
     return Couples(
         people[first],
         people[second],

@@ -13,7 +13,7 @@ from scipy.special import expit, log_expit
 
 from modeling.common.arrays import Floats, Ints
 from modeling.stats.intervals import ALPHA, Interval, overall_spread, quantile
-from modeling.stats.votes import NONE, Votes
+from modeling.stats.votes import NONE, Votes, one_a_pair
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-10
@@ -130,10 +130,9 @@ def _intervals(
     spread = overall_spread(by_scheme(surprise, -surprise), covariance, votes)
     # Votes that happen to fit the model exactly, such as ties alone, must not give zero width.
     error = np.sqrt(np.maximum(spread.variance, covariance.diagonal()))
-    cells = np.concatenate([first, second]), np.tile(votes.pair, 2)
-    pairs = np.diff(
-        sparse.csr_array((np.ones(len(cells[0])), cells), (len(logs), votes.pair.max() + 1)).indptr
-    )
+    once = one_a_pair(votes)
+    pairs = np.bincount(np.concatenate([first[once], second[once]]), minlength=len(logs))
     reach = error * quantile(np.minimum(spread.freedom, np.maximum(pairs - 1, 1)), tail)
+    met = np.bincount(np.concatenate([first, second]), minlength=len(logs))
     ends = zip(np.exp(logs - reach).tolist(), np.exp(logs + reach).tolist(), strict=True)
-    return [end if count else None for end, count in zip(ends, pairs, strict=True)]
+    return [end if count else None for end, count in zip(ends, met, strict=True)]

@@ -9,7 +9,7 @@ from modeling.common.arrays import Floats, Ints
 from modeling.common.phrasing import counted, decimal, percent
 from modeling.stats.bradley_terry import points_of, rough_strengths
 from modeling.stats.intervals import Interval, rates
-from modeling.stats.votes import NONE, Mask, Votes, distinct
+from modeling.stats.votes import NONE, Mask, Votes, distinct, one_a_pair
 from modeling.stats.wording import span
 
 
@@ -49,7 +49,6 @@ class JudgeSummary:
     """Every figure is of the pairs that both the judge and people voted on."""
 
     judge: str
-    verdicts: int
     pairs: int
     decided: Matches  # leaving out undecided votes and verdicts
     with_undecided: Matches  # with undecided as a third answer
@@ -71,7 +70,6 @@ def judge_summary(votes: Votes, verdicts: Verdicts) -> JudgeSummary:
     best = _best(ranking)
     return JudgeSummary(
         verdicts.judge,
-        verdicts=len(verdicts.pair),
         pairs=distinct(shared.pair),
         decided=_matches(shared.where(both), said[both]),
         with_undecided=_matches(shared, said),
@@ -104,8 +102,6 @@ def _ranking(votes: Votes, said: Ints) -> list[Place]:
     sided = votes.matchup != NONE
     if len(votes.schemes) < 2 or not sided.any():
         return []
-    once = np.zeros(len(said), bool)
-    once[np.unique(votes.pair, return_index=True)[1]] = True
     offered = np.unique(np.concatenate([side[sided] for side in votes.offered]))
 
     def places(of: Votes) -> list[float]:
@@ -113,7 +109,9 @@ def _ranking(votes: Votes, said: Ints) -> list[Place]:
         return list(map(float, (np.sign(logs - logs[:, None]).sum(axis=1) + len(logs) + 1) / 2))
 
     names = (votes.schemes[one] for one in offered)
-    found = map(Place, names, places(votes), places(replace(votes, choice=said).where(once)))
+    found = map(
+        Place, names, places(votes), places(replace(votes, choice=said).where(one_a_pair(votes)))
+    )
     return sorted(found, key=lambda one: (one.by_people, one.scheme))
 
 

@@ -24,7 +24,7 @@ class Design:
     complete_at: int = 1  # the votes that complete a pair
     planned_votes: int | None = None  # fixed before the first vote, where known
     study_pairs: int | None = None  # with those that have no vote
-    pair_choice: str | None = None  # of a run's disagreements: "extreme" or "random"
+    pair_choice: str | None = None  # "extreme" or "random" disagreements, or pairs "given"
 
     @property
     def adaptive(self) -> bool:
@@ -129,6 +129,14 @@ def busiest(column: Ints, most: int) -> Ints:
     """The annotators, venues or the like that have the most votes, in their own order."""
     counts = np.bincount(column)
     return np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
+
+
+def one_a_pair(votes: Votes) -> Mask:
+    """Marks one vote of each pair."""
+    places, last = np.arange(len(votes.pair)), np.zeros(votes.pair.max(initial=0) + 1, np.int64)
+    last[votes.pair] = places
+    marked: Mask = last[votes.pair] == places
+    return marked
 
 
 def distinct(column: Ints) -> int:

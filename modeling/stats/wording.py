@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import ceil
 
-from modeling.common.phrasing import NO_FIGURE, counted, percent
+from modeling.common.phrasing import NO_FIGURE, counted, listed, percent, plural
 from modeling.stats.bradley_terry import Strength
 from modeling.stats.breakdowns import Rate
 from modeling.stats.intervals import ALPHA, Interval
@@ -17,11 +17,12 @@ _QUESTIONS = {
     "random": "The pairs are a random sample of those on which the schemes disagree, so this is "
     "the result on a typical disagreement.",
 }
+_MOST_NAMED = 5
 WITHHELD = (
-    "Adaptive sampling set the leader against each rival, and the others seldom against each "
-    "other. Shares of all votes, by annotator, venue or category, and the lean to longer texts "
-    "would mostly show that choice, so they are withheld. Use the ranking and the head-to-head "
-    "shares, whose intervals are wider to allow for it."
+    "Adaptive sampling sets the leader against each rival, and the others seldom against each "
+    "other. Shares of all votes, their breakdowns and the lean to longer texts would mostly show "
+    "that choice, so they are withheld. Use the ranking and the head-to-head shares, whose "
+    "intervals are wider to allow for it. Agreement is on the match-ups that were served."
 )
 
 
@@ -37,7 +38,11 @@ def span(interval: Interval | None) -> str:
 
 
 def words_for(
-    verdict: Verdict, design: Design, votes: Votes, label: Callable[[str], str] = str
+    verdict: Verdict,
+    design: Design,
+    votes: Votes,
+    label: Callable[[str], str] = str,
+    noun: str = "scheme",
 ) -> Words:
     """`votes` are those that count. The words are the same whether or not voting goes on."""
     schemes = len(votes.schemes)
@@ -46,13 +51,13 @@ def words_for(
     if not verdict.pairs:
         return Words("No verdict yet", [_nothing_counted(votes)], question)
     leader = label(verdict.leader) if verdict.leader else ""
-    rival = label(verdict.rival) if verdict.rival else "the other scheme"
+    rival = label(verdict.rival) if verdict.rival else f"the other {noun}"
     if not leader:
-        headline = "The schemes are level"
+        headline = f"The {noun}s are level"
     elif schemes > 2 and verdict.share is not None and verdict.share <= 0.5:
-        headline = "No scheme is ahead of all the others"
+        headline = f"No {noun} is ahead of all the others"
     elif verdict.settled:
-        headline = f"{leader} beats {'every other scheme' if schemes > 2 else rival}"
+        headline = f"{leader} beats {f'every other {noun}' if schemes > 2 else rival}"
     else:
         headline = f"{leader} leads, but not clearly"
     if verdict.about == THESE:
@@ -150,7 +155,7 @@ def _caveats(verdict: Verdict, design: Design) -> Iterator[str]:
 
 def strength_notes(strengths: list[Strength], label: Callable[[str], str] = str) -> list[str]:
     """Why scores are missing, or cannot be compared."""
-    notes = []
+    unscored: dict[str, list[str]] = {}
     for one in strengths:
         if one.score is not None:
             continue
@@ -159,8 +164,13 @@ def strength_notes(strengths: list[Strength], label: Callable[[str], str] = str)
         elif one.wins or one.losses:
             why = "never lost" if one.wins else "never won"
         else:
-            why = "has no votes"
-        notes.append(f"{label(one.scheme)} {why}, so it has no finite score.")
+            why = "had no votes"
+        unscored.setdefault(why, []).append(label(one.scheme))
+    notes = [
+        f"{listed(names, _MOST_NAMED)} {why}, so {'they have' if names[1:] else 'it has'} no "
+        "finite score."
+        for why, names in unscored.items()
+    ]
     if len({one.group for one in strengths}) > 1:
         notes.append(
             "Scores of different groups cannot be compared: the groups never met, or one of them "
@@ -169,10 +179,10 @@ def strength_notes(strengths: list[Strength], label: Callable[[str], str] = str)
     return notes
 
 
-def bias_findings(side: Rate | None, length: Rate | None) -> list[str]:
+def bias_findings(side: Rate | None, length: Rate | None, noun: str = "text") -> list[str]:
     leanings = (
-        (side, "the first review", "the second review", "either side"),
-        (length, "the longer review", "the shorter review", "long or short reviews"),
+        (side, f"the first {noun}", f"the second {noun}", "either side"),
+        (length, f"the longer {noun}", f"the shorter {noun}", f"long or short {plural(noun)}"),
     )
     return [_leaning(rate, *names) for rate, *names in leanings if rate]
 

@@ -88,7 +88,7 @@ def fill(api, demo):
         if simulated:
             api.post(f"studies/{study}/close/")
         paths += [f"studies/{study}/{part}" for part in ("pairs.jsonl", "votes.jsonl", "results/")]
-    paths += fill_crowd(api, run, schemes)
+    paths += fill_crowd(api, run, schemes) + fill_adaptive(api, run, schemes)
     month = b"venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
     api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
     eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
@@ -113,6 +113,21 @@ def fill_crowd(api, run, schemes):
     api.post(f"annotators/{voter}/exclude/", note="Rushed")
     parts = "pairs.jsonl", "votes.jsonl", "people.jsonl", "results/"
     return [f"studies/{study}/{part}" for part in parts]
+
+
+def fill_adaptive(api, run, schemes):
+    design = {"schemes": schemes, "venues": 2, "pairs_per_venue": 2, "stop_early": True}
+    study = api.make("studies", run=run, name="Simulated votes, adaptive", **design)["id"]
+    api.post(f"studies/{study}/open/")
+    for _ in range(2):
+        voter = api.post("annotators/", study=study, name="Simulated voter")["id"]
+        api.get(f"annotators/{voter}/ballot/")
+        for position, answer in enumerate(ANSWERS, start=1):
+            api.post(f"annotators/{voter}/vote/", position=position, answer=answer)
+    verdicts = "pair,choice\n" + "".join(f"{pair},a\n" for pair in range(1, 9))
+    added = api.post("judges/", files={"file": ("Always a.csv", verdicts)}, study=study)
+    judge = added["judges"][0]["id"]
+    return [f"studies/{study}/results/", "judges/", f"judges/{judge}/verdicts.jsonl"]
 
 
 def set_password(link):

@@ -7,9 +7,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
+from rest_framework.response import Response
 
+from annotation.api.common.strict import validated
 from annotation.models import Study
-from annotation.services.studies.results import results_of
+from annotation.services.errors import ConflictError
+from annotation.services.studies.results import LEAD_LIMITS, USUAL_LEADS, estimate_for, results_of
+from modeling.common.phrasing import counted
 from modeling.stats.verdict import PEOPLE, THESE
 
 
@@ -65,7 +69,9 @@ class DesignSerializer(serializers.Serializer[Any]):
     complete_at = serializers.IntegerField(help_text="Votes that complete a pair.")
     planned_votes = serializers.IntegerField()
     study_pairs = serializers.IntegerField(help_text="With those that have no vote.")
-    pair_choice = serializers.CharField(allow_null=True, help_text="`extreme` or `random`.")
+    pair_choice = serializers.CharField(
+        allow_null=True, help_text="`extreme`, `random` or `given`."
+    )
 
 
 class StandardErrorSerializer(serializers.Serializer[Any]):
@@ -125,7 +131,6 @@ class PlaceSerializer(serializers.Serializer[Any]):
 
 class JudgeSummarySerializer(serializers.Serializer[Any]):
     judge = serializers.CharField()
-    verdicts = serializers.IntegerField()
     pairs = serializers.IntegerField(help_text="That people voted on too. The rest is of these.")
     decided = MatchesSerializer()
     with_undecided = MatchesSerializer(help_text="With undecided as a third answer.")
@@ -159,14 +164,16 @@ class ResultsSerializer(serializers.Serializer[Any]):
     chance_cohen_kappa = _figure()
     krippendorff_alpha = _figure()
     chance_krippendorff_alpha = _figure()
-    side_bias = RateSerializer(allow_null=True, help_text="Votes for the review shown first.")
-    length_bias = RateSerializer(allow_null=True, help_text="Votes for the longer review.")
+    side_bias = RateSerializer(allow_null=True, help_text="Votes for the text shown first.")
+    length_bias = RateSerializer(allow_null=True, help_text="Votes for the longer text.")
     total = TallySerializer()
     annotators = serializers.DictField(child=TallySerializer(), help_text="By annotator number.")
     withheld = serializers.CharField(allow_null=True, help_text="Why some figures are null.")
     judges = JudgeSummarySerializer(many=True, help_text="Their verdicts are in no other figure.")
     by_category = serializers.DictField(child=GroupSerializer())
-    by_venue = serializers.DictField(child=GroupSerializer(), help_text="By `venue_id`.")
+    by_venue = serializers.DictField(
+        child=GroupSerializer(), help_text="By `venue_id`, for the 8 strongest schemes."
+    )
     bangdiwala_b = serializers.ListField(
         child=serializers.ListField(child=_figure()),
         allow_null=True,
@@ -180,6 +187,28 @@ class ResultsQuerySerializer(serializers.Serializer[Any]):
     matrix = serializers.BooleanField(
         default=True, help_text="False leaves out `bangdiwala_b`, which is large for a crowd."
     )
+    question = serializers.IntegerField(
+        default=1, min_value=1, help_text="Its number. The first is the one that decides."
+    )
+
+
+class EstimateQuerySerializer(serializers.Serializer[Any]):
+    lead = serializers.FloatField(
+        required=False,
+        min_value=LEAD_LIMITS[0],
+        max_value=LEAD_LIMITS[1],
+        help_text="The best scheme's share against each other one. Left out, four usual ones.",
+    )
+
+
+class VoteEstimateSerializer(serializers.Serializer[Any]):
+    """Null stands where no number of votes from the expected annotators would do."""
+
+    lead = serializers.FloatField()
+    votes = serializers.IntegerField(allow_null=True, help_text="For even odds of a verdict.")
+    minutes = serializers.IntegerField(allow_null=True, help_text="Of all annotators together.")
+    pairs = serializers.IntegerField(allow_null=True, help_text="That the study must have.")
+    enough_pairs = serializers.BooleanField()
 
 
 class ResultActions(viewsets.GenericViewSet[Study]):
@@ -188,7 +217,23 @@ class ResultActions(viewsets.GenericViewSet[Study]):
     def results(self, request: Request, pk: str) -> HttpResponse:
         """The verdict, shares, intervals, agreement, biases and breakdowns."""
         study = self.get_object()
-        query = ResultsQuerySerializer(data=request.query_params.dict())
-        query.is_valid(raise_exception=True)
-        body = results_of(study).to_json(simulated=study.simulated, **query.validated_data)
+        query = validated(ResultsQuerySerializer(data=request.query_params.dict()))
+        if query["question"] > len(study.questions):
+            asked = counted(len(study.questions), "question")
+            raise serializers.ValidationError({"question": f"The study asks {asked}."})
+        summary = results_of(study, query["question"] - 1)
+        body = summary.to_json(simulated=study.simulated, matrix=query["matrix"])
         return HttpResponse(body, content_type="application/json")
+
+    @extend_schema(
+        parameters=[EstimateQuerySerializer], responses=VoteEstimateSerializer(many=True)
+    )
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def estimates(self, request: Request, pk: str) -> Response:
+        """The votes and minutes that a verdict is likely to take, with the design as it stands."""
+        study = self.get_object()
+        query = validated(EstimateQuerySerializer(data=request.query_params.dict()))
+        if not study.pair_count:
+            raise ConflictError("The study has no pairs yet.")
+        leads = list(query.values()) or USUAL_LEADS
+        return Response([estimate_for(study, lead)._asdict() for lead in leads])

@@ -113,7 +113,7 @@ class VoteSerializer(RedactingSerializer):
     surplus = serializers.BooleanField(
         source="past_limit", help_text="Past its pair's limit, after someone was reinstated."
     )
-    pair_choice = serializers.CharField(source="study.sampling")
+    pair_choice = serializers.CharField(source="study.pair_choice")
 
     def get_fields(self) -> dict[str, Any]:
         """`choice_2` to `choice_5` follow, in a study that asks that many questions."""
@@ -173,5 +173,5 @@ class VoteExport(_Votes, Export):
             "schemes": joined_names(self.study.schemes),
             "study_pairs": self.study.pair_count,
             "sampling": self.study.stated_sampling,
-            "pair_choice": self.study.sampling,
+            "pair_choice": self.study.pair_choice,
         }

@@ -49,6 +49,11 @@ class SamplingField(serializers.ChoiceField):
         return value.stated_sampling
 
 
+class PairChoiceField(serializers.ChoiceField):
+    def get_attribute(self, instance: Study) -> str:
+        return instance.pair_choice
+
+
 class StudyChangeSerializer(StrictSerializer):
     sampling = SamplingField([_EVEN, ADAPTIVE], "Only a draft's can change.")
     questions = serializers.ListField(
@@ -80,11 +85,12 @@ class StudySerializer(RedactingSerializer, StudyChangeSerializer, TableFileSeria
         "All but `adaptive` serve every match-up alike. Left out, it is `adaptive` for three or "
         "more schemes with `stop_early`.",
     )
-    pair_choice = serializers.ChoiceField(
+    pair_choice = PairChoiceField(
         Study.Sampling.values,
         source="sampling",
         required=False,
-        help_text="Which of a run's disagreements become pairs, whatever the sampling.",
+        help_text="Which of a run's disagreements become pairs, whatever the sampling. Those of a "
+        "file are `given`.",
     )
     file = serializers.FileField(
         write_only=True,

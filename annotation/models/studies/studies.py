@@ -250,8 +250,13 @@ class Study(models.Model):
 
     @property
     def stated_sampling(self) -> str:
-        """`sampling` in the API and exports, where the field of that name is `pair_choice`."""
+        """`sampling` in the API and the exports."""
         return ADAPTIVE if self.is_adaptive else self.sampling
+
+    @property
+    def pair_choice(self) -> str:
+        """Which of the rankings' disagreements became pairs, or "given" for those of a file."""
+        return "given" if self.file_name else self.sampling
 
     @property
     def was_resumed(self) -> bool:

@@ -1,36 +1,34 @@
 """A study's votes as arrays, loaded fast enough to recompute the results after every vote."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
-from django.db import connection
+from django.db import connection, transaction
 
-from annotation.models import Study, Vote
+from annotation.models import Judge, Study, Vote
 from modeling.common.arrays import Ints
+from modeling.stats.judges import Verdicts
 from modeling.stats.votes import NONE, Votes, longer_of, renumbered
 
-# Small columns ride in the low digits of an id, because each column costs a pass over the rows.
-_VOTES = (
-    "id",
-    "pair_id",
-    "annotator_id * 6 + CASE WHEN a_first THEN 3 ELSE 0 END"
-    " + CASE answer WHEN 'first' THEN 0 WHEN 'second' THEN 1 ELSE 2 END",
-)
-_PAIRS = (
-    "id",
-    f"((group_id * {Study.MOST_SCHEMES} + scheme_a) * {Study.MOST_SCHEMES} + scheme_b) * 3"
-    " + CASE WHEN length_a < length_b THEN 0 WHEN length_a = length_b THEN 1 ELSE 2 END",
-)
-_ANNOTATORS = ("id", "number * 2 + CASE WHEN excluded THEN 1 ELSE 0 END")
+_PAIR_COLUMNS = "id", "number", "group_id", "scheme_a", "scheme_b", "length_a - length_b"
+_ANNOTATOR_COLUMNS = "id", "number", "CAST(excluded AS INTEGER)"
 _STUDIES_REMEMBERED = 8
 
 
+class VoteColumns(NamedTuple):
+    votes: Votes  # with database ids for its venues, which are the pairs' groups, and no categories
+    pair_numbers: Ints  # of the votes' pairs
+
+
+@dataclass
 class _Remembered:
     """Rows that this process has read. A vote or a pair never changes, but a vote may go."""
 
-    votes: Ints = np.zeros((len(_VOTES), 0), np.int64)
+    votes: dict[int, Ints] = field(default_factory=dict)  # by question
     pairs: Ints | None = None
 
 
@@ -39,9 +37,45 @@ def _remembered(study_id: int, created_at: datetime) -> _Remembered:
     return _Remembered()
 
 
-def votes_of(study: Study) -> Votes:
-    """Annotators go by their numbers and venues by their keys, as in the exports."""
-    votes = votes_by_venue_id(study)
+def vote_columns(study: Study, question: int = 0) -> VoteColumns:
+    """Annotators go by their numbers. `question` counts from 0."""
+    # Votes come first, so the pairs and annotators that they name are sure to be found.
+    serial, pair_id, annotator_id, a_first, answer = _vote_rows(study, question)
+    (voters, voter), (voted, pair) = renumbered(annotator_id), renumbered(pair_id)
+
+    people = _columns("annotator", _ANNOTATOR_COLUMNS, _of(study))
+    ids, numbers, excluded = people[:, np.argsort(people[1])]
+    annotator = _places(voters, ids)[voter]
+
+    pairs = _pair_rows(study, voted)
+    _, pair_numbers, group, a, b, gap = pairs.take(_places(voted, pairs[0]), axis=1)
+
+    # The order of a file of votes, so that sums come out the same to the last digit.
+    order = np.argsort(annotator * len(voted) + pair)
+    annotator, pair, answer = annotator[order], pair[order], answer[order]
+    left = np.where(a_first[order], a[pair], b[pair])
+    right = (a + b)[pair] - left
+    votes = Votes(
+        list(study.schemes),
+        list(map(str, numbers.tolist())),
+        venues=[],
+        categories=[],
+        annotator=annotator,
+        pair=pair,
+        choice=np.select([answer == 0, answer == 1], [left, right], NONE),
+        left=left,
+        right=right,
+        longer=longer_of(a, b, gap)[pair],
+        venue=group[pair],
+        category=np.full(len(pair), NONE),
+        excluded=(excluded == 1)[annotator],
+        serial=serial[order],
+    )
+    return VoteColumns(votes, pair_numbers)
+
+
+def with_groups(votes: Votes) -> Votes:
+    """Groups go by their keys, as in the exports."""
     ids, venue = renumbered(votes.venue)
     with connection.cursor() as cursor:
         cursor.execute(
@@ -60,56 +94,33 @@ def votes_of(study: Study) -> Votes:
     )
 
 
-def votes_by_venue_id(study: Study) -> Votes:
-    """With database ids for venues, and no categories."""
-    # Votes come first, so the pairs and annotators that they name are sure to be found.
-    serial, pair_id, packed = _vote_rows(study)
-    (voters, voter), shown = renumbered(packed // 6), packed % 6
-    voted, pair = renumbered(pair_id)
-
-    ids, packed = _columns("annotator", _ANNOTATORS, _of(study))
-    by_number = np.argsort(packed)
-    numbers, excluded = np.divmod(packed[by_number], 2)
-    annotator = _places(voters, ids[by_number])[voter]
-
-    ids, packed = _pair_rows(study, voted)
-    rest, gap = np.divmod(packed[_places(voted, ids)], 3)
-    rest, b = np.divmod(rest, Study.MOST_SCHEMES)
-    venue, a = np.divmod(rest, Study.MOST_SCHEMES)
-
-    order = np.argsort(annotator * len(voted) + pair)
-    annotator, pair, shown = annotator[order], pair[order], shown[order]
-    left = np.where(shown >= 3, a[pair], b[pair])
-    right, answer = (a + b)[pair] - left, shown % 3
-    return Votes(
-        list(study.schemes),
-        list(map(str, numbers.tolist())),
-        venues=[],
-        categories=[],
-        annotator=annotator,
-        pair=pair,
-        choice=np.select([answer == 0, answer == 1], [left, right], NONE),
-        left=left,
-        right=right,
-        longer=longer_of(a, b, gap - 1)[pair],
-        venue=venue[pair],
-        category=np.full(len(pair), NONE),
-        excluded=(excluded == 1)[annotator],
-        serial=serial[order],
-    )
+def verdicts_on(study: Study, columns: VoteColumns, question: int) -> Iterator[Verdicts]:
+    """Each judge's, on the pairs that have votes."""
+    votes, numbers = columns
+    for judge in study.judges.all():
+        a, b = np.zeros((2, len(numbers)), np.int64)
+        a[votes.pair], b[votes.pair] = votes.offered
+        letters = judge.letters(question)
+        if (letters != Judge.NO_VERDICT).any():
+            said = letters[numbers - 1]
+            choice = np.select([said == Judge.FOR_A, said == Judge.FOR_B], [a, b], NONE)
+            judged = np.flatnonzero(said != Judge.NO_VERDICT)
+            yield Verdicts(judge.name, judged, choice[judged])
 
 
-def _vote_rows(study: Study) -> Ints:
-    """Without surplus votes. Reads only those that are new, unless one has been undone."""
-    remembered = _remembered(study.pk, study.created_at)
-    known = remembered.votes
+def _vote_rows(study: Study, question: int) -> Ints:
+    """Without surplus votes. Reads only those that are new."""
+    letter = f"substr(more_answers, {question:d}, 1)" if question else "substr(answer, 1, 1)"
+    answer = f"CASE {letter} WHEN 'f' THEN 0 WHEN 's' THEN 1 ELSE 2 END"
+    columns = "id", "pair_id", "annotator_id", "CAST(a_first AS INTEGER)", answer
+    remembered = _remembered(study.pk, study.created_at).votes
+    known = remembered.get(question, np.zeros((len(columns), 0), np.int64))
     latest = int(known[0].max(initial=0))
-    if study.votes.filter(pk__lte=latest).count() != known.shape[1]:
-        known, latest = _Remembered.votes, 0
-    rows = np.hstack([known, _columns("vote", _VOTES, f"{_of(study)} AND id > {latest}")])
+    if study.votes.filter(pk__lte=latest).count() != known.shape[1]:  # some were undone
+        known = known[:, np.isin(known[0], _columns("vote", ("id",), _of(study)))]
+    rows = np.hstack([known, _columns("vote", columns, f"{_of(study)} AND id > {latest}")])
     # If this transaction were rolled back, SQLite would give its ids to other votes.
-    if not connection.in_atomic_block:
-        remembered.votes = rows
+    transaction.on_commit(partial(remembered.update, {question: rows}))
     surplus = list(Vote.surplus([study]))
     return rows[:, ~np.isin(rows[0], surplus)] if surplus else rows
 
@@ -118,13 +129,16 @@ def _pair_rows(study: Study, wanted: Ints) -> Ints:
     remembered = _remembered(study.pk, study.created_at)
     if remembered.pairs is None:
         if len(wanted) <= study.pair_count / 10 or not study.pair_count:
-            return _columns("pair", _PAIRS, _among(wanted))
-        remembered.pairs = _columns("pair", _PAIRS, _of(study))
+            return _columns("pair", _PAIR_COLUMNS, _among(wanted))
+        remembered.pairs = _columns("pair", _PAIR_COLUMNS, _of(study))
     return remembered.pairs
 
 
 def _columns(table: str, expressions: tuple[str, ...], where: str) -> Ints:
-    """Each column comes as one string, several times faster than a Python object for each row."""
+    """Each column comes as one string.
+
+    The first reading of 100,000 votes and their pairs takes 145 ms so, and 255 ms as plain rows.
+    """
     postgres = connection.vendor == "postgresql"
     join = "string_agg(({})::text, ',')" if postgres else "group_concat({})"
     joined = ", ".join(map(join.format, expressions))

@@ -15,6 +15,7 @@ COLOURS = "abcdefgh"  # classes in charts.css, one for each scheme of a study
 
 register = template.Library()
 register.filter("counted", phrasing.counted)
+register.filter("thousands", lambda count: f"{count:,}")  # much quicker than intcomma
 register.filter("percent", phrasing.percent)
 register.filter("decimal", phrasing.decimal)
 register.filter("p_value", phrasing.p_value)

@@ -30,41 +30,51 @@ Facts = list[tuple[str, object]]
 
 def report_page(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    page = _page(study, results_of(study))
+    page = _page(study, _summaries(study))
     return download([page], f"study-{pk}-report.html", "text/html; charset=utf-8")
 
 
 def report_archive(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study.visible(), pk=pk)
-    summary = results_of(study)
+    summaries = _summaries(study)
     marks = {"simulated": study.simulated, "invented": study.invented}
-    files = {
-        "report.html": _page(study, summary),
-        "results.json": summary.to_json(simulated=study.simulated, matrix=False).decode(),
-    }
-    for table in vote_tables(summary, marks):
-        files |= {
-            f"tables/{table.name}.csv": table.csv(),
-            f"tables/{table.name}.tex": table.latex(),
-        }
+    files = {"report.html": _page(study, summaries)}
+    for number, summary in enumerate(summaries, start=1):
+        folder = f"question-{number}/" if number > 1 else ""
+        files |= {folder + name: text for name, text in _files(summary, marks)}
     for plain in _study_tables(study):
         rows = ([*row, *marks.values()] for row in plain.rows)
         files[f"tables/{plain.name}.csv"] = "".join(csv_chunks([*plain.columns, *marks], rows))
-    files |= {f"charts/{name}": chart for name, chart in vote_charts(summary, marks)}
     return zip_download(f"study-{pk}-report", files.items())
 
 
-def _page(study: Study, summary: Summary) -> str:
+def _summaries(study: Study) -> list[Summary]:
+    return [results_of(study, question) for question in range(len(study.questions))]
+
+
+def _files(summary: Summary, marks: dict[str, bool]) -> Iterator[tuple[str, str]]:
+    yield "results.json", summary.to_json(simulated=marks["simulated"], matrix=False).decode()
+    for table in vote_tables(summary, marks):
+        yield f"tables/{table.name}.csv", table.csv()
+        yield f"tables/{table.name}.tex", table.latex()
+    yield from ((f"charts/{name}", chart) for name, chart in vote_charts(summary, marks))
+
+
+def _page(study: Study, summaries: list[Summary]) -> str:
     files = (Path(str(finders.find(f"css/{name}.css"))) for name in _STYLES)
     styles = "".join(file.read_text("utf-8") for file in files)
-    context = sections(study, summary, most_rows=_MOST_ROWS, named=False, chosen={})
+    parts = [
+        sections(study, question, summary, _MOST_ROWS, chosen={}, named=False)
+        for question, summary in enumerate(summaries)
+    ]
     extra = {
+        "parts": [render_to_string("studies/results/_sections.html", part) for part in parts],
         "styles": styles,
         "styles_digest": b64encode(sha256(styles.encode()).digest()).decode(),
         "facts": _facts(study),
         "history": study.events.filter(annotator=None),
     }
-    return render_to_string("studies/report.html", context | extra)
+    return render_to_string("studies/report.html", parts[0] | extra)
 
 
 def _study_tables(study: Study) -> Iterator[Table]:
@@ -81,17 +91,25 @@ def _study_tables(study: Study) -> Iterator[Table]:
 
 def _facts(study: Study) -> dict[str, Facts]:
     cap, source = study.votes_per_pair, study.origin.facts if study.origin else {}
+    labelled = zip(study.schemes, study.labels, strict=True)
+    names = (name if name == label else f"{label} ({name})" for name, label in labelled)
     design: Facts = [
-        ("Schemes", ", ".join(f"{study.label_of(name)} ({name})" for name in study.schemes)),
+        ("Schemes" if study.origin else "Systems", ", ".join(names)),
         ("Question", study.question),
+        ("Further questions", study.more_questions),
         ("Instructions", study.instructions),
-        ("Choice of pairs", study.get_sampling_display()),
+        ("Choice of pairs", study.get_sampling_display() if study.origin else ""),
+        ("File", study.file_name),
+        ("Sampling", "Adaptive" if study.is_adaptive else "Even"),
         ("Pairs", study.pair_count),
         *source.get("Design", ()),
         ("Shortfall", study.shortfall),
-        ("Votes for each pair", cap or "Everyone sees every pair"),
+        (
+            "Votes for each pair",
+            cap or ("No limit" if study.is_adaptive else "Everyone sees every pair"),
+        ),
         ("Votes for each person", study.votes_per_person or "No limit"),
-        ("Planned votes", study.planned_votes),
+        ("Planned votes", "" if study.is_adaptive else study.planned_votes),
         ("Early stopping", "Yes" if study.stop_early else "No"),
         ("Practice pairs", study.practice_count),
         ("Attention checks", study.attention_count),

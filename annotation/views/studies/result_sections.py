@@ -1,7 +1,7 @@
 """What the dashboard and the report show of a study's results."""
 
-from collections.abc import Iterable, Mapping
-from itertools import cycle
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +10,21 @@ from annotation.models import Study, StudyEvent
 from annotation.views.common.charts import agreement_boxes, strength_whisker, whisker
 from annotation.views.common.filters import COLOURS
 from modeling.stats.agreement import agreement_table, most_compared
-from modeling.stats.breakdowns import Group
+from modeling.stats.breakdowns import Group, Matchup
 from modeling.stats.intervals import defined
-from modeling.stats.summary import Summary
+from modeling.stats.judges import JudgeSummary
+from modeling.stats.shares import Tally
+from modeling.stats.summary import MOST_FEATURED, Summary
 from modeling.stats.tables import agreement_levels_table
-from modeling.stats.verdict import PEOPLE, THESE
+from modeling.stats.verdict import PEOPLE, THESE, Verdict
 from modeling.stats.votes import NONE, busiest, distinct
 from modeling.stats.wording import bias_findings, span, strength_notes, words_for
 
 _MOST_IN_HEAT_MAP = 9
 _SHADES = 10
 _FEW_IN_COMMON = 10
+_TOP_PLACES = 5
+_ONE_OF_MANY = "a unmarked"  # colours cannot tell so many apart
 
 Context = dict[str, Any]
 
@@ -28,6 +32,11 @@ Context = dict[str, Any]
 class Key(NamedTuple):
     label: str
     colour: str
+
+
+class ShareRow(NamedTuple):
+    cells: Sequence[tuple[int | None, float | None]]  # each featured scheme's votes and share
+    undecided: int | None
 
 
 class Person(NamedTuple):
@@ -40,30 +49,47 @@ class Person(NamedTuple):
 
 
 def sections(
-    study: Study, summary: Summary, *, most_rows: int, named: bool, chosen: Mapping[str, str]
+    study: Study,
+    question: int,
+    summary: Summary,
+    most_rows: int,
+    chosen: Mapping[str, str],
+    *,
+    named: bool,
 ) -> Context:
     """`chosen` may give the numbers of the annotators in the chart's `row` and `column`."""
-    keys = {name: Key(study.label_of(name), c) for name, c in zip(study.schemes, cycle(COLOURS))}
+    many = len(study.schemes) > MOST_FEATURED
+    colours = repeat(_ONE_OF_MANY) if many else COLOURS
+    keys = dict(zip(study.schemes, map(Key, study.labels, colours), strict=True))
     people = _people(study, summary, most_rows, chosen.values(), named=named)
     venues = summary.by_venue(most_rows)
     found = study.groups.filter(key__in=list(venues))
     strengths = summary.bradley_terry or []
+    noun = "scheme" if study.origin else "system"
     return {
         "study": study,
+        "question": question + 1,
+        "question_text": study.questions[question],
+        "noun": noun,
         "summary": summary,
         "keys": list(keys.values()),
-        "verdict": _verdict(study, summary, keys),
+        "many": many,
+        "featured": [keys[name] for name in summary.featured],
+        "verdict": _verdict(study, question, summary, keys, noun),
         "shares": [(key, summary.pooled_share[name]) for name, key in keys.items()],
         "strengths": [(keys[one.scheme], one, strength_whisker(one)) for one in strengths],
         "strength_notes": strength_notes(strengths, study.label_of),
         "matchups": [
             (keys[m.scheme], keys[m.rival], m, span(m.interval), whisker(m.share, m.interval))
-            for m in summary.head_to_head
+            for m in (_closest_of_leader(summary, most_rows) if many else summary.head_to_head)
         ],
+        "judges": [_judge(judge, keys) for judge in summary.judges],
         "people": people,
-        "tallies": [(person, summary.annotators[person.number]) for person in people],
+        "tallies": [(one, _share_row(summary, summary.annotators[one.number])) for one in people],
+        "pooled": _share_row(summary, summary.total),
+        "mean": ShareRow([(None, summary.mean_share[name]) for name in summary.featured], None),
         "agreement": _agreement(summary, people, keys, chosen) if len(people) > 1 else None,
-        "biases": _biases(summary),
+        "biases": _biases(summary, study.noun),
         "category_count": distinct(summary.votes.category[summary.votes.category != NONE]),
         "venue_count": distinct(summary.votes.venue),
         "exclusions": _exclusions(study, most_rows),
@@ -72,18 +98,60 @@ def sections(
     }
 
 
-def _verdict(study: Study, summary: Summary, keys: dict[str, Key]) -> Context:
+def _share_row(summary: Summary, tally: Tally) -> ShareRow:
+    cells = [(tally.votes[name], tally.share[name]) for name in summary.featured]
+    return ShareRow(cells, tally.undecided)
+
+
+def _closest_of_leader(summary: Summary, most: int) -> list[Matchup]:
+    leader = summary.verdict.leader
+    own = (one for one in summary.head_to_head if leader in (one.scheme, one.rival))
+    return sorted(own, key=lambda one: one.share if one.scheme == leader else 1 - one.share)[:most]
+
+
+def _judge(judge: JudgeSummary, keys: dict[str, Key]) -> Context:
+    top = (one for one in judge.ranking if min(one.by_people, one.by_judge) <= _TOP_PLACES)
+    rows = (
+        ("Where both decided", judge.decided),
+        ("With undecided as an answer", judge.with_undecided),
+    )
+    return {
+        "name": judge.judge,
+        "pairs": judge.pairs,
+        "findings": judge.findings(lambda name: keys[name].label),
+        "matches": [
+            (name, [m and (m.share, span(m.interval)) for m in (two.with_people, two.among_people)])
+            for name, two in rows
+        ],
+        "places": [(keys[one.scheme], one) for one in top][: 2 * _TOP_PLACES],
+        "ranked": len(judge.ranking),
+    }
+
+
+def _out_of_pairs(study: Study, verdict: Verdict) -> bool:
+    """Whether every pair of the match-up that keeps the verdict open has been served."""
+    if not (study.is_adaptive and verdict.leader and verdict.rival) or verdict.settled:
+        return False
+    a, b = sorted(map(study.schemes.index, (verdict.leader, verdict.rival)))
+    return not study.pairs.filter(scheme_a=a, scheme_b=b, taken=0).exists()
+
+
+def _verdict(
+    study: Study, question: int, summary: Summary, keys: dict[str, Key], noun: str
+) -> Context:
     verdict, limit = summary.verdict, ""
-    if study.status == Study.Status.STOPPED and not verdict.settled:
+    if study.status == Study.Status.STOPPED and not question and not verdict.settled:
         limit = "The study stopped on a verdict, but the votes that count have changed since."
     elif study.status == Study.Status.CLOSED and verdict.pairs and not verdict.settled:
         limit = "Voting is over, so more votes would take a new study."
+    elif _out_of_pairs(study, verdict):
+        limit = "Those two have no fresh pair left, and more votes on the same pairs help less."
     claims = (
         ("These annotators" if verdict.annotators > 1 else "This annotator", THESE),
         ("People like them", PEOPLE),
     )
     return {
-        "words": words_for(verdict, summary.design, summary.votes, study.label_of),
+        "words": words_for(verdict, summary.design, summary.votes, study.label_of, noun),
         "limit": limit,
         "leader": keys.get(verdict.leader or ""),
         "rival": keys.get(verdict.rival or "") if len(keys) == 2 else None,
@@ -142,7 +210,7 @@ def _agreement(
         "agreed": int(table.trace()),
         "agreed_on": list(zip(keys.values(), table.diagonal().tolist(), strict=True)),
         "boxes": list(zip(keys.values(), agreement_boxes(table), strict=True))
-        if table.any()
+        if table.any() and len(keys) <= MOST_FEATURED
         else [],
     }
 
@@ -154,10 +222,11 @@ def _exclusions(study: Study, most: int) -> Context:
     return {"events": latest[:most], "more": len(latest) > most}
 
 
-def _biases(summary: Summary) -> list[tuple[str, Any]]:
+def _biases(summary: Summary, noun: str) -> list[tuple[str, Any]]:
     found = [rate for rate in (summary.side_bias, summary.length_bias) if rate]
     whiskers = (whisker(rate.share, rate.interval) for rate in found)
-    return list(zip(bias_findings(summary.side_bias, summary.length_bias), whiskers, strict=True))
+    findings = bias_findings(summary.side_bias, summary.length_bias, noun)
+    return list(zip(findings, whiskers, strict=True))
 
 
 def _group_rows(groups: dict[str, Group], names: dict[str, str]) -> list[Context]:

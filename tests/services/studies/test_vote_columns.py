@@ -2,7 +2,7 @@ import pytest
 from django.db import transaction
 
 from annotation.services.studies.people import set_excluded
-from annotation.services.studies.vote_columns import votes_of
+from annotation.services.studies.vote_columns import vote_columns
 from tests.crowds import crowd_study
 
 
@@ -14,7 +14,7 @@ def test_remembered_votes_follow_new_undone_excluded_and_rolled_back_ones(datase
     last = study.votes.last()
 
     def choices():
-        return votes_of(study).choice.tolist()
+        return vote_columns(study).votes.choice.tolist()
 
     def vote_again(answer):
         study.votes.filter(position=last.position).delete()
@@ -33,4 +33,4 @@ def test_remembered_votes_follow_new_undone_excluded_and_rolled_back_ones(datase
     vote_again("undecided")
     assert choices() == [0, 0, 0, -1]
     set_excluded(last.annotator, True)
-    assert votes_of(study).excluded.all()
+    assert vote_columns(study).votes.excluded.all()

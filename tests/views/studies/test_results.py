@@ -15,8 +15,8 @@ from annotation.models import PairGroup, Study, Venue
 from annotation.services.datasets.venues import rename_venue
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.results import may_stop
-from modeling.stats.wording import span
-from tests.crowds import crowd_study
+from modeling.stats.wording import WITHHELD, span
+from tests.crowds import crowd_study, systems_study
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import command, streamed, vote_for
 
@@ -225,3 +225,47 @@ def test_a_study_without_votes_has_a_report(admin, draft):
     archive = ZipFile(io.BytesIO(streamed(admin.get(reverse("report-archive", args=[draft.pk])))))
 
     assert "No verdict yet" in archive.read("report.html").decode()
+
+
+def test_an_adaptive_study_withholds_its_shares_everywhere(admin):
+    study = crowd_study(None, schemes=SCHEMES, **SHAPE, adaptive=True)
+
+    archive = ZipFile(io.BytesIO(streamed(admin.get(reverse("report-archive", args=[study.pk])))))
+
+    for page in (dashboard(admin, study), words_in(archive.read("report.html").decode())):
+        assert WITHHELD in page
+        assert not re.search("Shares by annotator|By venue|By category|Pooled|longer review", page)
+    assert not [name for name in archive.namelist() if re.search("shares|venue|categ", name)]
+    assert {row["share"] for row in csv_rows(archive.read("tables/by_annotator.csv"))} == {""}
+
+
+def test_a_hundred_systems_give_a_whole_ranking_and_short_tables(admin, api):
+    names = [f"Model {number}" for number in range(100)]
+    study = crowd_study(None, schemes=names, venues=3, pairs=1500, annotators=4, each=1)
+
+    html = admin.get(reverse("results", args=[study.pk])).text
+
+    results = api.get(f"/api/v1/studies/{study.pk}/results/").json()
+    assert set(re.findall(r"Model \d+", html)) == set(names)
+    assert html.count("<tr") < 150 < len(results["head_to_head"])
+    assert max(row.count("<t") for row in html.split("<tr")) < 15
+    (featured,) = {tuple(group["share"]) for group in results["by_venue"].values()}
+    assert (len(featured), featured[0]) == (8, results["verdict"]["leader"])
+
+
+def test_a_draft_shows_what_a_lead_would_cost_under_its_design(admin, api):
+    study = systems_study(4, 200, stop_early=True, votes_per_pair=1)
+    path = f"/api/v1/studies/{study.pk}/"
+
+    (adaptive,) = api.get(f"{path}estimates/", {"lead": 0.72}).json()
+    page = words_in(admin.get(reverse("pairs", args=[study.pk]), {"lead": 72}).text)
+    api.patch(path, {"sampling": "even"}, format="json")
+    (even,) = api.get(f"{path}estimates/", {"lead": 0.72}).json()
+
+    assert f"72% {adaptive['votes']} {adaptive['minutes']} " in page
+    assert 100 < adaptive["votes"] < even["votes"] / 2
+    enough = [one["enough_pairs"] for one in api.get(f"{path}estimates/").json()]
+    assert enough == [False, False, True, True]
+    assert api.get(f"{path}estimates/", {"lead": 0.5}).status_code == 400
+    api.post(f"{path}open/")
+    assert "likely to take" not in admin.get(reverse("pairs", args=[study.pk])).text
