@@ -13,11 +13,11 @@ from django.db import connection
 from annotation.services.datasets import datasets, search
 from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
-from annotation.services.operations.memory import give_back_memory
 from annotation.services.operations.queues import Task
 from annotation.services.owners import digests, overviews
 from annotation.services.rankings import readings
 from annotation.services.studies import own_files
+from modeling.common.memory import give_back_memory
 from samr_platform import broker
 
 logger = logging.getLogger(__name__)

@@ -1,5 +1,6 @@
 """From a scheme's scores to ranks within each venue."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -9,9 +10,11 @@ import numpy as np
 
 from modeling.common.arrays import Ints, offsets_of
 from modeling.common.errors import SchemeUnavailableError
+from modeling.common.memory import give_back_memory
 from modeling.common.progress import Progress
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import Review
+from modeling.reader import networks
 from modeling.reader.reading import Reader
 from modeling.schemes.base import AnyScheme, Context, Scheme, Scores
 from modeling.text.corpus import Corpus, build_corpus
@@ -19,6 +22,7 @@ from modeling.text.language import stop_words_for
 
 # Sums taken in another order differ in the last bits, which must not break a tie.
 _SCORE_DECIMALS = 9
+_LARGE_CORPUS = 200_000  # reviews
 EXPLANATION_COLUMNS = "reasons", "polarity", "passage", "notable", "incident", "unread"
 
 Result = TypeVar("Result")
@@ -44,9 +48,18 @@ class Ranking:
         return found.rows(self.order, (corpus.reviews[place].text for place in self.order.tolist()))
 
 
+def _make_room(reviews: int) -> None:
+    """The networks hold 230 MB. Beside a large corpus, loading them again is the smaller cost."""
+    if reviews >= _LARGE_CORPUS:
+        networks.network.cache_clear()
+        gc.collect()
+        give_back_memory()
+
+
 def prepare(
     reviews: Sequence[Review], settings: RankSettings, reader: Reader | None = None
 ) -> Context:
+    _make_room(len(reviews))
     stop_words = settings.stop_words
     if stop_words is None:
         stop_words = stop_words_for([review.text for review in reviews])
@@ -55,6 +68,7 @@ def prepare(
 
 
 def rank_reviews(context: Context, scheme: Scheme) -> Ranking:
+    _make_room(len(context.corpus.reviews))
     try:
         raw = scheme.score(context)
         # The sum turns -0.0 into 0.0.

@@ -1,21 +1,14 @@
 """Keeps one job's memory from coming on top of another's."""
 
-import ctypes
-import platform
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.jobs import PULSE_SECONDS
+from modeling.common.memory import give_back_memory
 
 _large_job = threading.Lock()
-
-
-def give_back_memory() -> None:
-    """glibc keeps what a thread has freed, so the next job, on another, would come on top of it."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager
