@@ -351,6 +351,11 @@ class Study(Resource):
     def results(self, **options: Any) -> dict[str, Any]:
         return self.client.request("GET", f"{self.path}results/", **options)
 
+    def add_judge(self, name: str, verdicts: Source, **fields: Any) -> dict[str, Any]:
+        """A program's `choice` for each `pair`, which `results` compares with people's votes."""
+        given = {"study": self, "name": name, "file": verdicts}
+        return self.client.request("POST", "judges/", **given, **fields)
+
     def _do(self, action: str) -> Self:
         self.fields = self.client.request("POST", f"{self.path}{action}/")
         return self

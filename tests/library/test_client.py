@@ -41,6 +41,8 @@ def test_the_whole_flow_gives_what_the_functions_do(client, steps, tmp_path, mon
     assert run.rankings(scheme="chi2")["review_id"] == local["review_id"]
     assert (len(no_votes), no_votes.columns) == (0, study.votes().columns)
     assert samr.agreement(study.votes()).mean_share == study.results()["mean_share"]
+    study.add_judge("Copy", [{"pair": one.pair, "choice": one.choice} for one in study.votes()])
+    assert study.results()["judges"][0]["decided"]["with_people"]["share"] == 1
     assert client.study(study.id).status == "closed"
     client.download(f"{study.path}votes.csv", tmp_path / "votes.csv")
     assert len(csv_rows((tmp_path / "votes.csv").read_bytes())) == 4
