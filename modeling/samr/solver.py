@@ -73,9 +73,10 @@ class Solver:
         entries = np.arange(len(venue)) + (start - offsets[:-1])[venue]
         keys = venue * len(self.corpus.vocabulary) + words[entries]
         order = np.argsort(keys)
+        user_gains = self.users.gain[self._row_of_user]  # the largest table, so not copied again
         return SamrModel(
             eta_background=np.log(self.users.topic_base),
-            eta_user=np.log(self.users.gain)[self._row_of_user],
+            eta_user=np.log(user_gains, out=user_gains),
             theta_background=np.log(self.venues.base),
             theta_topic=np.log(self.venues.gain).T,
             phi_background=np.log(self.words.base),
