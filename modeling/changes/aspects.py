@@ -31,7 +31,8 @@ _FEWEST_REVIEWS = 3  # behind a change
 _FEWEST_JUDGING = 6  # for an aspect to be looked at
 _LEAST_MOVE = 0.1
 _QUOTES = 3
-_READABLE_LENGTH = 120
+_CLEAR_TONE = 1  # log-odds
+_READABLE_LENGTH = 60
 
 _Z = 1.645  # each end of a share's interval is a one-sided 95% bound
 _MIXED = 0.2  # the least share of each side
@@ -70,9 +71,10 @@ def _quotes(venue: Venue, judged: _Judged, among: Mask, *, favourable: bool) -> 
         tone.clip(max=3)
         - opposite.clip(min=-2)
         - np.bitwise_count(rows["praised"] | rows["criticised"])
-        - 2 * np.abs(np.log((rows["end"] - rows["start"]) / (_READABLE_LENGTH / 2)))
+        - 2 * np.abs(np.log((rows["end"] - rows["start"]) / _READABLE_LENGTH))
     )
-    return tuple(map(venue.quote, venue.best_of_each(places[tone > 0], merit[tone > 0])[:_QUOTES]))
+    clear = (tone > 0) & (tone > opposite + _CLEAR_TONE)
+    return tuple(map(venue.quote, venue.best_of_each(places[clear], merit[clear])[:_QUOTES]))
 
 
 def aspect_standings(venue: Venue, among: Mask | None = None) -> list[Standing]:
@@ -128,17 +130,20 @@ def find_aspects(venue: Venue, period: Period) -> list[Finding]:
 def _move(venue: Venue, period: Period, judged: _Judged, *, looks: int) -> Finding | None:
     """Worse is more complaints among all reviews, and better is more praise among those judging.
 
-    Longer reviews alone would bring more of both, so each must also hold by the other measure.
+    Longer reviews alone would bring more of both, so praise must not have kept up with complaints.
     """
     judging = period.among(judged.praised | judged.criticised)
-    rise = _share(judged.criticised, period.now) - _share(judged.criticised, period.before)
-    worse = rise > 0
+    blame_rise, praise_rise = (
+        _share(side, period.now) - _share(side, period.before)
+        for side in (judged.criticised, judged.praised)
+    )
+    worse = blame_rise > 0
     side, counted = (judged.criticised, period) if worse else (judged.praised, judging)
     now, before = _share(side, counted.now), _share(side, counted.before)
     hits, earlier = int((side & counted.now).sum()), int((side & counted.before).sum())
     if hits < _FEWEST_REVIEWS or now - before < _LEAST_MOVE:
         return None
-    if _share(side, judging.now) < _share(side, judging.before):
+    if worse and praise_rise > blame_rise / 2:
         return None
     total, earlier_total = int(counted.now.sum()), int(counted.before.sum())
     if (p_value := looks * fisher(hits, total, earlier, earlier_total)) > LEVEL:
@@ -152,7 +157,7 @@ def _move(venue: Venue, period: Period, judged: _Judged, *, looks: int) -> Findi
         f"More {'complaints about' if worse else 'praise for'} the {name}",
         "worse" if worse else "better",
         f"{hits:,} of {total:,} reviews {claim} ({now:.0%}), "
-        f"against {earlier:,} of {earlier_total:,} before ({before:.0%}).",
+        f"against {earlier or 'none'} of {earlier_total:,} before ({before:.0%}).",
         tuple(venue.ids[side & period.now].tolist()),
         _quotes(venue, judged, period.now, favourable=not worse),
         chart_of(

@@ -10,24 +10,30 @@ from modeling.changes.venue import Mask, Venue
 from modeling.reader.reading import likeness
 
 _SAME_POINT = 0.75  # the likeness of two sentences
-_CLEAR_PRAISE, _STRIKING = 1.0, -2.0  # log-odds
-_FEWEST_CHARACTERS = 30
+_CLEAR_PRAISE, _NO_BLAME, _STRIKING = 2.0, -2.5, -2.5  # log-odds
+_WARMEST = 5
+_FEWEST_CHARACTERS, _MOST_CHARACTERS = 40, 300
 _GOOD_STARS = 4
 
 
 def good_news(venue: Venue, among: Mask, most: int = 3) -> list[Quote]:
     """The praise in these reviews that is furthest from routine. There may be none."""
     rows = venue.statements
+    length = rows["end"] - rows["start"]
     happy = among & ~venue.having(rows["incident"] > 0) & ~(venue.stars < _GOOD_STARS)
     praise = np.flatnonzero(
         happy[venue.review_of]
         & (rows["praise"] >= _CLEAR_PRAISE)
-        & (rows["blame"] <= -_CLEAR_PRAISE)
+        & (rows["blame"] <= _NO_BLAME)
         & (rows["criticised"] == 0)
         & (rows["notable"] >= _STRIKING)
-        & (rows["end"] - rows["start"] >= _FEWEST_CHARACTERS)
+        & (length >= _FEWEST_CHARACTERS)
+        & (length <= _MOST_CHARACTERS)
     )
-    best = venue.best_of_each(praise, rows["notable"][praise]).tolist()
+    own = rows[praise]
+    # A reservation also makes praise notable, so blame counts against it.
+    merit = own["notable"] + (own["praise"].clip(max=_WARMEST) - own["blame"]) / 2
+    best = venue.best_of_each(praise, merit).tolist()
     return [venue.quote(best[place]) for place in islice(_fresh(venue, best), most)]
 
 

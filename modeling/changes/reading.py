@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from modeling.changes.records import MOST_STEMS, STATEMENT, Statements
+from modeling.changes.records import MOST_STEMS, RECORD_FORMAT, STATEMENT, Statements
 from modeling.changes.wording import stems_in
 from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
+from modeling.reader.cache import cache_key, through_cache
 from modeling.reader.opinions import Opinions
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Analysis, Reader
 from modeling.text.language import READABLE
@@ -22,6 +23,17 @@ def read_records(
     return [
         record for analysis in reader.analyse(texts, on_progress) for record in _records(analysis)
     ]
+
+
+def cached_records(
+    texts: Sequence[str], reader: Reader, on_progress: Progress = ignore_progress
+) -> list[bytes]:
+    """For a caller that stores none itself: the reader's cache keeps them."""
+    key_of = {text: cache_key(reader.fingerprint, f"{RECORD_FORMAT} {text}") for text in texts}
+    records = through_cache(
+        reader.cache, key_of, lambda new: read_records(new, reader, on_progress)
+    )
+    return [records[text] for text in texts]
 
 
 def _records(analysis: Analysis) -> Iterator[bytes]:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 from modeling.changes.findings import find_changes
-from modeling.changes.reading import read_records
+from modeling.changes.reading import cached_records
 from modeling.changes.results import Finding
 from modeling.changes.venue import Period, ReadReview, Venue
 from modeling.common.errors import InputError
@@ -82,7 +82,7 @@ def change_table(
         (p for p, day in dated.items() if day <= last and reviews[p].venue_id in active),
         key=lambda place: (reviews[place].venue_id, dated[place], reviews[place]),
     )
-    records = read_records([reviews[p].text for p in wanted], reader or Reader(), on_progress)
+    records = cached_records([reviews[p].text for p in wanted], reader or Reader(), on_progress)
     by_venue = defaultdict(list)
     for place, record in zip(wanted, records, strict=True):
         review = reviews[place]
@@ -114,6 +114,6 @@ def change_table(
 
 def _day(given: date | str, name: str) -> date:
     try:
-        return date.fromisoformat(str(given).strip()[:10])
+        return datetime.fromisoformat(str(given).strip()).date()
     except ValueError:
         raise InputError(f"'{name}' must be a day such as 2024-03-01, not '{given}'.") from None

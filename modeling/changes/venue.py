@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +50,20 @@ class Venue:
         start, end = int(row["start"]), int(row["end"])
         return Quote(review.id, start, end, review.text[start:end])
 
+    def statements_of(self, reviews: Ints) -> Ints:
+        sizes = np.diff(self.offsets)[reviews]
+        return np.arange(sizes.sum()) + (self.offsets[reviews] - offsets_of(sizes)[:-1]).repeat(
+            sizes
+        )
+
+    @cached_property
+    def _lots(self) -> Ints:
+        return np.argsort([crc32(one.record) for one in self.reviews], kind="stable")
+
+    def in_lots(self, reviews: Mask) -> Ints:
+        """Their places, in an order that owes nothing to their dates or to the order given."""
+        return self._lots[reviews[self._lots]]
+
     def best_of_each(self, statements: Ints, merit: Floats) -> Ints:
         """Of these statements, each review's best, from the best down."""
         ordered = statements[np.argsort(-merit, kind="stable")]
@@ -79,3 +95,11 @@ class Period:
 
     def among(self, reviews: Mask) -> "Period":
         return Period(self.now & reviews, self.before & reviews)
+
+    def with_latest(self, venue: Venue, most: int) -> "Period":
+        """With no more than this many earlier reviews. Lots settle equal or unknown days."""
+        earlier = venue.in_lots(self.before)
+        by_day = earlier[venue.days[earlier].view(np.int64).argsort(kind="stable")]
+        before = np.zeros(len(venue), bool)
+        before[by_day[::-1][:most]] = True
+        return Period(self.now, before)

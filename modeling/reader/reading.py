@@ -7,7 +7,8 @@ as routine, and everything in another language. What a text is found to say depe
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import partial
+from functools import cached_property, partial
+from hashlib import sha256
 from itertools import compress, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
@@ -107,6 +108,13 @@ def _lay_out(texts: Sequence[str]) -> _Layout:
 class Reader:
     cache: Cache = field(default_factory=DiskCache)
     weights: Path = networks.WEIGHTS
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """Of all its networks, for a cache of what is made from their answers."""
+        names = networks.SKIMMER, networks.ENGLISH_ENCODER, networks.MULTILINGUAL_ENCODER
+        each = (networks.network(name, self.weights).fingerprint for name in names)
+        return sha256(b"".join(each)).digest()
 
     def read(
         self,

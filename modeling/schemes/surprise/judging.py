@@ -108,7 +108,9 @@ def _judge_readings(
     gain += (
         harmful * chance(answers[:, column.INCIDENT] - _SURELY_AN_INCIDENT) * (_HIGHEST_GAIN - gain)
     )
-    best = np.lexsort((-gain, ~harmful, rows_of(readings.offsets)))[firsts]
+    # An incident is told by its likeliest sentence, which no other review has a say in.
+    telling = np.where(harmful, answers[:, column.INCIDENT], gain)
+    best = np.lexsort((-telling, ~harmful, rows_of(readings.offsets)))[firsts]
     highest = np.maximum.reduceat(answers, firsts)
 
     is_incident = harmful[best]
