@@ -128,17 +128,36 @@ def power(
     )
 
 
-def large_sizes(venues: list[list[ReadReview]]) -> None:
+def crossing(
+    venues: list[list[ReadReview]], problems: list[list[str]], lots: random.Random
+) -> None:
+    """Five venues each get two of a problem's ten wordings, among their last 20 reviews."""
+
+    def concerns(reviews: list[ReadReview]) -> bytes:
+        venue = Venue(reviews)
+        return concerns_of(venue, Period.of(venue, venue.ids[-20:].tolist()))
+
+    usual, found = [concerns(own) for own in venues], 0
+    for _, *wordings in problems * 3:
+        every = dict(enumerate(usual))
+        for number, venue in enumerate(lots.sample(range(len(venues)), 5)):
+            texts, day = wordings[number::5], venues[venue][-1].day
+            records = zip(texts, cached_records(texts, Reader()), strict=True)
+            every[venue] = concerns([*venues[venue], *(ReadReview(-1, *r, day) for r in records)])
+        themes = shared_themes({str(venue): own for venue, own in every.items()})
+        found += any(len({v for v, quote in one.quotes if quote.review < 0}) >= 3 for one in themes)
+    print(f"A problem at five venues is listed, with three or more: {found} of {3 * len(problems)}")
+    started = time.process_time()
+    shared_themes({str(number): usual[number % len(usual)] for number in range(3000)})
+    print(f"Themes across 3,000 venues (copies of these): {time.process_time() - started:.2f} s")
+
+
+def large_venue(venues: list[list[ReadReview]]) -> None:
     reviews = sorted([one for own in venues for one in own][:2000], key=lambda one: one.day)
     for size in (100, len(reviews) // 2):
         started = time.process_time()
         Month(reviews, len(reviews) - size).changes()
         print(f"The last {size} of {len(reviews)} reviews: {time.process_time() - started:.3f} s")
-    latest = [(Venue(own), [one.id for one in own[-20:]]) for own in venues]
-    concerns = [concerns_of(venue, Period.of(venue, ids)) for venue, ids in latest]
-    started = time.process_time()
-    shared_themes({str(number): concerns[number % len(concerns)] for number in range(3000)})
-    print(f"Themes across 3,000 venues (copies of these): {time.process_time() - started:.2f} s")
 
 
 def main() -> None:
@@ -161,7 +180,8 @@ def main() -> None:
     print(f"{len(months)} months of 10 to 30 reviews, with {FEWEST_EARLIER} or more before")
     for form in FORMS if months else ():
         power(months, problems, form, options.trials, lots)
-    large_sizes(venues)
+    crossing(venues, problems, lots)
+    large_venue(venues)
 
 
 if __name__ == "__main__":

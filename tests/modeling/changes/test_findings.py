@@ -189,8 +189,10 @@ def test_repeats_are_dropped_and_so_is_what_was_said_elsewhere():
 def test_a_theme_crosses_venues_if_it_is_new_at_several():
     write, concerns = Writer(), {}
     for number in range(12):
-        before, now = ([write.says(topic=2), *(write.says() for _ in range(8))] for _ in range(2))
-        now += [write.says(LIFT[number], 1)] if number < 5 else []
+        usual = [write.says("Slow, rude service.", 2) for _ in range(5)]
+        odd = [write.says(f"Odd{number}x{n} one{number}x{n} out{number}x{n}.") for n in range(20)]
+        before, now = usual[1:] + odd[4:], usual[:1] + odd[:4]
+        now += [write.says("The lift was broken all week.", 1)] if number < 5 else []
         concerns[f"v{number}"] = concerns_of(*venue_of(before, now))
     (theme,) = shared_themes(concerns)
     assert sorted(theme.venues) == ["v0", "v1", "v2", "v3", "v4"]
