@@ -23,9 +23,15 @@ from annotation.services.rankings.runs import name_topic, start_run
 from annotation.services.rankings.schemes import add_outside_scores
 from annotation.services.studies.invitations import invite
 from annotation.services.studies.judges import add_verdicts
+from annotation.services.studies.own_files import create_file_study
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.studies import add_check, change_study, set_study_status
-from annotation.services.studies.voting import cast_vote, join_by_invitation, next_screen
+from annotation.services.studies.voting import (
+    cast_vote,
+    join_by_invitation,
+    join_study,
+    next_screen,
+)
 from annotation.services.studies.voting.joining import HandOff
 from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
 from tests.samples import DEMO_FILE, csv_bytes, csv_rows
@@ -71,6 +77,20 @@ def new_study(run, schemes=SCHEMES[:2], **options):
     for kind in ("practice", "attention"):
         texts = {"expected": f"{PRIVATE} right {MARKUP}", "other": f"{PRIVATE} wrong {MARKUP}"}
         add_check(study, kind=kind, heading=MARKUP, category=MARKUP, feedback=MARKUP, **texts)
+    return study
+
+
+def _file_study():
+    rows = [
+        (f"{n}{MARKUP}", MARKUP, f"{side}{MARKUP}", f"{side}\n\n{MARKUP}")
+        for n in "12"
+        for side in "ab"
+    ]
+    content = csv_bytes(rows, ["prompt_id", "prompt", "system", "text"])
+    wording = {"question": MARKUP, "more_questions": f"{MARKUP}?", "noun": MARKUP[:30]}
+    study = create_file_study(f"{MARKUP}.csv", content, markdown=True, **wording)
+    set_study_status(study, Study.Status.OPEN)
+    cast_vote(join_study(study), position=1, answer="first", more_answers=["second"])
     return study
 
 
@@ -171,7 +191,7 @@ def plant():
         "topics": run.topic_set.all()[:1],
         "learning": [learned, failed[3], start_learning()],
         "learned-schemes": [learned],
-        "studies": [study, draft, failed_study],
+        "studies": [study, draft, failed_study, _file_study()],
         "invitations": [shared],
         "annotators": voters[2:],
         "checks": draft.checks.all()[:1],

@@ -89,7 +89,10 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
         if ballot := progress["ballot"]:
             page = text_at(annotator["personal_link"])
             assert page.index(ballot["first"]) < page.index(ballot["second"])
-            vote = {"position": ballot["position"], "answer": "first"}
+            vote = {
+                "position": ballot["position"],
+                "answers": ["first"] * len(progress.get("questions", "?")),
+            }
             after = api.post(f"annotators/{annotator['id']}/vote/", **vote)
             assert after["vote_count"] == progress["vote_count"] + 1
             resumed += 1

@@ -89,6 +89,7 @@ def fill(api, demo):
             api.post(f"studies/{study}/close/")
         paths += [f"studies/{study}/{part}" for part in ("pairs.jsonl", "votes.jsonl", "results/")]
     paths += fill_crowd(api, run, schemes) + fill_adaptive(api, run, schemes)
+    paths += fill_other_studies(api, dataset, items)
     month = b"venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
     api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
     eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
@@ -128,6 +129,33 @@ def fill_adaptive(api, run, schemes):
     added = api.post("judges/", files={"file": ("Always a.csv", verdicts)}, study=study)
     judge = added["judges"][0]["id"]
     return [f"studies/{study}/results/", "judges/", f"judges/{judge}/verdicts.jsonl"]
+
+
+def fill_other_studies(api, dataset, items):
+    """One of a file, with two questions, and one of an item run with uploaded scores."""
+    rows = [
+        f"{n},Invented prompt {n},System {x},Invented answer {n}{x}" for n in "123" for x in "abc"
+    ]
+    outputs = "\n".join(["prompt_id,prompt,system,text", *rows]).encode()
+    wording = {"questions": ["Which is true?", "Which is clear?"], "markdown": True}
+    of_file = api.make(
+        "studies", files={"file": ("outputs.csv", outputs)}, invented=True, **wording
+    )
+    ranked = api.rows(f"item-runs/{items}/items.jsonl")
+    rows = [f'{row["venue_id"]},"{row["item"]}",{n}' for n, row in enumerate(ranked)]
+    scores = {"file": ("mine.csv", "\n".join(["venue_id,item,score", *rows]).encode())}
+    api.post("outside-scores/", files=scores, dataset=dataset, name="my-items")
+    schemes = ["opinion", "my-items"]
+    item_run = api.make("item-runs", dataset=dataset, schemes=schemes)["id"]
+    of_items = api.make("studies", item_run=item_run, schemes=schemes, min_reviews=2)
+    paths = ["outside-scores/"]
+    for study in (of_file, of_items):
+        api.post(f"studies/{study['id']}/open/")
+        voter = api.post("annotators/", study=study["id"], name="Simulated voter")["id"]
+        answers = ANSWERS[: len(study["questions"])]
+        api.post(f"annotators/{voter}/vote/", position=1, answers=answers)
+        paths += [f"studies/{study['id']}/{part}" for part in ("pairs.jsonl", "votes.jsonl")]
+    return paths
 
 
 def set_password(link):

@@ -118,5 +118,5 @@ def study_discard(request: HttpRequest, pk: int) -> HttpResponse:
     except ConflictError as error:
         messages.error(request, str(error))
         return redirect(study)
-    messages.success(request, f"Discarded “{study}”.")
+    messages.success(request, f"Deleted “{study}”.")
     return redirect(back)
