@@ -13,10 +13,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from annotation.api.common.file_options import ReviewFileSerializer
 from annotation.api.common.search import search_filter
 from annotation.api.common.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.common.strict import Strict, take, validated
-from annotation.api.datasets.file_options import ReviewFileSerializer
 from annotation.api.datasets.imports import ImportSerializer
 from annotation.models import Dataset, Review, Venue
 from annotation.services.datasets.additions.merging import MOST_MERGES, likely_merges, merge_venues

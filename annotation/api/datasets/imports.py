@@ -15,9 +15,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from annotation.api.common.file_options import ReviewFileSerializer
 from annotation.api.common.streaming import BINARY_RESPONSE, AnyAccept, file_download
 from annotation.api.common.strict import reference
-from annotation.api.datasets.file_options import ReviewFileSerializer
 from annotation.api.datasets.plans import AnswersSerializer, PlanSerializer
 from annotation.api.operations.jobs import Cancellable, JobSerializer
 from annotation.downloads import download

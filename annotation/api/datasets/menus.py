@@ -6,8 +6,8 @@ from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.common.file_options import TableFileSerializer
 from annotation.api.common.strict import StrictSerializer, reference
-from annotation.api.datasets.file_options import TableFileSerializer
 from annotation.models import Dataset, Menu
 from annotation.services.datasets.menus import import_menus, set_menu
 

@@ -12,9 +12,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.common.file_options import TableFileSerializer
 from annotation.api.common.streaming import Export
 from annotation.api.common.strict import Strict, StrictSerializer, reference, validated
-from annotation.api.datasets.file_options import TableFileSerializer
 from annotation.models import Dataset, Digest, OwnerLink, Venue
 from annotation.services.errors import ConflictError
 from annotation.services.owners import links

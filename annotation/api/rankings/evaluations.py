@@ -9,13 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.common.deleting import Deleting
-from annotation.api.common.streaming import BINARY_RESPONSE, EXCEL, AnyAccept, for_excel
-from annotation.api.common.strict import take, validated
-from annotation.api.datasets.file_options import (
+from annotation.api.common.file_options import (
     ReadOptionsSerializer,
     TableFileSerializer,
     take_options,
 )
+from annotation.api.common.streaming import BINARY_RESPONSE, EXCEL, AnyAccept, for_excel
+from annotation.api.common.strict import take, validated
 from annotation.api.operations.jobs import Cancellable
 from annotation.api.rankings.ranking_work import RankingWorkSerializer
 from annotation.downloads import table_download

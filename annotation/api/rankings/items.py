@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from rest_framework import generics, mixins, serializers, viewsets
 
 from annotation.api.common.deleting import Deleting
+from annotation.api.common.file_options import ReadOptionsSerializer, take_options
 from annotation.api.common.streaming import Export
 from annotation.api.common.strict import reference, take
-from annotation.api.datasets.file_options import ReadOptionsSerializer, take_options
 from annotation.api.operations.jobs import Cancellable, JobSerializer, finished
 from annotation.models import Dataset, ItemRun, RankedItem
 from annotation.services.rankings.item_runs import start_item_run

@@ -6,8 +6,8 @@ from rest_framework import mixins, serializers, viewsets
 from rest_framework.parsers import MultiPartParser
 
 from annotation.api.common.deleting import Deleting
+from annotation.api.common.file_options import ReadOptionsSerializer, take_options
 from annotation.api.common.strict import reference
-from annotation.api.datasets.file_options import ReadOptionsSerializer, take_options
 from annotation.models import Dataset, OutsideScores
 from annotation.services.rankings.schemes import add_outside_scores, shared_schemes
 from modeling.files.files import read_limited

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.common.strict import reference, validated
-from annotation.models import Annotator, Study, Vote
+from annotation.models.studies import Annotator, Study, Vote
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.voting import cast_vote, join_study, next_screen, undo_vote
 from annotation.services.studies.voting.screens import Screen, State

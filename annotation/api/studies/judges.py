@@ -9,10 +9,10 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.common.file_options import ReadOptionsSerializer, take_options
 from annotation.api.common.streaming import Export
 from annotation.api.common.strict import Strict, reference, validated
-from annotation.api.datasets.file_options import ReadOptionsSerializer, take_options
-from annotation.models import Judge, Study
+from annotation.models.studies import Judge, Study
 from annotation.services.studies.judges import add_verdicts, remove_judge, verdict_rows
 from modeling.files.files import read_limited
 from modeling.files.verdicts import LONGEST_NAME

@@ -9,7 +9,7 @@ from rest_framework import generics, serializers, viewsets
 
 from annotation.api.common.streaming import Export
 from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
-from annotation.models import Annotator, Study, StudyEvent
+from annotation.models.studies import Annotator, Study, StudyEvent
 from annotation.roles import is_admin
 from annotation.services.studies.people import with_conduct
 from modeling.files.writing import Row

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.common.strict import validated
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.results import LEAD_LIMITS, USUAL_LEADS, estimate_for, results_of
 from modeling.common.phrasing import counted

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 
 from annotation.api.common.streaming import Export
 from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
-from annotation.models import Pair, Study, Vote
+from annotation.models.studies import Pair, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
 from modeling.files.vote_labels import joined_names

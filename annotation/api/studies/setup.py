@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.common.strict import StrictSerializer, reference, validated
-from annotation.models import Check, Invitation, Study
+from annotation.models.studies import Check, Invitation, Study
 from annotation.services.studies.invitations import invite, revoke_invitation, set_cap
 from annotation.services.studies.studies import add_check, remove_check
 

@@ -10,12 +10,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.api.common.file_options import TableFileSerializer, take_options
 from annotation.api.common.strict import StrictSerializer, validated
-from annotation.api.datasets.file_options import TableFileSerializer, take_options
 from annotation.api.operations.jobs import Retryable
 from annotation.api.studies.redaction import RedactingSerializer
 from annotation.api.studies.results import ResultActions
-from annotation.models import Invitation, Job, Study
+from annotation.models.operations.jobs import Job
+from annotation.models.studies import Invitation, Study
 from annotation.services.studies.own_files import create_file_study
 from annotation.services.studies.studies import (
     change_study,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotation.models import Invitation, Study
+from annotation.models.studies import Invitation, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.endings import Ending, end_people
 from annotation.services.studies.voting.sql import study_locked

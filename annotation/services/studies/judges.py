@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.models import Judge, Study
+from annotation.models.studies import Judge, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import study_locked
 from modeling.common.errors import InputError

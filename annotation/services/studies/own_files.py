@@ -9,8 +9,9 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.models import Job, Study
 from annotation.models.fields import new_seed
+from annotation.models.operations.jobs import Job
+from annotation.models.studies import Study
 from annotation.services.operations.queues import Task
 from annotation.services.studies.pairs import NewGroup, NewPair, NewText, publish_pairs, save_pairs
 from annotation.services.studies.studies import draft_study, remove_study

@@ -9,7 +9,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.models import Pair, PairGroup, Study, Text
+from annotation.models.studies import Pair, PairGroup, Study, Text
 from annotation.services.operations.bulk import Batch, delete_rows, insert_rows
 
 MOST_PAIRS = 500_000

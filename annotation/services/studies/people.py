@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Q
 from django.db.models.functions import Least
 
-from annotation.models import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
+from annotation.models.studies import Annotator, Check, CheckAnswer, Study, StudyEvent, Vote
 from annotation.services.studies.voting import adaptive, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
 from annotation.services.studies.voting.sql import study_locked

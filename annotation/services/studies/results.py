@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.services.studies.vote_columns import verdicts_on, vote_columns, with_groups
 from modeling.stats.adaptive import Focus, focus_of
 from modeling.stats.conduct import minutes_for

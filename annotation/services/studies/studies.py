@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.models import Check, CheckAnswer, Job, Study, StudyEvent
+from annotation.models.operations.jobs import Job
+from annotation.models.studies import Check, CheckAnswer, Study, StudyEvent
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import delete_rows
 from annotation.services.studies.pairs import delete_pairs

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db import connection, transaction
 
-from annotation.models import Judge, Study, Vote
+from annotation.models.studies import Judge, Study, Vote
 from modeling.common.arrays import Ints
 from modeling.stats.judges import Verdicts
 from modeling.stats.votes import NONE, Votes, longer_of, renumbered

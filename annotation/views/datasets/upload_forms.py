@@ -1,13 +1,13 @@
 """The forms that take a file, and say how to read it."""
 
 import json
-from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
 from django import forms
 
 from annotation.services.datasets.additions.venue_matching import AS_NEW, AS_SUGGESTED, Answers
 from annotation.uploaded import joined_upload
+from annotation.views.common.side_files import ENCODINGS, encoding_field
 from modeling.common.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE
 from modeling.files.options import (
@@ -29,26 +29,6 @@ FIELD_LABELS = {
     "user_id": "Reviewer",
     "review_id": "Review id",
     "item": "Dish or attraction",
-}
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "windows-1252": "Western European (Windows-1252)",
-    "mac-roman": "Western European (Mac)",
-    "cp850": "Western European (MS-DOS)",
-    "windows-1250": "Central European (Windows-1250)",
-    "windows-1251": "Cyrillic (Windows-1251)",
-    "windows-1253": "Greek (Windows-1253)",
-    "windows-1254": "Turkish (Windows-1254)",
-    "windows-1255": "Hebrew (Windows-1255)",
-    "windows-1256": "Arabic (Windows-1256)",
-    "windows-1257": "Baltic (Windows-1257)",
-    "windows-1258": "Vietnamese (Windows-1258)",
-    "cp874": "Thai (Windows-874)",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Simplified Chinese (GB 18030)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp949": "Korean (Windows-949)",
 }
 _SCALES = {"": "Automatic"} | {str(scale): str(scale) for scale in RATING_SCALES}
 # A choice is blank for automatic, or this mark and then the column, which is blank for none.
@@ -82,41 +62,8 @@ class FileForm(forms.Form):
     name = forms.CharField(label="Name (optional)", max_length=200, required=False)
 
 
-def _encoding_field() -> forms.ChoiceField:
-    return forms.ChoiceField(
-        label="Encoding", required=False, choices={"": "Detected", **_ENCODINGS}
-    )
-
-
-class SideFilesForm(forms.BaseForm):
-    """Lets the user say how to read a file of scores, grades, menus or truth."""
-
-    side_files: Mapping[str, Sequence[str]]  # each file's form field → the fields to read from it
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        automatic = forms.TextInput({"placeholder": "Automatic"})
-        for file, names in self.side_files.items():
-            for name in names:
-                self.fields[f"{file}-{name}"] = forms.CharField(
-                    label=f"Column for {name}", required=False, widget=automatic
-                )
-            self.fields[f"{file}-encoding"] = _encoding_field()
-
-    def reading_fields(self) -> dict[str, list[forms.BoundField]]:
-        return {
-            file: [self[f"{file}-{name}"] for name in (*names, "encoding")]
-            for file, names in self.side_files.items()
-        }
-
-    def read_options(self, file: str) -> ReadOptions:
-        given = self.cleaned_data
-        columns = {name: one for name in self.side_files[file] if (one := given[f"{file}-{name}"])}
-        return ReadOptions(columns, given[f"{file}-encoding"])
-
-
 class MappingForm(forms.Form):
-    encoding = _encoding_field()
+    encoding = encoding_field()
     date_order = forms.ChoiceField(
         label="Dates such as 01/02/2024",
         required=False,
@@ -171,7 +118,7 @@ class MappingForm(forms.Form):
             self.fields["rating_scale"].widget.choices = found.items()
         if preview.encoding and not self.cleaned_data.get("encoding"):
             detected = "", f"{preview.encoding} (detected)"
-            self.fields["encoding"].widget.choices = [detected, *_ENCODINGS.items()]
+            self.fields["encoding"].widget.choices = [detected, *ENCODINGS.items()]
 
     def column_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in FIELD_LABELS]

@@ -16,7 +16,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.owners import digests, links
 from annotation.services.owners.letters import preview_digest
 from annotation.views.common.paging import page_of
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from annotation.views.rankings.venues import searched_venues
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted

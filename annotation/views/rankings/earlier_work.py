@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from annotation.models import StoredFile
 from annotation.services.operations.files import read_stored
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from modeling.files.files import read_limited
 from modeling.files.options import ReadOptions
 

@@ -18,7 +18,7 @@ from annotation.services.rankings.evaluations import (
 )
 from annotation.services.rankings.reports import results_of
 from annotation.views.common.forms import RunForm
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from annotation.views.rankings.earlier_work import offer_again, side_file, start_from
 from annotation.views.rankings.reports import report_context
 from annotation.views.rankings.runs import progress_of

@@ -16,7 +16,7 @@ from annotation.services.rankings.reports import results_of, table_of
 from annotation.services.rankings.schemes import item_schemes_of
 from annotation.views.common.forms import SettingsForm
 from annotation.views.common.paging import page_of
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from annotation.views.rankings.earlier_work import offer_again, side_file, start_from
 from annotation.views.rankings.item_chart import item_chart
 from annotation.views.rankings.reports import report_context

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.models import Dataset
 from annotation.services.rankings.schemes import add_outside_scores
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from modeling.common.errors import InputError
 from modeling.files.files import read_limited
 

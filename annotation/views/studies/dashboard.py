@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.roles import is_admin
 from annotation.services.studies.results import results_of
 from annotation.views.studies import judges, reports

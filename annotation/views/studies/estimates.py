@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.services.studies.results import (
     LEAD_LIMITS,
     USUAL_LEADS,

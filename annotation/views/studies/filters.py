@@ -7,7 +7,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from annotation.models import Annotator
+from annotation.models.studies import Annotator
 from modeling.common.phrasing import plural
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.downloads import table_download
-from annotation.models import Invitation, Study
+from annotation.models.studies import Invitation, Study
 from annotation.models.studies.studies import lines_of
 from annotation.services.studies.invitations import invite, revoke_invitation, set_cap
 from annotation.services.studies.voting.places import places_in_use

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Judge, Study
+from annotation.models.studies import Judge, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.judges import add_verdicts, remove_judge
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.files.files import read_limited

@@ -6,10 +6,10 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.models.studies.studies import lines_of
 from annotation.services.studies.own_files import create_file_study
-from annotation.views.datasets.upload_forms import SideFilesForm
+from annotation.views.common.side_files import SideFilesForm
 from modeling.common.errors import InputError
 from modeling.files.files import MAX_FILE_BYTES, TOO_LARGE, as_file
 from modeling.files.outputs import OUTPUT_FIELDS, PAIR_FIELDS, PROMPT_FIELDS

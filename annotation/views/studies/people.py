@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.models import Annotator, Study, Vote
+from annotation.models.studies import Annotator, Study, Vote
 from annotation.services.studies.people import set_excluded, with_conduct
 from annotation.services.studies.voting.voters import is_paid
 from annotation.views.common.paging import page_of

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
 from annotation.downloads import download, zip_download
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.services.studies.results import results_of
 from annotation.views.studies.result_sections import sections
 from modeling.evaluation.vote_tables import vote_charts, vote_tables

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotation.models import Study, StudyEvent
+from annotation.models.studies import Study, StudyEvent
 from annotation.views.common.charts import agreement_boxes, strength_whisker, whisker
 from annotation.views.common.filters import COLOURS
 from modeling.stats.agreement import agreement_table, most_compared

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Check, Study
+from annotation.models.studies import Check, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
 from annotation.services.studies.studies import add_check, change_study, fixed_fields, remove_check

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Annotator, Pair, Study, Vote
+from annotation.models.studies import Annotator, Pair, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
 from annotation.services.studies.studies import discard_study, set_study_status

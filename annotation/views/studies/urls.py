@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.views.studies import (
     dashboard,
     invitations,

@@ -19,7 +19,7 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.models import Annotator, Invitation, Study, Vote
+from annotation.models.studies import Annotator, Invitation, Study, Vote
 from annotation.models.studies.studies import lines_of
 from annotation.services.accounts.throttles import Joins, TooManyAttemptsError, network_of
 from annotation.services.errors import ConflictError

@@ -110,6 +110,9 @@ def test_each_question_has_its_own_answer_and_column(api):
     for one in (row, listed):
         chosen = [one["choice"], one["choice_2"], one["choice_3"]]
         assert chosen == [one["left"], one["right"], "undecided"]
+    for question, side in ((1, "left"), (2, "right")):
+        results = api.get(f"/api/v1/studies/{study}/results/?question={question}").json()
+        assert results["pooled_share"][row[side]] == 1
 
 
 def test_an_open_studys_questions_can_be_reworded_but_not_counted_anew(api):

@@ -8,7 +8,7 @@ import json
 from dataclasses import asdict, replace
 from random import Random
 
-from annotation.models import Study
+from annotation.models.studies import Study
 from annotation.services.studies.results import focus_now
 from annotation.services.studies.voting.sql import first_row
 from annotation.services.studies.voting.voters import Voter

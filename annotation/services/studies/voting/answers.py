@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from django.db import connection
 from django.utils import timezone
 
-from annotation.models import Annotator, CheckAnswer, Study, StudyEvent, Vote
+from annotation.models.studies import Annotator, CheckAnswer, Study, StudyEvent, Vote
 from annotation.models.studies.studies import lines_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.results import may_stop

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from django.db.models import Case, Count, QuerySet, Value, When
 from django.utils import timezone
 
-from annotation.models import Annotator, Check, CheckAnswer, Hold, Study
+from annotation.models.studies import Annotator, Check, CheckAnswer, Hold, Study
 from annotation.services.studies.voting.voters import Voter, most_shown, voter_of
 from modeling.common.errors import InputError
 from modeling.stats.conduct import minutes_for

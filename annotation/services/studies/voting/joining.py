@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.db.models import F, Q, QuerySet
 
-from annotation.models import Annotator, Hold, Invitation, Study
+from annotation.models.studies import Annotator, Hold, Invitation, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting import places
 from annotation.services.studies.voting.sql import study_locked

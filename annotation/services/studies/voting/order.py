@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.models import Check
+from annotation.models.studies import Check
 from annotation.services.studies.voting.voters import Voter
 from modeling.stats.stopping import BLOCK_PAIRS
 

@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Annotator, Invitation, Study, StudyEvent
+from annotation.models.studies import Annotator, Invitation, Study, StudyEvent
 from annotation.services.studies.voting.endings import Ending, Outcome, end_people
 from annotation.services.studies.voting.voters import Voter
 

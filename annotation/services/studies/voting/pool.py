@@ -9,7 +9,7 @@ import time
 
 from django.db.models import F, Q, QuerySet
 
-from annotation.models import Annotator, Hold, Pair, Vote
+from annotation.models.studies import Annotator, Hold, Pair, Vote
 from annotation.services.studies.voting import adaptive
 from annotation.services.studies.voting.sql import execute, first_row
 from annotation.services.studies.voting.voters import Voter

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from annotation.models import Annotator, Check, Study
+from annotation.models.studies import Annotator, Check, Study
 from annotation.services.studies.voting import order, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
 from annotation.services.studies.voting.sql import first_row, study_locked

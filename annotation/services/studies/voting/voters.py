@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from annotation.models import Annotator, Study
+from annotation.models.studies import Annotator, Study
 from annotation.models.studies.studies import lines_of
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import first_row
