@@ -37,6 +37,7 @@ def test_a_backup_taken_under_votes_is_one_moment_and_moves_to_the_other_engine(
     api, backup = product.client(), product.folder / "backup.zip"
     reviews = csv_bytes(planted_reviews(reviews=1500, venues=100))
     study = open_study(api, reviews, venues=100, pairs_per_venue=5)
+    found = api("GET", "reviews/?search=common1")["count"]
     with voting(api, study, voters=3) as acknowledged:
         eventually(lambda: len(acknowledged) >= 10)
         before = set(acknowledged)
@@ -56,6 +57,7 @@ def test_a_backup_taken_under_votes_is_one_moment_and_moves_to_the_other_engine(
         api = moved.client()
         stored, voters = stored_votes(api, study), api("GET", "annotators/")["results"]
         assert before <= set(stored)
+        assert api("GET", "reviews/?search=common1")["count"] == found > 0
         assert sum(voter["vote_count"] for voter in voters) == len(stored)
         assert api("POST", "annotators/", json={"study": study["id"]})["id"] == 4
     finally:

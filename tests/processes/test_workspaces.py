@@ -80,7 +80,9 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
 
     assert api.get(f"owner-links/{owner['id']}/")["can_reply"] == owner.get("can_reply", False)
     word = max(re.findall(r"\b[a-z]+\b", best["text"]), key=len).upper()
-    assert best["review_id"] in {row["review_id"] for row in api.rows(f"reviews/?search={word}")}
+    assert best["review_id"] in {
+        row["review_id"] for row in api.get(f"reviews/?search={word}")["results"]
+    }
 
     resumed = 0
     for annotator in answers["annotators/"]:

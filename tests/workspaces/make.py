@@ -71,7 +71,7 @@ def fill(api, demo):
     api.post("menus/", files=menus, dataset=dataset)
     items = api.make("item-runs", dataset=dataset)["id"]
     api.post("owner-links/", dataset=dataset, venue_id=api.rows("venues/")[0]["venue_id"])
-    paths = [f"{name}/" for name in LISTS.split()]
+    paths = [f"{name}/" for name in LISTS.split()] + fill_follow_up(api, dataset)
     paths += [f"runs/{run}/rankings.jsonl", f"item-runs/{items}/items.jsonl"]
     paths += [f"runs/{run}/disagreement.jsonl", "evaluations/1/tables/pseudo-venue-1-1.jsonl"]
 
@@ -94,6 +94,17 @@ def fill(api, demo):
     api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
     eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
     return [*paths, "owner-links/", "imports/", "invitations/", "checks/", "study-events/"]
+
+
+def fill_follow_up(api, dataset):
+    review = api.rows("reviews/")[0]
+    own = {"dataset": dataset, "venue_id": review["venue_id"]}
+    api.request("PATCH", "owner-links/1/", json={"email": "invented@example.org"})
+    mark = {"kind": "theme", "review_ids": [review["review_id"]], "note": "Invented note"}
+    api.request("POST", "handled-marks/", json=own | mark)
+    answer = {"review_id": review["review_id"], "answer": "news"}
+    api.request("POST", "owner-answers/", json=own | answer)
+    return ["handled-marks/", f"datasets/{dataset}/grades.jsonl"]
 
 
 def fill_crowd(api, run, schemes):

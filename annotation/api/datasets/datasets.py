@@ -191,5 +191,5 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     def paginate_queryset(self, queryset: Any) -> Any:
         if self.found is None:
             return super().paginate_queryset(queryset)
-        keys = super().paginate_queryset(self.found)  # type: ignore[arg-type]
+        keys: Any = super().paginate_queryset(self.found)  # type: ignore[arg-type]
         return self.get_queryset().filter(among("pk", keys or []))

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 
 
-class TermsField(models.TextField):  # type: ignore[type-arg]
+class TermsField(models.TextField):
     def db_type(self, connection: Any) -> str:
         return "tsvector" if connection.vendor == "postgresql" else "text"
 

@@ -48,7 +48,7 @@ def index_if_small(draft: Import, batch: Batch) -> None:
 
 def index_waiting_reviews() -> None:
     """Those of large imports, and all after an upgrade or a restore."""
-    for source in Import.objects.exclude(unindexed_after=None):
+    for source in Import.objects.filter(dataset__deleted=False).exclude(unindexed_after=None):
         with suppress(ConflictError):  # another worker is at it, or it is being removed
             _index(source, transaction.atomic)
 

@@ -130,7 +130,7 @@ def answers_to(dataset_id: int, review_keys: Iterable[str]) -> dict[str, str]:
 
 def set_answer(venue: Venue, review_key: str, answer: str) -> OwnerAnswer | None:
     """A blank answer takes the earlier one back."""
-    which = {"dataset_id": venue.dataset_id, _KEY: review_key}
+    which: dict[str, Any] = {"dataset_id": venue.dataset_id, _KEY: review_key}
     if not answer:
         OwnerAnswer.objects.filter(**which).delete()
         return None

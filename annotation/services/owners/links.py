@@ -110,7 +110,7 @@ def set_addresses(dataset: Dataset, addresses: Mapping[int, Collection[str]]) ->
 def _set_addresses(dataset: Dataset, addresses: Mapping[int, Collection[str]]) -> None:
     recipients = _recipients(dataset, {one for own in addresses.values() for one in own})
     mailed = Digest.objects.filter(link=OuterRef("pk"), status__in=Digest.MAY_HAVE_ARRIVED)
-    links = defaultdict(list)
+    links: dict[int, list[Any]] = defaultdict(list)
     for link in OwnerLink.objects.filter(venue__in=addresses).annotate(mailed=Exists(mailed)):
         links[link.venue_id].append(link)
     changed, new, last = set(), [], dataset.imports.latest("pk").pk
@@ -124,9 +124,9 @@ def _set_addresses(dataset: Dataset, addresses: Mapping[int, Collection[str]]) -
             changed.add(link)
             free += [] if link.mailed else [link]
         for recipient in wanted:
-            link = free.pop(0) if free else OwnerLink(venue_id=venue, scheme=DEFAULT_SCHEME)
-            link.recipient_id, link.told_up_to = recipient, last
-            new += [] if link.pk else [link]
+            given = free.pop(0) if free else OwnerLink(venue_id=venue, scheme=DEFAULT_SCHEME)
+            given.recipient_id, given.told_up_to = recipient, last
+            new += [] if given.pk else [given]
     OwnerLink.objects.bulk_update(changed, ["recipient", "told_up_to"])
     OwnerLink.objects.bulk_create(new)
 

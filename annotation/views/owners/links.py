@@ -167,6 +167,6 @@ def owner_link_revoke(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def digest_preview(request: HttpRequest, pk: int) -> HttpResponse:
     link = get_object_or_404(OwnerLink.visible(), pk=pk)
-    context = {"dataset": link.venue.dataset, "link": link, "letter": preview_digest(link)}
-    context["sender"] = settings.DEFAULT_FROM_EMAIL
-    return render(request, "owners/follow_up/preview.html", context | _mail_context())
+    context = _mail_context() | {"dataset": link.venue.dataset, "link": link}
+    context |= {"letter": preview_digest(link), "sender": settings.DEFAULT_FROM_EMAIL}
+    return render(request, "owners/follow_up/preview.html", context)

@@ -15,7 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from annotation.models import Import, Job
+from annotation.models import Job
 from annotation.services.operations.backups.saving import FORMAT, MANIFEST, save_backup
 from annotation.services.operations.backups.tables import Table, read_table, tables_after
 from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
@@ -147,7 +147,6 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
     _migrate(None)
     call_command("migrate", verbosity=0)  # for what Django adds after migrating
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
-    Import.everything.filter(dataset__deleted=False).update(unindexed_after=0)
     send_nothing_restored()
 
 

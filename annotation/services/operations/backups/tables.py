@@ -18,6 +18,7 @@ Table = type[models.Model]
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS, _BATCH_BINARY_ROWS = 1000, 16  # a file's chunk is a megabyte
 _CACHES = {"annotation_reading", "annotation_reviewterms"}  # large, and made again when needed
+_AS_IF_EMPTY = {"unindexed_after": models.Value(0)}  # columns that say what those hold
 # JSON holds these as every database takes them.
 _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField)
 
@@ -46,7 +47,7 @@ def write_table(table: Table, file: IO[bytes]) -> int:
     )
     binary = any(isinstance(field, models.BinaryField) for field in fields.values())
     size = _BATCH_BINARY_ROWS if binary else _BATCH_ROWS
-    names = [field.attname for field in fields.values()]
+    names = [_AS_IF_EMPTY.get(field.attname, field.attname) for field in fields.values()]
     # The base manager hides no row, as a default one may.
     kept = table._base_manager.none() if table._meta.db_table in _CACHES else table._base_manager
     rows = kept.order_by("pk").values_list(*names).iterator(size)
