@@ -8,6 +8,7 @@ from functools import cache
 import regex
 import Stemmer
 
+from modeling.common.batches import batched
 from modeling.text.words import TEXT_BREAK, rough_pieces
 
 Phrase = tuple[str, ...]
@@ -28,6 +29,7 @@ _INSIDE_A_WORD = regex.compile(r"(?<=\p{L})'(?=[st]\b)")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
 _QUOTED_OR_WORD = regex.compile(r'["“”„«»]([^"“”„«»]*)["“”„«»]|(\S+)')
 _LONGEST_TERM = 60
+_LONGEST_PHRASE = 8  # a longer one is looked for in pieces, which bounds the cost of repeated words
 _stemming = threading.Lock()  # a stemmer has state
 
 
@@ -57,7 +59,8 @@ def terms_in(text: str) -> Phrase:
 def phrases_in(search: str) -> list[Phrase]:
     """What a text must all have: each word, and each run of words in quotation marks."""
     parts = (quoted or word for quoted, word in _QUOTED_OR_WORD.findall(search))
-    return list(dict.fromkeys(filter(None, map(terms_in, parts))))
+    pieces = (some for part in parts for some in batched(terms_in(part), _LONGEST_PHRASE))
+    return list(dict.fromkeys(map(tuple, pieces)))
 
 
 class TermWriter(dict[bytes, str]):
