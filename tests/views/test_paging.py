@@ -6,7 +6,7 @@ from django.urls import reverse
 from annotation import paging
 from annotation.models import RankedReview
 from annotation.services.datasets import search as searching
-from annotation.services.owners import owners
+from annotation.services.owners.review_lists import narrowed
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed
 from tests.uploads import send
@@ -31,7 +31,7 @@ def test_a_search_finds_texts_and_venue_names_however_many_match(run, monkeypatc
     rows = run.rankings.first().rows.select_related("review", "venue")
 
     for search in ("the", run.dataset.venues.first().name.lower(), "nowhere at all"):
-        found = owners.narrowed(rows, run.dataset, search=search)
+        found = narrowed(rows, run.dataset, search=search)
 
         texts = {row: f"{row.review.text}\n{row.venue.name}".lower() for row in rows}
         assert list(found) == [
