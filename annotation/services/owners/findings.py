@@ -122,7 +122,7 @@ class VenueReviews:
     """One venue's judged reviews, ready to be asked about any period."""
 
     def __init__(self, rows: Iterable[_Row], first_import: int) -> None:
-        # In the order that `samr changes` has, so that its tests draw the same lots.
+        # In the order that `samr changes` has, so that both list the same reviews alike.
         self.rows = sorted(
             rows, key=lambda row: (row.day or date.min, row.review__text, row.review__key)
         )

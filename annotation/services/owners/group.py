@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet, Value
@@ -65,7 +65,11 @@ def venues_in_order(
     if by == "incidents":
         venues = sorted(reports.values_list("venue", flat=True))
         return sorted(venues, key=lambda venue: incidents.get(venue, 0), reverse=descending)
-    own = {"venue": Lower("venue__name"), "reviews": F("venue__review_count"), "stars": F("stars")}
+    own: dict[str, Any] = {
+        "venue": Lower("venue__name"),
+        "reviews": F("venue__review_count"),
+        "stars": F("stars"),
+    }
     value = own[by] if by in own else Cast(KT(f"shares__{by}"), FloatField())
     order = value.desc(nulls_last=True) if descending else value.asc(nulls_last=True)
     return list(reports.order_by(order, "venue_id").values_list("venue", flat=True))

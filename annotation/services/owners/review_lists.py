@@ -75,6 +75,10 @@ class ReviewList:
             additions = [one for one in additions if one.pk == last]
         return additions[-1] if additions else None
 
+    @property
+    def addition_id(self) -> int | None:
+        return self.addition.pk if self.addition else None
+
     def new(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         if not self.addition:
             return rows.none()

@@ -59,8 +59,7 @@ class _Group:
 
     def __init__(self, dataset: Dataset, overview: Overview) -> None:
         self.overview, self.listed = overview, ReviewList(dataset)
-        self.timeline, addition = self.listed.timeline, self.listed.addition
-        self.addition = addition and addition.pk
+        self.timeline, self.addition = self.listed.timeline, self.listed.addition_id
         self.incidents, self.changes = open_incidents(self.timeline), open_changes(self.timeline)
         self.incident_counts = Counter(one.venue for one in self.incidents)
 

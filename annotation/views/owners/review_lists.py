@@ -81,7 +81,7 @@ class FilterForm(forms.Form):
 
 
 def cards_of(listed: ReviewList, rows: list[Any]) -> list[ReviewCard]:
-    cards = [review_card(row, listed.addition and listed.addition.pk) for row in rows]
+    cards = [review_card(row, listed.addition_id) for row in rows]
     if not listed.ranking or listed.explained:
         return cards
     marked = zip(cards, marked_up(listed.ranking, rows), strict=True)

@@ -124,7 +124,7 @@ def _listed(venue: Venue, scheme: str) -> ReviewList | None:
     if scheme == DEFAULT_SCHEME and judged.rows.order_by().exists():
         return judged
     ranking = latest_rankings(venue.dataset).get(scheme)
-    return ranking and ReviewList(venue.dataset, venue, ranking)
+    return ReviewList(venue.dataset, venue, ranking) if ranking else None
 
 
 def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) -> dict[str, Any]:
@@ -144,7 +144,7 @@ def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) 
 @never_cache
 def venue_page(request: HttpRequest, pk: int) -> HttpResponse:
     venue = get_object_or_404(Venue, pk=pk, dataset__published=True)
-    context = {"dataset": venue.dataset, "venue": venue}
+    context: dict[str, Any] = {"dataset": venue.dataset, "venue": venue}
     if venue.merged_into_id and "run" not in request.GET:
         page = reverse("read-venue", args=[venue.merged_into_id])
         return redirect(f"{page}?{request.GET.urlencode()}")

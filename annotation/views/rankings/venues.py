@@ -7,7 +7,6 @@ from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 
 from annotation.models import ItemRun, Ranking, Run, Topic, Venue
 from annotation.services.datasets.search import among, find_venues
@@ -61,8 +60,9 @@ def venue_list(request: HttpRequest, pk: int) -> HttpResponse:
 def run_venue(request: HttpRequest, pk: int, venue_pk: int) -> HttpResponse:
     run = finished_run(pk)
     venue = get_object_or_404(run.dataset.venues, pk=venue_pk)
-    query = urlencode({"run": run.pk, **request.GET.dict()})
-    return redirect(f"{reverse('read-venue', args=[venue.pk])}?{query}")
+    query = request.GET.copy()
+    query["run"] = str(run.pk)
+    return redirect(f"{reverse('read-venue', args=[venue.pk])}?{query.urlencode()}")
 
 
 def ranking_context(

@@ -1,13 +1,9 @@
 """A study's report, to keep or pass on. It needs no server, and gives annotators by number only."""
 
 import platform
-from base64 import b64encode
 from collections.abc import Iterator
-from hashlib import sha256
 from importlib.metadata import version
-from pathlib import Path
 
-from django.contrib.staticfiles import finders
 from django.http import HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -15,6 +11,7 @@ from django.template.loader import render_to_string
 from annotation.downloads import download, zip_download
 from annotation.models.studies import Study
 from annotation.services.studies.results import results_of
+from annotation.views.common.inline import inline
 from annotation.views.studies.result_sections import sections
 from modeling.evaluation.vote_tables import vote_charts, vote_tables
 from modeling.files.writing import csv_chunks
@@ -61,16 +58,15 @@ def _files(summary: Summary, marks: dict[str, bool]) -> Iterator[tuple[str, str]
 
 
 def _page(study: Study, summaries: list[Summary]) -> str:
-    files = (Path(str(finders.find(f"css/{name}.css"))) for name in _STYLES)
-    styles = "".join(file.read_text("utf-8") for file in files)
+    styles = inline(*(f"css/{name}.css" for name in _STYLES))
     parts = [
         sections(study, question, summary, _MOST_ROWS, chosen={}, named=False)
         for question, summary in enumerate(summaries)
     ]
     extra = {
         "parts": [render_to_string("studies/results/_sections.html", part) for part in parts],
-        "styles": styles,
-        "styles_digest": b64encode(sha256(styles.encode()).digest()).decode(),
+        "styles": styles.text,
+        "styles_digest": styles.digest,
         "facts": _facts(study),
         "history": study.events.filter(annotator=None),
     }
