@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+# More workers than two cores, because many tests only wait for a server or a browser.
+PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 
 .PHONY: demo install test test-postgres test-firefox fuzz lint
 

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -123,6 +122,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 SAMR_BROKER_FILE: Path | None = None
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     # A page must not hang while Redis is down; an unsent job is sent again later.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 3}
@@ -131,7 +131,8 @@ if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     CELERY_WORKER_DISABLE_PREFETCH = True
 else:
     SAMR_BROKER_FILE = workspace.private_database("broker.sqlite3")
-    CELERY_BROKER_URL = f"embedded+sqlite:///{quote(str(SAMR_BROKER_FILE))}"
+    CELERY_BROKER_URL = "embedded://"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"file": SAMR_BROKER_FILE}
 CELERY_TASK_DEFAULT_QUEUE = "samr-demo" if SAMR_DEMO else "samr"
 CELERY_ACCEPT_CONTENT = CELERY_RESULT_ACCEPT_CONTENT = ["json"]
 CELERY_TASK_SERIALIZER = CELERY_RESULT_SERIALIZER = "json"

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from granian import Granian
-from granian.constants import HTTPModes, Interfaces
+from granian.constants import HTTPModes, Interfaces, Loops
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
@@ -39,6 +39,7 @@ def serve(address: Address) -> None:
         address=address.host if ":" in address.host else socket.gethostbyname(address.host),
         port=address.port,
         **PROTOCOL,
+        loop=Loops.asyncio,
         workers=web_process_count(),
         workers_kill_timeout=_GRACE_SECONDS,
         log_level=LogLevels.error,

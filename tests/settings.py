@@ -17,6 +17,8 @@ for _name in list(os.environ):
 os.environ["SAMR_HOME"] = _home
 os.environ["SAMR_CACHE_DIR"] = f"{_home}/cache"
 os.environ["SAMR_WEB_PROCESSES"] = "1"  # the tests of several ask for them
+# Tests keep every core busy, so threads that spin while they wait only take time from them.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive"}
 # Or each process that a test starts would compile the project again.
 os.environ["PYTHONDONTWRITEBYTECODE"], sys.dont_write_bytecode = "", False
 # tests/engines.py starts the servers.

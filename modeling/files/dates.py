@@ -1,11 +1,13 @@
 """A column of dates, as people write them, to days."""
 
+import json
 import re
 import sys
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache
+from pathlib import Path
 
 from modeling.files.fields import unaccented
 
@@ -31,8 +33,7 @@ _NO_DAY = re.compile(
     r"|(?:قبل|منذ) .*|.{1,6}[前전]|yesterday|today|(?:19|20)\d\d[-/年] ?\d\d?月?|\d\d?/20\d\d"
 )
 # Where two languages have one word for different months, the first that fits the column wins.
-_LANGUAGES = """en de fr es pt it nl id ms tr pl cs sk hr sl hu ro sv da nb fi et lv lt ca fil vi
-    ru uk bg sr el he ar hi th"""
+_MONTH_NAMES = json.loads(Path(__file__).with_name("months.json").read_bytes())  # from CLDR
 _LONGEST = 80
 
 
@@ -80,7 +81,7 @@ def is_vague_date(cell: str) -> bool:
     if len(cell) > 40 or _NO_DAY.fullmatch(cell := unaccented(cell)):
         return len(cell) <= 40
     found = re.search(r"(\w+)\.? (?:de )?20\d\d$", cell)
-    return bool(found and any(found[1] in _months(one) for one in _LANGUAGES.split()))
+    return bool(found and any(found[1] in _months(one) for one in _MONTH_NAMES))
 
 
 def _bare(cell: str) -> str:
@@ -91,14 +92,9 @@ def _bare(cell: str) -> str:
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    from babel import Locale
-
-    forms = Locale(language).months
     named = {
         unaccented(name).rstrip(".").removeprefix("de ").removeprefix("d’"): month
-        for context in ("format", "stand-alone")
-        for width in ("wide", "abbreviated")
-        for month, name in forms[context][width].items()
+        for name, month in _MONTH_NAMES[language].items()
     }
     # Programs also cut names to three or four letters. French "jui" would be two months.
     cut = {(name[:size], month) for name, month in named.items() for size in (3, 4)}
@@ -109,7 +105,7 @@ def _months_in(cells: Iterable[str]) -> Mapping[str, int]:
     worded = [unaccented(cell) for cell in cells if cell.strip("0123456789-/. ")]
     words = {found["month"] for cell in worded for form in _NAMED if (found := form.search(cell))}
     known: list[dict[str, int]] = []
-    for language in _LANGUAGES.split() if words else ():
+    for language in _MONTH_NAMES if words else ():
         if words <= (months := _months(language)).keys():
             return months
         known.append(months)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
+from pyxdameraulevenshtein import damerau_levenshtein_distance as edits_between
 
 from modeling.items.names import Words
 from modeling.text.words import ENGLISH_STOP_WORDS
@@ -37,7 +37,7 @@ class Speller:
         if not known or len(key) < _SHORTEST or key in ENGLISH_STOP_WORDS:
             return ()
         near = [word for word in known if _alike(key, word)]
-        return (min(near, key=lambda word: (OSA.distance(key, word), word)),) if near else ()
+        return (min(near, key=lambda word: (edits_between(key, word), word)),) if near else ()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -48,7 +48,7 @@ def _skeleton(word: str) -> str:
 
 def _are_twins(first: str, second: str) -> bool:
     sound_alike = _skeleton(first).rstrip("a") == _skeleton(second).rstrip("a")
-    return sound_alike and OSA.distance(first, second) == 1
+    return sound_alike and edits_between(first, second) == 1
 
 
 def _alike(first: str, second: str) -> bool:
@@ -58,6 +58,6 @@ def _alike(first: str, second: str) -> bool:
     inflected = long.startswith(short) and len(long) - len(short) <= _LONGEST_ENDING
     return (
         inflected
-        or OSA.distance(first, second) <= len(long) // _LETTERS_AN_EDIT
+        or edits_between(first, second) <= len(long) // _LETTERS_AN_EDIT
         or (len(long) > _LETTERS_AN_EDIT and _skeleton(first) == _skeleton(second))
     )

@@ -87,10 +87,10 @@ def test_a_job_is_hung_once_it_gets_no_further(transactional_db, settings, step,
 @pytest.mark.once
 def test_a_worker_fails_a_hung_job_and_starts_afresh(tmp_path):
     product = Product(tmp_path, SAMR_JOB_TIMEOUT="5", SAMR_WORKER_TIMEOUT="5")
-    product.run("migrate")
+    product.migrate()
     hanging = (
         "import django, os, time; os.environ['DJANGO_SETTINGS_MODULE'] = 'samr_platform.settings'; "
-        "django.setup(); from annotation.services import datasets; "
+        "django.setup(); from annotation.services.datasets import datasets; "
         "datasets.clean_up = lambda claim: time.sleep(600); "
         "from samr_platform.cli import main; main()"
     )
@@ -116,7 +116,8 @@ def test_a_worker_fails_a_hung_job_and_starts_afresh(tmp_path):
 
 def test_the_brokers_file_keeps_only_what_a_worker_can_still_use(tmp_path):
     file = tmp_path / "broker.sqlite3"
-    with Celery(broker=f"embedded+sqlite:///{file}", set_as_current=False, fixups=[]) as app:
+    with Celery(broker="embedded://", set_as_current=False, fixups=[]) as app:
+        app.conf.broker_transport_options = {"file": file}
         for name, seconds in ("delivered", 60), ("expired", -5), ("waiting", 60):
             padding = "" if name == "waiting" else "x" * 300_000
             app.send_task(name, [padding], queue="jobs", expires=seconds)
@@ -125,7 +126,7 @@ def test_the_brokers_file_keeps_only_what_a_worker_can_still_use(tmp_path):
 
     broker.purge(file)
 
-    left = sqlite3.connect(file).execute("SELECT payload FROM kombu_message").fetchall()
+    left = sqlite3.connect(file).execute("SELECT payload FROM message").fetchall()
     assert [json.loads(payload)["headers"]["task"] for (payload,) in left] == ["waiting"]
     assert file.stat().st_size < 100_000
 

@@ -74,12 +74,17 @@ class Product:
     def run(self, *arguments):
         return subprocess.run(**self.options(arguments), capture_output=True, timeout=90)
 
-    def start(self, *arguments, migrated=True):
-        """Returns the links that it printed, by their first word."""
-        database = self.home / ("demo" if "demo" in arguments else "") / "samr.sqlite3"
-        if migrated and not (database.exists() or self.environment.get("DATABASE_URL")):
+    def migrate(self, folder=""):
+        """Saves the next command the time, if the workspace is new and on SQLite."""
+        database = self.home / folder / "samr.sqlite3"
+        if not (database.exists() or self.environment.get("DATABASE_URL")):
             database.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(migrated_database(), database)
+
+    def start(self, *arguments, migrated=True):
+        """Returns the links that it printed, by their first word."""
+        if migrated:
+            self.migrate("demo" if "demo" in arguments else "")
         with self.log.open("w") as log:
             options = self.options([*arguments, "--port", self.port])
             self.process = subprocess.Popen(**options, stdout=log, stderr=log)

@@ -92,6 +92,7 @@ def rewritten(backup, name, change):
 
 
 def test_a_backup_that_cannot_be_restored_changes_nothing(product):
+    product.migrate()
     succeeds(product, "token")
     backup = product.folder / succeeds(product, "backup").strip()
     (product.folder / "cut.zip").write_bytes(backup.read_bytes()[:-200])

@@ -82,7 +82,7 @@ def two_workers(deployed):
 
 
 @pytest.mark.once
-def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
+def test_an_evaluation_and_a_large_run_spread_over_two_workers_that_share_no_disk(deployed):
     assert "Run `samr migrate` first" in deployed.run("web").stderr
     workers = two_workers(deployed)
     api = deployed.client()
@@ -99,11 +99,6 @@ def test_an_evaluation_spreads_over_two_workers_that_share_no_disk(deployed):
     assert outcome(api, run) == "finished"
     assert not [path for path in deployed.folder.iterdir() if path.is_dir()]
 
-
-@pytest.mark.once
-def test_a_large_run_is_read_by_two_workers_that_share_no_disk(deployed):
-    workers = two_workers(deployed)
-    api = deployed.client()
     rows = [(n % 50, f"Great coffee and a lovely patio, on visit {n}.") for n in range(15_000)]
     content = csv_bytes([*rows, (0, "There was a cockroach in my soup.")], ["venue_id", "text"])
 
@@ -183,7 +178,7 @@ def test_behind_nginx_with_tls_the_checks_pass_and_no_log_holds_a_secret(deploye
 
 @pytest.mark.once
 def test_the_web_command_takes_its_address_as_options(product):
-    product.run("migrate")
+    product.migrate()
     product.launch("web", "--port", product.port, "--public-url", "http://votes.example.org")
     eventually(lambda: is_listening(product.port))
 

@@ -92,6 +92,7 @@ def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product
 
 @pytest.mark.once
 def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
+    product.migrate()
     with socket.create_server(("127.0.0.1", product.port)):
         busy = product.run("serve", "--port", product.port)
     product.environment["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"
@@ -123,6 +124,8 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     assert [api("GET", f"studies/{s['id']}/votes/")["count"] for s in studies] == [0, 72]
 
     product.stop()
+    assert not (product.home / "samr.sqlite3").stat().st_size
+    (product.home / "samr.sqlite3").unlink()  # so that `start` can put a migrated one there
     product.start("serve")
     assert product.client()("GET", "datasets/")["count"] == 0
 
@@ -130,7 +133,7 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
 @pytest.mark.once
 def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_path):
     site = tmp_path / "site"
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--quiet"]
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", site, ROOT], check=True)
     product.environment["PYTHONPATH"] = str(site)
 

@@ -102,7 +102,7 @@ def queue_name(length: str) -> str:
 
 
 def prepare_queues() -> None:
-    """Fail if Redis is away. For SQLite, create the queues before two processes race to."""
+    """Fail if the broker is away."""
     from samr_platform.celery import app
 
     try:

@@ -5,15 +5,14 @@ form itself, which the server does not keep.
 """
 
 import time
-from base64 import urlsafe_b64encode
 from datetime import timedelta
 
-from cryptography.fernet import Fernet
 from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from nacl.secret import Aead
 
 from annotation.models import Submission
 from annotation.services.errors import ConflictError
@@ -30,8 +29,8 @@ def _keyed(purpose: str, value: object) -> bytes:
 class SentForm:
     def __init__(self, browser: object, content: object) -> None:
         self._browser = _keyed("browser", browser).hex()
-        self._digest = _keyed("digest", (browser, content)).hex()
-        self._cipher = Fernet(urlsafe_b64encode(_keyed("key", (browser, content))))
+        self._digest = _keyed("form", (browser, content)).hex()
+        self._cipher = Aead(_keyed("key", (browser, content)))
         self._row = Submission.objects.filter(digest=self._digest)
 
     def earlier_answer(self) -> bytes | None:
@@ -66,7 +65,7 @@ class SentForm:
         """A `lasting` answer is a page that may be reloaded for as long as a session lasts."""
         span = timedelta(seconds=settings.SESSION_COOKIE_AGE) if lasting else _REPEATS_WITHIN
         self._row.update(
-            answer=self._cipher.encrypt(answer), lasting=lasting, until=timezone.now() + span
+            answer=bytes(self._cipher.encrypt(answer)), lasting=lasting, until=timezone.now() + span
         )
 
     def forget(self) -> None:

@@ -1,8 +1,10 @@
 """Invented rows, under names that the reader has never heard of."""
 
+import json
 from datetime import date
 
 import pytest
+from babel import Locale
 from babel.dates import format_date
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from modeling.files.options import ColumnQuestion, ReadOptions
 from modeling.files.reviews import read_reviews
 from modeling.files.values import plain_text
 from tests.exports import as_json, xlsx_bytes, zip_bytes
-from tests.samples import csv_bytes
+from tests.samples import ROOT, csv_bytes
 
 SENTENCES = {
     "English": ["The lift was out of order all week.", "Quiet rooms and a fair price", "Fine"],
@@ -115,6 +117,14 @@ def test_month_names_in_other_languages_count(language, form):
     days = [date(2024, month, 10 + month) for month in range(1, 13)]
 
     assert days_of([format_date(day, form, language) for day in days]) == list(map(str, days))
+
+
+def test_the_month_names_are_those_of_cldr():
+    for language, names in json.loads((ROOT / "modeling/files/months.json").read_bytes()).items():
+        forms = Locale(language).months
+        lists = [forms[use][width] for use in forms for width in ("wide", "abbreviated")]
+        assert set(names.items()) <= {(name, n) for one in lists for n, name in one.items()}
+        assert set(names.values()) == set(range(1, 13))
 
 
 def test_what_looks_like_dates_or_ratings_and_is_not_used_is_named():

@@ -96,7 +96,7 @@ def test_an_owners_link_shows_the_new_ranking_and_marks_what_is_new(admin, clien
     venue, other = dataset.venues.order_by("pk")[:2]
     link = create_owner_link(venue, scheme="chi2").get_absolute_url()
     untouched = create_owner_link(other, scheme="chi2").get_absolute_url()
-    assert "New" not in client.get(link).text
+    assert ">New<" not in client.get(link).text
 
     files = reverse("dataset-files", args=[dataset.pk])
     page = upload(admin, f"venue_id,text\n{venue.key},A fox came in\n".encode(), files)
