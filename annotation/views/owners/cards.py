@@ -129,8 +129,14 @@ class Cards:
     def change(
         self, venue: Venue, finding: Finding, review_keys: Sequence[str], when: str = ""
     ) -> FindingCard:
-        """Its first quotes are of reviews that no earlier card shows, if it has any."""
-        quotes = sorted(finding.quotes, key=lambda quote: quote.review in self._shown)
+        """Its first quotes repeat neither a theme's label nor, otherwise, an earlier card."""
+        if finding.kind == "theme":
+            said = finding.label.strip("“”…").casefold()
+            quotes = sorted(
+                finding.quotes, key=lambda quote: quote.text.casefold().rstrip(".!") == said
+            )
+        else:
+            quotes = sorted(finding.quotes, key=lambda quote: quote.review in self._shown)
         card = FindingCard(
             *(venue, finding.kind, finding.subject, finding.label, finding.reviews, review_keys),
             self.quotes(quotes),
