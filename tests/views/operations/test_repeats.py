@@ -36,7 +36,7 @@ def twin_of(client):
 
 def test_a_second_click_makes_nothing_more_and_a_fresh_form_does(admin, draft):
     venue = draft.source.dataset.venues.first()
-    check = {"kind": "practice", "venue_name": "Blu", "expected": "a", "other": "b"}
+    check = {"kind": "practice", "heading": "Blu", "expected": "a", "other": "b"}
     forms = [
         (f"/studies/{draft.pk}/checks/", check | {"feedback": "Because."}, draft.checks),
         (f"/studies/{draft.pk}/invite/", {"kind": "personal", "names": "Ana"}, Invitation.objects),
