@@ -213,7 +213,7 @@ def test_merging_repairs_a_split_dataset_and_past_runs_keep_their_venues(split, 
     np.testing.assert_equal(load_reviews(split, run.last_import_id), seen)
     counts = split.venues_up_to(run.last_import_id).values_list("key", "seen_count")
     assert dict(counts) == {"Deli": 2, "Deli, 1 Elm St": 2, "Inn": 1}
-    page = client.get(link.get_absolute_url()).text
+    page = client.get(link.get_absolute_url(), {"all": 1}).text
     assert [page.count(word) for word in ("Cold", "Loud", "Warm")] == [1, 1, 1]
     assert [plan_of(content, split).new_count for content in (MAY, JUNE)] == [0, 0]
     with pytest.raises(ConflictError, match="merged already"):
