@@ -3,10 +3,12 @@
 python -m benchmarks.changes REVIEWS hotel|restaurant [--trials N] [--shuffles N] [--every N]
 
 The file needs dates. The new problems are invented: those of new_problems.txt that no constant was
-chosen on, or with --tuning the others. --every N takes every Nth venue.
+chosen on, or with --tuning the others. --every N takes every Nth venue. --unheard plants a
+hotel's problem only where no earlier review has a word for it.
 """
 
 import random
+import re
 import time
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
@@ -20,6 +22,7 @@ import numpy as np
 
 from modeling.changes.findings import find_changes
 from modeling.changes.reading import cached_records
+from modeling.changes.results import Finding
 from modeling.changes.shared import concerns_of, shared_themes
 from modeling.changes.venue import Period, ReadReview, Venue
 from modeling.files.reviews import read_reviews
@@ -36,7 +39,11 @@ class Month(NamedTuple):
     reviews: list[ReadReview]  # the venue's, by day, up to the month's end
     first: int
 
-    def changes(self) -> list:
+    def has_heard(self, pattern: str) -> bool:
+        search = re.compile(rf"\b({pattern})\b", re.IGNORECASE).search
+        return any(search(review.text) for review in self.reviews[: self.first])
+
+    def changes(self) -> list[Finding]:
         now = np.arange(len(self.reviews)) >= self.first
         found = find_changes(Venue(self.reviews), Period(now, ~now))
         return [finding for finding in found if finding.kind != "incident"]
@@ -111,17 +118,27 @@ def _inside(text: str, sentence: str, lots: random.Random) -> str:
 
 
 def power(
-    months: list[Month], problems: list[list[str]], form: str, trials: int, lots: random.Random
+    months: list[Month],
+    problems: list[list[str]],
+    form: str,
+    trials: int,
+    unheard: bool,
+    lots: random.Random,
 ) -> None:
     missed, right, listed = Counter(), 0, 0
     for trial in range(trials):
-        name, *wordings = problems[trial % len(problems)]
-        month, ids = planted(lots.choice(months), wordings, form, lots)
+        heading, *wordings = problems[trial % len(problems)]
+        _, name, *mentions = heading.split(": ")
+        month = lots.choice(months)
+        if unheard and mentions:
+            drawn = lots.sample(months, len(months))
+            month = next(month for month in drawn if not month.has_heard(mentions[0]))
+        month, ids = planted(month, wordings, form, lots)
         themes = [set(one.reviews) for one in month.changes() if one.kind == "theme"]
         if found := [theme for theme in themes if len(theme & ids) >= ENOUGH_FOUND]:
             right, listed = right + len(found[0] & ids), listed + len(found[0])
         else:
-            missed[name.partition(": ")[2]] += 1
+            missed[name] += 1
     print(
         f"{form.capitalize()}: found in {1 - missed.total() / trials:.0%} of {trials}, and "
         f"{right / max(listed, 1):.0%} of their reviews are planted. Missed: {dict(missed)}"
@@ -167,6 +184,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=96)
     parser.add_argument("--shuffles", type=int, default=8)
     parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--unheard", action="store_true")
     parser.add_argument("--tuning", action="store_true")
     options, lots = parser.parse_args(), random.Random(0)
 
@@ -179,7 +197,7 @@ def main() -> None:
     months = [month for own in venues for month in busy_months(own)]
     print(f"{len(months)} months of 10 to 30 reviews, with {FEWEST_EARLIER} or more before")
     for form in FORMS if months else ():
-        power(months, problems, form, options.trials, lots)
+        power(months, problems, form, options.trials, options.unheard, lots)
     crossing(venues, problems, lots)
     large_venue(venues)
 
