@@ -14,7 +14,7 @@ from modeling.reader.opinions import Opinions
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Analysis, Reader
 from modeling.text.language import READABLE
 
-_SURE_TARGET, _SURE_POLARITY = 0.5, 0.6
+_SURE_TARGET, _SURE_POLARITY = 0.5, 0.6  # chances
 
 
 def read_records(
