@@ -26,20 +26,21 @@ def chart_of(venue: Venue, period: Period, values: Floats | Mask, title: str, un
         bars = point("Earlier", period.before, False), point("Latest", period.now, True)
         return Chart(title, unit, bars)
 
-    step = _step(months[period.before], months[period.now])
-    spans = months // step
-    points = [
-        point(_name(span * step, step), side & (spans == span), in_period)
-        for side, in_period in ((period.before, False), (period.now, True))
-        for span in np.unique(spans[side])[0 if in_period else -_EARLIER_BARS :].tolist()
-    ]
+    points = []
+    for side, in_period in ((period.before, False), (period.now, True)):
+        step = _step(months[side], in_period)
+        spans = months // step
+        for span in np.unique(spans[side])[0 if in_period else -_EARLIER_BARS :].tolist():
+            points.append(point(_name(span * step, step), side & (spans == span), in_period))
     return Chart(title, unit, tuple(points))
 
 
-def _step(before: Ints, now: Ints) -> int:
+def _step(months: Ints, in_period: bool) -> int:
+    """The months in a bar."""
     for step in (_MONTH, _QUARTER):
-        sizes = np.unique(before // step, return_counts=True)[1][-_EARLIER_BARS:]
-        if sizes.mean() >= _REVIEWS_A_BAR and len(np.unique(now // step)) <= _PERIOD_BARS:
+        sizes = np.unique(months // step, return_counts=True)[1]
+        few, full = len(sizes) <= _PERIOD_BARS, sizes[-_EARLIER_BARS:].mean() >= _REVIEWS_A_BAR
+        if few if in_period else full:
             return step
     return _YEAR
 

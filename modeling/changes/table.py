@@ -44,9 +44,17 @@ def change_row(
         for figure in (finding.before, finding.now, finding.p_value)
     )
     return ChangeRow(
-        *(venue_id, venue_name, finding.kind, finding.label),
+        venue_id,
+        venue_name,
+        finding.kind,
+        finding.label,
         " ".join(review_ids[review] for review in finding.reviews),
-        *(finding.subject, finding.direction, finding.summary, before, now, p_value),
+        finding.subject,
+        finding.direction,
+        finding.summary,
+        before,
+        now,
+        p_value,
         "\n".join(quote.text for quote in finding.quotes),
     )
 

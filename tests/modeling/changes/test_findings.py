@@ -110,6 +110,22 @@ def test_a_venue_with_next_to_nothing_has_no_changes(earlier, latest, kind):
     assert shared_themes({"only": concerns_of(venue, period)}) == []
 
 
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 2), st.integers(-5, 5)), max_size=40))
+def test_findings_name_only_the_periods_reviews(reviews):
+    write, sides = Writer(), ([], [])
+    for now, topic, odds in reviews:
+        mood = {"notable": odds, "blame": odds, "criticised": ["food"] * (topic == now)}
+        sides[now].append(write.says("Cold soup, cold tea.", topic * now, **mood))
+    stars = [5] * len(sides[0]) + [1] * len(sides[1])
+    venue, period = venue_of(*sides, stars)
+    for finding in find_changes(venue, period):
+        assert {quote.review for quote in finding.quotes} <= set(finding.reviews)
+        assert period.now[list(finding.reviews)].all()
+        assert 0 < finding.p_value <= 0.025
+    shared = shared_themes(dict.fromkeys("abc", concerns_of(venue, period)))
+    assert all(period.now[quote.review] for one in shared for _, quote in one.quotes)
+
+
 def test_an_aspect_moves_either_way():
     write = Writer()
     good, bad = write.praises(praised=["service"]), write.says(criticised=["service"], notable=-4)
