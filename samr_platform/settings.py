@@ -131,7 +131,7 @@ if CELERY_BROKER_URL := os.environ.get("REDIS_URL", ""):
     CELERY_WORKER_DISABLE_PREFETCH = True
 else:
     SAMR_BROKER_FILE = workspace.private_database("broker.sqlite3")
-    CELERY_BROKER_URL = "embedded://"
+    CELERY_BROKER_URL = "embedded://localhost"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"file": SAMR_BROKER_FILE}
 CELERY_TASK_DEFAULT_QUEUE = "samr-demo" if SAMR_DEMO else "samr"
 CELERY_ACCEPT_CONTENT = CELERY_RESULT_ACCEPT_CONTENT = ["json"]

@@ -116,7 +116,7 @@ def test_a_worker_fails_a_hung_job_and_starts_afresh(tmp_path):
 
 def test_the_brokers_file_keeps_only_what_a_worker_can_still_use(tmp_path):
     file = tmp_path / "broker.sqlite3"
-    with Celery(broker="embedded://", set_as_current=False, fixups=[]) as app:
+    with Celery(broker="embedded://localhost", set_as_current=False, fixups=[]) as app:
         app.conf.broker_transport_options = {"file": file}
         for name, seconds in ("delivered", 60), ("expired", -5), ("waiting", 60):
             padding = "" if name == "waiting" else "x" * 300_000
