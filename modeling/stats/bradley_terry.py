@@ -30,7 +30,7 @@ class Strength:
     undecided: int
 
 
-def bradley_terry(votes: Votes, tail: float = ALPHA / 2) -> list[Strength]:
+def bradley_terry(votes: Votes, allowance: float = 0) -> list[Strength]:
     """Strongest first. A group comes before any group that it has beaten."""
     count = len(votes.schemes)
     votes = votes.where(votes.matchup != NONE)
@@ -39,7 +39,7 @@ def bradley_terry(votes: Votes, tail: float = ALPHA / 2) -> list[Strength]:
     points = wins + ties / 2
     _, group = connected_components(points, connection="strong")
     logs, covariance = _fit(points * (group[:, None] == group))
-    intervals = _intervals(votes.where(group[first] == group[second]), logs, covariance, tail)
+    intervals = _intervals(votes.where(group[first] == group[second]), logs, covariance, allowance)
 
     below = np.isfinite(shortest_path(points, unweighted=True)).sum(axis=1)
     names = np.array(votes.schemes)
@@ -113,7 +113,7 @@ def _fit(points: Floats) -> tuple[Floats, Floats]:
 
 
 def _intervals(
-    votes: Votes, logs: Floats, covariance: Floats, tail: float
+    votes: Votes, logs: Floats, covariance: Floats, allowance: float
 ) -> list[Interval | None]:
     """Sandwich intervals, clustered as those of the shares are."""
     if not len(votes.pair):
@@ -132,7 +132,8 @@ def _intervals(
     error = np.sqrt(np.maximum(spread.variance, covariance.diagonal()))
     once = one_a_pair(votes)
     pairs = np.bincount(np.concatenate([first[once], second[once]]), minlength=len(logs))
-    reach = error * quantile(np.minimum(spread.freedom, np.maximum(pairs - 1, 1)), tail)
+    freedom = np.minimum(spread.freedom, np.maximum(pairs - 1, 1))
+    reach = error * (quantile(freedom, ALPHA / 2) + allowance)
     met = np.bincount(np.concatenate([first, second]), minlength=len(logs))
     ends = zip(np.exp(logs - reach).tolist(), np.exp(logs + reach).tolist(), strict=True)
     return [end if count else None for end, count in zip(ends, met, strict=True)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeling.common.arrays import Ints
-from modeling.stats.intervals import ALPHA, Interval, Rates, rates
+from modeling.stats.intervals import Interval, Rates, rates
 from modeling.stats.shares import choice_counts
 from modeling.stats.votes import NONE, Votes, busiest, renumbered
 
@@ -51,7 +51,7 @@ def preference_for(votes: Votes, marked: Ints) -> Rate | None:
     return Rate(int(found.counts[0]), float(found.share[0]), interval) if interval else None
 
 
-def head_to_head(votes: Votes, tail: float = ALPHA / 2) -> list[Matchup]:
+def head_to_head(votes: Votes, allowance: float = 0) -> list[Matchup]:
     """Every two schemes that met, with the one that is ahead first."""
     count = len(votes.schemes)
     if count < 2:
@@ -66,7 +66,9 @@ def head_to_head(votes: Votes, tail: float = ALPHA / 2) -> list[Matchup]:
     names = np.array(votes.schemes, object)
     wins = found.hits.astype(np.int64)
     columns = names[ahead], names[behind], wins, found.counts - wins, found.share
-    matchups = map(Matchup, *(column.tolist() for column in columns), found.intervals(tail))
+    matchups = map(
+        Matchup, *(column.tolist() for column in columns), found.intervals(allowance=allowance)
+    )
     return sorted(matchups, key=lambda one: (one.scheme, one.rival))
 
 

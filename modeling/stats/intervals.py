@@ -20,7 +20,7 @@ from modeling.stats.votes import Design, Mask, Votes
 ALPHA = 0.05
 # Where the votes decide when a match-up ends, a 95% interval must hold at any such moment. Robbins'
 # normal mixture does that with at most 3.3 standard errors, over a sixtyfold range of sizes.
-_ADAPTIVE_TAIL = 0.0005
+_ADAPTIVE_ALLOWANCE = 3.3 - 1.96
 _NO_VARIANCE = 1e-18
 _ROUNDING = 1e-11  # of the terms of a sum, below which it is zero
 _MOST_GROWTH = 1e6
@@ -39,9 +39,9 @@ class Spread(NamedTuple):
     annotators: Floats  # likewise
 
 
-def tail_of(design: Design) -> float:
-    """The nominal risk on each side of a table's 95% interval."""
-    return _ADAPTIVE_TAIL if design.adaptive else ALPHA / 2
+def allowance_for(design: Design) -> float:
+    """The standard errors that a table's 95% interval adds on each side."""
+    return _ADAPTIVE_ALLOWANCE if design.adaptive else 0
 
 
 def _sums_by(group: Ints, groups: int, values: Floats | Mask | None = None) -> Floats:
@@ -176,9 +176,9 @@ class Rates:
 
         return growth_to_zero(excess)
 
-    def intervals(self, tail: float = ALPHA / 2) -> list[Interval | None]:
+    def intervals(self, tail: float = ALPHA / 2, allowance: float = 0) -> list[Interval | None]:
         """Wilson's interval at the effective number of votes, missing by `tail` on each side."""
-        t = quantile(np.maximum(self.spread.freedom, 1), tail)
+        t = quantile(np.maximum(self.spread.freedom, 1), tail) + allowance
         worth = self.effective_votes / t**2
         centre = (self.share * worth + 0.5) / (worth + 1)
         reach = np.sqrt(self.share * (1 - self.share) * worth + 0.25) / (worth + 1)

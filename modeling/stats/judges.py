@@ -12,6 +12,8 @@ from modeling.stats.intervals import Interval, rates
 from modeling.stats.votes import NONE, Mask, Votes, distinct, one_a_pair
 from modeling.stats.wording import span
 
+_FEW_PAIRS_A_SCHEME = 10
+
 
 @dataclass(frozen=True)
 class Verdicts:
@@ -156,4 +158,6 @@ def _on_ranking(summary: JudgeSummary, label: Callable[[str], str]) -> list[str]
         findings.append(
             f"It puts {label(of_judge)} first, and people put {label(of_people)} first."
         )
+    if findings and summary.pairs < _FEW_PAIRS_A_SCHEME * len(summary.ranking):
+        findings.append(f"With only {counted(summary.pairs, 'pair')}, both rankings are rough.")
     return findings

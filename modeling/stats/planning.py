@@ -95,7 +95,7 @@ def votes_needed(lead: float, schemes: int, design: Design, annotators: int) -> 
     if design.adaptive:
         each = np.mean([_fresh_pairs_first(matchup, max(have, pairs), luck) for luck in _LUCK])
         votes = float(each) * (schemes - 1) / (1 - EXPLORING)
-    return Need(roughly(votes), ceil(pairs) * matchups)
+    return Need(roughly(votes), roughly(ceil(pairs) * matchups))
 
 
 def _fresh_pairs_first(matchup: _Matchup, have: float, luck: float) -> float:

@@ -12,7 +12,7 @@ from modeling.stats.adaptive import likeliest_best
 from modeling.stats.agreement import Couples, agreement, most_compared
 from modeling.stats.bradley_terry import Strength, bradley_terry, ranked
 from modeling.stats.breakdowns import Group, Matchup, Rate, breakdown, head_to_head, preference_for
-from modeling.stats.intervals import Interval, Rates, pooled_rates, tail_of
+from modeling.stats.intervals import Interval, Rates, allowance_for, pooled_rates
 from modeling.stats.judges import JudgeSummary, Verdicts, judge_summary
 from modeling.stats.shares import Tally, mean_shares, tallies
 from modeling.stats.verdict import Verdict, verdict_of
@@ -100,10 +100,10 @@ class Summary:
 
 def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()) -> Summary:
     votes = every_vote.where(~every_vote.excluded)
-    schemes, decided, tail = votes.schemes, votes.decided, tail_of(design)
+    schemes, decided, allowance = votes.schemes, votes.decided, allowance_for(design)
     by_name = votes.in_order_of_names()
     many = len(schemes) > 2
-    strengths = bradley_terry(by_name, tail) if many and (votes.left != NONE).any() else None
+    strengths = bradley_terry(by_name, allowance) if many and (votes.left != NONE).any() else None
     # Shares over all match-ups would mostly show whom the sampler chose to set against whom.
     uneven = design.adaptive and many
     favourite = strengths and (likeliest_best(by_name) if uneven else strengths[0].scheme)
@@ -112,7 +112,7 @@ def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()
     intervals, errors = dict.fromkeys(schemes), dict.fromkeys(schemes)
     if not uneven:
         pooled = pooled_rates(by_name.decided)
-        intervals.update(zip(by_name.schemes, pooled.intervals(tail), strict=True))
+        intervals.update(zip(by_name.schemes, pooled.intervals(allowance=allowance), strict=True))
         errors.update(zip(by_name.schemes, _standard_errors(pooled), strict=True))
     couples, seen, chance = agreement(by_name)
     excluded = every_vote.annotator[every_vote.excluded]
@@ -129,7 +129,7 @@ def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()
         pooled_share=total.share,
         share_interval=intervals,
         standard_error=errors,
-        head_to_head=head_to_head(by_name, tail),
+        head_to_head=head_to_head(by_name, allowance),
         bradley_terry=strengths,
         mean_bangdiwala_b=seen.b,
         chance_bangdiwala_b=chance.b,

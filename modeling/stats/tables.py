@@ -12,6 +12,7 @@ from modeling.stats.intervals import Interval, defined
 from modeling.stats.judges import JudgeSummary
 from modeling.stats.summary import Summary
 from modeling.stats.votes import UNDECIDED, busiest
+from modeling.stats.wording import ENDLESS_SCORE
 
 MOST_IN_COUPLES = 300
 _SHARES = dict.fromkeys(["share", "low", "high"], percent)
@@ -28,6 +29,10 @@ class Table:
         writers = self.columns.values()
         rows = ([write(cell) for write, cell in zip(writers, r, strict=True)] for r in self.rows)
         return [header, *rows]
+
+
+def _score(score: float | None) -> str:
+    return f"{score:.1e}" if score and score > ENDLESS_SCORE else decimal(score)
 
 
 def _ends(interval: Interval | None) -> tuple[float | None, float | None]:
@@ -58,7 +63,7 @@ def strengths_table(summary: Summary) -> Table:
     return Table(
         "bradley_terry",
         {"scheme": str, "group": str}
-        | dict.fromkeys(["score", "low", "high"], decimal)
+        | dict.fromkeys(["score", "low", "high"], _score)
         | dict.fromkeys(["wins", "losses", "undecided"], str),
         [
             (s.scheme, s.group, s.score, *_ends(s.interval), s.wins, s.losses, s.undecided)

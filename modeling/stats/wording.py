@@ -18,6 +18,7 @@ _QUESTIONS = {
     "the result on a typical disagreement.",
 }
 _MOST_NAMED = 5
+ENDLESS_SCORE = 1000
 WITHHELD = (
     "Adaptive sampling sets the leader against each rival, and the others seldom against each "
     "other. Shares of all votes, their breakdowns and the lean to longer texts would mostly show "
@@ -35,6 +36,14 @@ class Words:
 
 def span(interval: Interval | None) -> str:
     return " to ".join(map(percent, interval)) if interval else NO_FIGURE
+
+
+def score_span(interval: Interval | None) -> str:
+    """A scheme with a handful of votes has a bound of many digits, which say nothing."""
+    if not interval:
+        return ""
+    low, high = interval
+    return f"{low:.2f} or more" if high > ENDLESS_SCORE else f"{low:.2f} to {high:.2f}"
 
 
 def words_for(

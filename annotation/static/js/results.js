@@ -19,10 +19,10 @@
   function replaceWith(fresh) {
     const before = headline();
     const focused = focusable().indexOf(document.activeElement);
-    const scrolled = scrollers().map((one) => one.scrollLeft);
+    const scrolled = scrollers().map((one) => [one.scrollLeft, one.scrollTop]);
     shown().replaceWith(fresh);
     focusable()[focused]?.focus({ preventScroll: true });
-    scrollers().forEach((one, place) => (one.scrollLeft = scrolled[place] ?? 0));
+    scrollers().forEach((one, place) => one.scrollTo(...(scrolled[place] ?? [0, 0])));
     if (headline() !== before) document.querySelector("[data-live-headline]").textContent = headline();
   }
 

@@ -18,7 +18,7 @@ from modeling.stats.summary import MOST_FEATURED, Summary
 from modeling.stats.tables import agreement_levels_table
 from modeling.stats.verdict import PEOPLE, THESE, Verdict
 from modeling.stats.votes import NONE, busiest, distinct
-from modeling.stats.wording import bias_findings, span, strength_notes, words_for
+from modeling.stats.wording import bias_findings, score_span, span, strength_notes, words_for
 
 _MOST_IN_HEAT_MAP = 9
 _SHADES = 10
@@ -65,6 +65,7 @@ def sections(
     venues = summary.by_venue(most_rows)
     found = study.groups.filter(key__in=list(venues))
     strengths = summary.bradley_terry or []
+    of_leader = many or bool(summary.withheld)  # the others have met too seldom to be worth a row
     noun = "scheme" if study.origin else "system"
     return {
         "study": study,
@@ -77,12 +78,16 @@ def sections(
         "featured": [keys[name] for name in summary.featured],
         "verdict": _verdict(study, question, summary, keys, noun),
         "shares": [(key, summary.pooled_share[name]) for name, key in keys.items()],
-        "strengths": [(keys[one.scheme], one, strength_whisker(one)) for one in strengths],
+        "strengths": [
+            (keys[one.scheme], one, score_span(one.interval), strength_whisker(one))
+            for one in strengths
+        ],
         "strength_notes": strength_notes(strengths, study.label_of),
         "matchups": [
             (keys[m.scheme], keys[m.rival], m, span(m.interval), whisker(m.share, m.interval))
-            for m in (_closest_of_leader(summary, most_rows) if many else summary.head_to_head)
+            for m in (_closest_of_leader(summary, most_rows) if of_leader else summary.head_to_head)
         ],
+        "of_leader": of_leader,
         "judges": [_judge(judge, keys) for judge in summary.judges],
         "people": people,
         "tallies": [(one, _share_row(summary, summary.annotators[one.number])) for one in people],

@@ -10,8 +10,10 @@ from modeling.files.votes import read_votes
 from modeling.stats.adaptive import focus_of
 from modeling.stats.planning import votes_needed
 from modeling.stats.summary import summarise
+from modeling.stats.tables import strengths_table
 from modeling.stats.verdict import ends_voting, verdict_of
 from modeling.stats.votes import Design
+from modeling.stats.wording import score_span
 from tests.ballots import COLUMNS, figures_of, rows_of
 from tests.samples import csv_bytes
 
@@ -135,3 +137,12 @@ def test_a_study_of_the_planned_size_has_about_even_odds():
 def test_no_number_of_votes_from_ten_people_shows_a_slight_lead_among_people_like_them():
     assert votes_needed(0.52, 3, ADAPTIVE, annotators=10) is None
     assert votes_needed(0.52, 3, ADAPTIVE, annotators=1000).votes > 10_000
+
+
+def test_a_scheme_with_two_votes_has_finite_bounds_that_are_written_shortly():
+    summary = summarise(votes_in(ab=["aab" * 20], ac=["ac"]), ADAPTIVE)
+
+    (thin,) = (one for one in summary.bradley_terry if one.scheme == "c")
+    assert 1000 < thin.interval[1] < np.inf
+    assert score_span(thin.interval) == "0.00 or more"
+    assert max(len(cell) for row in strengths_table(summary).written() for cell in row) < 10

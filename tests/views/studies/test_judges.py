@@ -94,6 +94,15 @@ def test_a_second_file_adds_to_a_judge_and_a_bad_one_changes_nothing(admin, api,
     assert results(api, study)["judges"] == []
 
 
+def test_a_judge_goes_with_its_study(api, study):
+    Study.objects.update(file_name="answers.csv")
+    upload(api, study, "pair choice", [(1, "a")])
+    api.post(f"/api/v1/studies/{study.pk}/close/")
+
+    assert api.delete(f"/api/v1/studies/{study.pk}/").status_code == 204
+    assert not Judge.objects.exists()
+
+
 def test_each_question_has_its_own_results(admin, api, study):
     page = admin.get(reverse("results", args=[study.pk]), {"question": 2}).text
     report = streamed(admin.get(reverse("report", args=[study.pk]))).decode()
