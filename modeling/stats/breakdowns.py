@@ -86,7 +86,7 @@ def breakdown(
     places = [votes.schemes.index(name) for name in schemes]
     counts = choice_counts(votes, group, len(present))[:, np.array([NONE, *places]) + 1].tolist()
     found = _win_rates(votes.decided, places, group[votes.choice != NONE], len(present))
-    shares = zip(*(np.where(one.counts, one.share, None).tolist() for one in found), strict=True)
+    shares = zip(*(np.ma.masked_invalid(one.share).tolist() for one in found), strict=True)
     intervals = zip(*(one.intervals() for one in found), strict=True)
     return {
         labels[place]: Group(

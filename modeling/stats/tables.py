@@ -123,7 +123,7 @@ def _couples_table(summary: Summary) -> Table:
 def judges_tables(judges: Sequence[JudgeSummary]) -> list[Table]:
     matches = Table(
         "judges",
-        dict.fromkeys(["judge", "undecided", "agreement", "votes"], str) | _SHARES,
+        {"judge": str, "undecided": str, "agreement": str, "votes": str, **_SHARES},
         [
             (one.judge, undecided, name, match.votes, match.share, *match.interval)
             for one in judges

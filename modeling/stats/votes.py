@@ -83,7 +83,7 @@ class Votes:
         """For each scheme, those that decided between it and this one."""
         first, second = self.decided.offered
         own = self.decided.where((first == one) | (second == one))
-        rival = sum(own.offered) - one
+        rival = np.add(*own.offered) - one
         return [own.where(rival == other) for other in range(max(len(self.schemes), 2))]
 
     def wins(self, *, by_pair: bool = False) -> Floats:

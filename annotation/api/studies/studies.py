@@ -46,8 +46,8 @@ class SamplingField(serializers.ChoiceField):
         pair_choice = {} if given in (ADAPTIVE, _EVEN) else {"sampling": given}
         return {"adaptive": given == ADAPTIVE, **pair_choice}
 
-    def to_representation(self, value: Study) -> str:
-        return value.stated_sampling
+    def to_representation(self, value: Any) -> str:
+        return str(value.stated_sampling)
 
 
 class PairChoiceField(serializers.ChoiceField):

@@ -54,7 +54,7 @@ def add_verdicts(
                     kinds = [one.choice == NONE, one.choice == scheme_a[one.pair]]
                     marks[one.pair] = np.select(kinds, [Judge.UNDECIDED, Judge.FOR_A], Judge.FOR_B)
             judge.verdicts = [marks.tobytes().decode() for marks in letters]
-            judge.pair_count = np.count_nonzero(letters[0] != Judge.NO_VERDICT)
+            judge.pair_count = int((letters[0] != Judge.NO_VERDICT).sum())
             judge.save()
     return Upload(judges, file.notes)
 

@@ -94,8 +94,10 @@ def test_a_second_file_adds_to_a_judge_and_a_bad_one_changes_nothing(admin, api,
     assert results(api, study)["judges"] == []
 
 
-def test_a_judge_goes_with_its_study(api, study):
-    Study.objects.update(file_name="answers.csv")
+def test_a_judge_goes_with_its_study(api):
+    study = systems_study(3, 2, file_name="answers.csv", adaptive=True)
+    set_study_status(study, Study.Status.OPEN)
+    next_ballot(join_study(study))
     upload(api, study, "pair choice", [(1, "a")])
     api.post(f"/api/v1/studies/{study.pk}/close/")
 
