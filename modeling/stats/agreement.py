@@ -1,20 +1,22 @@
 """Agreement on decided votes: Bangdiwala's B (the paper's eq. 17), Cohen's κ, Krippendorff's α."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from modeling.common.arrays import Floats, Ints
+from modeling.common.arrays import Floats, Ints, offsets_of
 from modeling.stats.shares import mean_of_defined
-from modeling.stats.votes import NONE, Votes, busiest, renumbered
+from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 
 # Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
 _DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
-_CELLS_AT_ONCE = 10**6
+_MOST_LISTED = 10**6  # the sum of the pairs' squared numbers of votes
+_COUPLES_AT_ONCE = 2**13  # so that the arithmetic stays in the processor's cache
 _MOST_SHUFFLES, _SHUFFLED_VOTES, _SHUFFLED_PEOPLE = 10, 20_000, 300
 
 
@@ -47,6 +49,15 @@ class Couples:
         rows, columns = place[self.first[wanted]], place[self.second[wanted]]
         matrix[rows, columns] = matrix[columns, rows] = self.b[wanted]
         return matrix[:-1, :-1]
+
+
+class _Overlaps(NamedTuple):
+    """Of every two annotators with a pair in common."""
+
+    cells: Ints  # the first's place times the number of annotators, plus the second's
+    common: NDArray[Any]
+    # For each scheme: how often both chose it, the first did, and the second did.
+    margins: Iterable[tuple[Any, Any, Any]]
 
 
 def most_compared(schemes: int) -> int:
@@ -112,67 +123,82 @@ def _shuffled_levels(votes: Votes) -> Levels:
 def _couples(votes: Votes) -> Couples:
     people = busiest(votes.annotator, most_compared(len(votes.schemes)))
     votes = votes.where(np.isin(votes.annotator, people))
-    (_, row), (pairs, column) = renumbered(votes.annotator), renumbered(votes.pair)
-    shape = len(people), len(pairs)
-    dense = len(row) >= _DENSE_FROM * shape[0] * shape[1]
-
-    def marks(rows: Ints, columns: Ints, layers: tuple[int, int] = (1, 1)) -> Any:
-        ones = np.ones(len(rows), np.float32)
-        cells = sparse.coo_array((ones, (rows, columns)), shape=np.multiply(shape, layers))
-        return cells.toarray() if dense else cells.tocsr()
-
-    def overlap(left: Any, right: Any) -> Any:
-        return left @ right.T if dense else (left @ right.T).toarray()
-
-    voted = marks(row, column)
-    together = overlap(voted, voted)
-    met = np.triu(together > 0, 1)
-    cells, first = np.flatnonzero(met), np.repeat(np.arange(len(people)), met.sum(axis=1))
-    second = cells - first * len(people)
-    common = together.take(cells).astype(float)
-    mirrored = second * len(people) + first
-
-    def margins() -> Iterator[tuple[Floats, Floats, Floats]]:
-        """For each scheme: how often both chose it, the first did, and the second did."""
-        schemes, scheme = renumbered(votes.choice)
-        step = 1  # schemes at once: many small sparse products would be mostly overhead
-        if len(schemes) > 2 and not dense:
-            step = min(max(_CELLS_AT_ONCE // together.size, 1), len(schemes))
-        for start in range(0, len(schemes), step):
-            which = (start <= scheme) & (scheme < start + step)
-            layer, who, what = scheme[which] - start, row[which], column[which]
-            stacked, apart = layer * shape[0] + who, layer * shape[1] + what
-            chose = marks(stacked, what, (step, 1))
-            totals = overlap(chose, voted).reshape(step, -1)
-            if step > 1:
-                same = overlap(marks(stacked, apart, (step, step)), marks(who, apart, (1, step)))
-            else:
-                same = overlap(chose, chose)
-            found = (same.reshape(step, -1), cells), (totals, cells), (totals, mirrored)
-            both, one, other = (counts.take(at, axis=1).astype(float) for counts, at in found)
-            yield from zip(both, one, other, strict=True)
-            if len(schemes) == 2:
-                yield common - one[0] - other[0] + both[0], common - one[0], common - other[0]
-                return
+    person, pair, choice = (
+        renumbered(column)[1] for column in (votes.annotator, votes.pair, votes.choice)
+    )
+    few = (np.bincount(pair) ** 2).sum() <= _MOST_LISTED
+    cells, common, margins = (_by_listing if few else _by_products)(person, pair, choice)
 
     # These add up over the choices, so no couple's whole table is ever made.
     agreed, squares, possible, chance = np.zeros((4, len(cells)))
-    others = np.maximum(common - 1, 1)
-    for both, one, other in margins():
-        box = one * other
-        agreed += both
-        squares += both**2
-        possible += box
-        # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
-        chance += box * (box + (common - one) * (common - other) / others)
+    for margin in margins:
+        for start in range(0, len(cells), _COUPLES_AT_ONCE):
+            at = slice(start, start + _COUPLES_AT_ONCE)
+            both, one, other, total = (counts[at].astype(float) for counts in (*margin, common))
+            box = one * other
+            agreed[at] += both
+            squares[at] += both**2
+            possible[at] += box
+            # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
+            chance[at] += box * (box + (total - one) * (total - other) / np.maximum(total - 1, 1))
+    common, first = common.astype(float), cells // max(len(people), 1)
     return Couples(
         people[first],
-        people[second],
+        people[cells - first * len(people)],
         common,
         b=_ratio(squares, possible),
         chance_b=_ratio(chance, possible * common**2),
         kappa=_ratio(agreed * common - possible, common**2 - possible),
     )
+
+
+def _by_listing(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
+    """From every two votes on one pair, which is quickest where pairs have few."""
+    people, choices = person.max(initial=0) + 1, choice.max(initial=0) + 1
+    order = np.argsort(pair * people + person)
+    later = offsets_of(np.bincount(pair))[pair[order] + 1] - np.arange(len(order)) - 1
+    earlier = np.repeat(np.arange(len(order)), later)
+    steps = np.arange(len(earlier)) - offsets_of(later)[earlier] + 1
+    one, other = order[earlier], order[earlier + steps]
+    cells, couple = np.unique(person[one] * people + person[other], return_inverse=True)
+
+    def by_choice(chosen: Ints, which: Mask | None = None) -> Any:
+        counts = np.bincount(chosen * len(cells) + couple, which, choices * len(cells))
+        return counts.reshape(choices, len(cells))
+
+    both = by_choice(choice[one], choice[one] == choice[other])
+    margins = zip(both, by_choice(choice[one]), by_choice(choice[other]), strict=True)
+    return _Overlaps(cells, np.bincount(couple), margins)
+
+
+def _by_products(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
+    shape = people, pairs = person.max() + 1, pair.max() + 1
+    dense = len(person) >= _DENSE_FROM * people * pairs
+
+    def marks(which: Mask) -> Any:
+        ones = np.ones(which.sum(), np.float32)
+        cells = sparse.coo_array((ones, (person[which], pair[which])), shape=shape)
+        return cells.toarray() if dense else cells.tocsr()
+
+    def overlap(left: Any, right: Any) -> Any:
+        return left @ right.T if dense else (left @ right.T).toarray()
+
+    voted = marks(choice != NONE)
+    together = overlap(voted, voted)
+    met = np.triu(together > 0, 1)
+    common = together[met]
+
+    def margins() -> Iterator[tuple[Any, Any, Any]]:
+        for scheme in range(choice.max() + 1):
+            chose = marks(choice == scheme)
+            totals = overlap(chose, voted)
+            both, one, other = overlap(chose, chose)[met], totals[met], totals.T[met]
+            yield both, one, other
+            if choice.max() == 1:
+                yield common - one - other + both, common - one, common - other
+                return
+
+    return _Overlaps(np.flatnonzero(met), common, margins())
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

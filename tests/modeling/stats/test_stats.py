@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import astuple, replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.verdicts import PANEL, simulated
+from modeling.stats.agreement import agreement
 from tests.ballots import figures_of, rows_of, summary_of, summary_of_rows
 
 BALLOTS = st.lists(st.text("ab- ", min_size=6, max_size=6).filter(str.strip), max_size=5)
@@ -56,11 +59,23 @@ def plain_b(both):
 
 
 @pytest.mark.parametrize("dense_from", [0, 2])
+@pytest.mark.parametrize("schemes", [2, 5])
+def test_a_large_studys_way_of_counting_gives_the_same_agreement(monkeypatch, schemes, dense_from):
+    votes = simulated(replace(PANEL, schemes=schemes), np.random.default_rng(0)).earliest(300)
+    listed, *levels = agreement(votes)
+
+    monkeypatch.setattr("modeling.stats.agreement._MOST_LISTED", 0)
+    monkeypatch.setattr("modeling.stats.agreement._DENSE_FROM", dense_from)
+    monkeypatch.setattr("modeling.stats.agreement._COUPLES_AT_ONCE", 4)
+    multiplied, *same_levels = agreement(votes)
+
+    assert np.array_equal(astuple(multiplied), astuple(listed), equal_nan=True)
+    assert same_levels == levels
+
+
 @given(ballots=BALLOTS)
-def test_b_and_its_chance_level_agree_with_counting_each_two_annotators(dense_from, ballots):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("modeling.stats.agreement._DENSE_FROM", dense_from)
-        figures, seen, chance = figures_of(summary_of(*ballots)), [], []
+def test_b_and_its_chance_level_agree_with_counting_each_two_annotators(ballots):
+    figures, seen, chance = figures_of(summary_of(*ballots)), [], []
 
     for i, j in combinations(range(len(ballots)), 2):
         both = [(x, y) for x, y in zip(ballots[i], ballots[j], strict=True) if {x, y} <= {"a", "b"}]
