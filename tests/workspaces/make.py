@@ -93,6 +93,7 @@ def fill(api, demo):
     month = b"venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
     api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
     eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
+    paths.append(f"datasets/{dataset}/findings.jsonl")
     return [*paths, "owner-links/", "imports/", "invitations/", "checks/", "study-events/"]
 
 

@@ -58,8 +58,8 @@ class FindingCard:
 
     @property
     def quotes_in_sight(self) -> int:
-        """The others are folded away."""
-        return 2 if self.kind == "theme" and not self.when else 1
+        """The others are folded away. Incidents have a place of their own."""
+        return int(bool(self.quotes) and not self.quotes[0].row.incident)
 
     @property
     def bars(self) -> list[Bar]:
