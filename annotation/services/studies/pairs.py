@@ -38,7 +38,7 @@ class NewPair(NamedTuple):
     rank_gap: float | None = None
 
 
-_Row = TypeVar("_Row", NewGroup, NewText)
+_Row = TypeVar("_Row", bound=NewGroup | NewText)
 
 
 def save_pairs(
@@ -82,7 +82,7 @@ def _stored_once(
     study: Study, model: type[Text | PairGroup], rows: Iterable[_Row], batch: Batch
 ) -> dict[_Row, int]:
     """The id of each distinct row."""
-    distinct: list[_Row] = list(dict.fromkeys(rows))
+    distinct = list(dict.fromkeys(rows))
     columns = "study_id", *distinct[0]._fields
     insert_rows(model, columns, ((study.pk, *row) for row in distinct), batch=batch)
     with batch():  # which fails if another attempt has taken over and added rows of its own
