@@ -146,6 +146,21 @@ def test_items_take_a_menu_as_a_dict_and_a_function_as_a_scheme(monkeypatch):
         samr.items(reviews, lambda mentions: {"Pie": 1}, menu=menu)
 
 
+def test_changes_of_a_frame_are_the_commands(tmp_path, capfd):
+    frame = pd.DataFrame(
+        {"venue_id": "inn", "text": ["Lovely soup.", "A cockroach was in my soup."]}
+    )
+    frame["date"] = pd.to_datetime(["2024-01-05 00:00", "2024-03-02 19:30"])
+    frame.to_csv(tmp_path / "reviews.csv", index=False)
+
+    found = samr.changes(frame, since=pd.Timestamp("2024-03-01"))
+    command("changes", tmp_path / "reviews.csv", "--since=2024-03-01")
+
+    assert [(one.kind, one.quotes) for one in found] == [("incident", frame.text[1])]
+    assert [row["summary"] for row in csv_rows(capfd.readouterr().out.encode())] == found["summary"]
+    assert not samr.changes(frame, "2024-01-01", "2024-02-01")
+
+
 def test_agreement_of_a_frame_is_the_commands_and_says_that_votes_are_simulated(capfd):
     found = samr.agreement(pd.read_csv(VOTES))
     command("agreement", VOTES, "--json")
