@@ -29,6 +29,7 @@ from modeling.samr.solver import fit_samr
 from modeling.schemes import SCHEMES
 from modeling.schemes.ranking import prepare, rank_reviews
 from modeling.text.corpus import build_corpus
+from modeling.text.words import ENGLISH_STOP_WORDS
 
 # A child's peak memory counts its parent's at the fork, so a small go-between starts each command.
 _MEASURE = (
@@ -69,7 +70,7 @@ def main(path: str, repeats: str = "3") -> None:
         rank = "manage.py", "rank", path, "--scheme", "samr-vt", "--output", f"{folder}/out.csv"
         for _ in range(int(repeats)):
             # A new corpus each time, so that the fit pays for its own count tables.
-            fresh = build_corpus(reviews, stop_words=settings.stop_words, min_count=5)
+            fresh = build_corpus(reviews, stop_words=ENGLISH_STOP_WORDS, min_count=5)
             lda = lda_script.lda_of(words[start:end] for start, end in pairwise(corpus.offsets))
             times["SAMR fit"].append(seconds(partial(fit_samr, fresh, settings)))
             times["LDA fit"].append(seconds(partial(lda_script.train, lda)))
