@@ -21,6 +21,6 @@ class _QuickCache(FunctionCache):
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    compiled = _compiled(function)
+    compiled: Any = _compiled(function)
     compiled._cache = _QuickCache(function)
     return compiled
