@@ -253,6 +253,21 @@ def test_a_hundred_systems_give_a_whole_ranking_and_short_tables(admin, api):
     assert (len(featured), featured[0]) == (8, results["verdict"]["leader"])
 
 
+def test_the_settings_page_sets_a_drafts_sampling_and_keeps_an_open_studys(admin):
+    study = systems_study(3, 2)
+    given = {"question": "Which?", "panel_size": 6, "lease_minutes": 5, "stop_early": "on"}
+
+    def adaptive_after(**more):
+        saved = admin.post(reverse("study-settings", args=[study.pk]), given | more)
+        assert saved.status_code == 302
+        study.refresh_from_db()
+        return study.is_adaptive
+
+    assert not adaptive_after(adaptive="False")
+    assert adaptive_after(adaptive="", then="open")
+    assert adaptive_after(adaptive="False")
+
+
 def test_a_draft_shows_what_a_lead_would_cost_under_its_design(admin, api):
     study = systems_study(4, 200, stop_early=True, votes_per_pair=1)
     path = f"/api/v1/studies/{study.pk}/"
