@@ -10,7 +10,7 @@ from typing import Any
 
 import tomotopy
 
-from modeling.text.words import ENGLISH_STOP_WORDS
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 
 TOPICS, SWEEPS = 20, 200
 

@@ -16,13 +16,14 @@ from typing import NamedTuple
 
 from scipy.stats import binomtest
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.files.reviews import Review
 from modeling.items.linking import link_items
 from modeling.items.names import name_words
 from modeling.items.proposals import propose_menus
 from modeling.reader.reading import Reader
 from modeling.text.sentences import sentence_spans
-from modeling.text.words import ENGLISH_STOP_WORDS, words_in
+from modeling.text.words import words_in
 from training.data import LABELS as TRAINING_LABELS
 from training.data import rows_of
 

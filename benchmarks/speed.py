@@ -22,6 +22,7 @@ import pandas
 
 import samr_platform as samr
 from benchmarks import lda_script
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.common.settings import PairSettings, RankSettings
 from modeling.evaluation.disagreement import choose_pairs
 from modeling.files.reviews import read_reviews
@@ -29,7 +30,6 @@ from modeling.samr.solver import fit_samr
 from modeling.schemes import SCHEMES
 from modeling.schemes.ranking import prepare, rank_reviews
 from modeling.text.corpus import build_corpus
-from modeling.text.words import ENGLISH_STOP_WORDS
 
 # A child's peak memory counts its parent's at the fork, so a small go-between starts each command.
 _MEASURE = (

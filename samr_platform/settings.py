@@ -162,7 +162,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["annotation.api.accounts.authentication.RolePermission"],
     "DEFAULT_PARSER_CLASSES": [
-        "annotation.api.common.parsing.StrictJSONParser",
+        "annotation.api.common.strict.StrictJSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],

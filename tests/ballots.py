@@ -2,8 +2,8 @@
 
 import json
 
-from modeling.files.votes import read_votes
 from modeling.stats.summary import summarise
+from modeling.stats.vote_files import read_votes
 from modeling.stats.votes import Design
 from tests.samples import csv_bytes
 

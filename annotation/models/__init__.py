@@ -10,8 +10,7 @@ from annotation.models.datasets.datasets import (
 )
 from annotation.models.datasets.search import ReviewTerms
 from annotation.models.operations.files import FileChunk, StoredFile
-from annotation.models.operations.jobs import Job
-from annotation.models.operations.operations import Pulse, Submission
+from annotation.models.operations.jobs import Job, Pulse, Submission
 from annotation.models.owners.digests import Digest
 from annotation.models.owners.findings import (
     JudgedReview,
@@ -22,13 +21,12 @@ from annotation.models.owners.findings import (
 )
 from annotation.models.owners.follow_up import HandledMark, OwnerAnswer
 from annotation.models.owners.links import OwnerLink, Recipient
-from annotation.models.rankings.disagreement import Correlations
 from annotation.models.rankings.evaluations import Evaluation, Trial
 from annotation.models.rankings.items import ItemRun, Menu, RankedItem
 from annotation.models.rankings.learning import LearnedScheme
 from annotation.models.rankings.opinions import Opinion, OpinionRun
 from annotation.models.rankings.readings import Reading
-from annotation.models.rankings.runs import RankedReview, Ranking, Run, Topic
+from annotation.models.rankings.runs import Correlations, RankedReview, Ranking, Run, Topic
 from annotation.models.rankings.study_sources import StudySource
 from annotation.models.studies.checks import Check, CheckAnswer
 from annotation.models.studies.judges import Judge

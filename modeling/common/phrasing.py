@@ -1,6 +1,22 @@
-"""Small pieces of English for messages."""
+"""Small pieces of English for messages, and its commonest words."""
 
 NO_FIGURE = "–"
+
+_ENGLISH = """
+a about above after again against all almost along already also although am among an and another
+any anyone anything are aren't around as at be because been before being below between both but by
+can can't cannot could couldn't did didn't do does doesn't doing don't down during each either else
+etc even ever every few for from further had hadn't has hasn't have haven't having he he'd he'll her
+here hers herself him himself his how however i i'd i'll i'm i've if in into is isn't it it'll its
+itself just let may me might more most much must my myself neither no nor not now of off on once one
+only onto or other others our ours ourselves out over own per quite rather same shall she she'd
+she'll should shouldn't since so some someone something still such than that the their theirs them
+themselves then there these they they'd they'll they're they've this those though through to too
+under unless until up upon us very via was wasn't we we'd we'll we're we've were weren't what
+whatever when where whether which while who whom whose why will with within without won't would
+wouldn't yet you you'd you'll you're you've your yours yourself yourselves
+"""
+ENGLISH_STOP_WORDS = frozenset(_ENGLISH.split())
 
 
 def plural(noun: str) -> str:

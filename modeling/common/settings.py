@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from modeling.common.errors import InputError
 
 AGGREGATES = ("mean", "max")
+UNDECIDED = "undecided"  # a vote for neither side, and so no system's name
 
 # Every interface takes its bounds from here.
 LIMITS: Mapping[str, tuple[float, float]] = {

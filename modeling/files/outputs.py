@@ -11,10 +11,10 @@ import numpy as np
 from modeling.common.arrays import Ints
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted, listed
+from modeling.common.settings import UNDECIDED
 from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
 from modeling.files.table import Table, read_table
-from modeling.stats.votes import UNDECIDED
 
 MAX_SYSTEMS = 100
 MAX_ROWS = 100_000

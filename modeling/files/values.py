@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from html.entities import html5
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.files.options import RATING_SCALES
-from modeling.text.words import ENGLISH_STOP_WORDS
 
 _TRANSLATED = re.compile(
     r"\((?:Translated by Google|Von Google übersetzt|Traduit par Google|Tradotto da Google"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.items.names import (
     JOINERS,
     SERVINGS,
@@ -19,7 +20,7 @@ from modeling.items.names import (
 )
 from modeling.items.spelling import Speller
 from modeling.text.language import language_of
-from modeling.text.words import ENGLISH_STOP_WORDS, WORD
+from modeling.text.words import WORD
 
 _LONGEST_NAME = 24  # words, or Chinese characters
 _LONGEST_KEPT_CHUNK = 40

@@ -7,10 +7,10 @@ from math import fsum, nan
 from operator import attrgetter
 from typing import NamedTuple
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.items.matching import Match, Matcher
 from modeling.items.names import JOINERS, SERVINGS, VERSIONS, Words, keys_of
 from modeling.reader.opinions import Opinion, Opinions
-from modeling.text.words import ENGLISH_STOP_WORDS
 
 _NAMED = 0.3  # the reader's chance that a target is a particular dish, drink or product
 _A_TARGET = 0.3

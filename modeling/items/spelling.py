@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from pyxdameraulevenshtein import damerau_levenshtein_distance as edits_between
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.items.names import Words
-from modeling.text.words import ENGLISH_STOP_WORDS
 
 _SHORTEST = 4
 _LETTERS_AN_EDIT = 5

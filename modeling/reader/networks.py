@@ -5,6 +5,7 @@ A record is float16: the answers of each sentence and then, from an encoder, tho
 
 import gzip
 import json
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,8 +22,28 @@ from modeling.common.arrays import offsets_of
 from modeling.common.batches import batched
 from modeling.common.errors import SchemeUnavailableError
 from modeling.reader import answers as column
-from modeling.reader.runtime import open_session, usable_cores
 from modeling.reader.vocabulary import Passage, Tokens, Vocabulary
+
+
+def open_session(network: bytes) -> Any:
+    # Its official builds send telemetry unless this is set before the import.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # That fused operator takes ten times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(
+        network, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
 
 WEIGHTS = Path(__file__).with_name("weights")
 CHECKSUMS = "checksums.json"

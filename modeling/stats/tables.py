@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from modeling.common.phrasing import decimal, percent
+from modeling.common.settings import UNDECIDED
 from modeling.stats.breakdowns import Group
 from modeling.stats.intervals import Interval, defined
 from modeling.stats.judges import JudgeSummary
 from modeling.stats.summary import Summary
-from modeling.stats.votes import UNDECIDED, busiest
+from modeling.stats.votes import busiest
 from modeling.stats.wording import ENDLESS_SCORE
 
 MOST_IN_COUPLES = 300

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from modeling.common.arrays import Floats, Ints
 
-UNDECIDED = "undecided"
 ADAPTIVE = "adaptive"
 NONE = -1
 

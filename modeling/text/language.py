@@ -14,7 +14,8 @@ import pycld2
 import regex
 from stop_words import get_stop_words
 
-from modeling.text.words import ENGLISH_STOP_WORDS, word_list
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
+from modeling.text.words import word_list
 
 ENGLISH = "en"
 READABLE = (ENGLISH, "es", "fr", "de", "it", "pt", "nl", "ru", "zh", "ja")

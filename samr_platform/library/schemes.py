@@ -10,13 +10,12 @@ import numpy as np
 
 from modeling.common.arrays import Floats
 from modeling.common.errors import InputError
-from modeling.common.phrasing import counted
+from modeling.common.phrasing import ENGLISH_STOP_WORDS, counted
 from modeling.common.settings import RankSettings
 from modeling.files.numbers import read_scores
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.base import AnyScheme, Context, Scheme, Scores
 from modeling.schemes.outside import check_scheme_name, outside_scheme
-from modeling.text.words import ENGLISH_STOP_WORDS
 from samr_platform.library.calls import Call, Review, ReviewOptions, listed
 from samr_platform.library.sources import FilePath, Source
 from samr_platform.library.tables import Table

@@ -16,11 +16,11 @@ from modeling.evaluation.vote_tables import (
     vote_charts,
     vote_tables,
 )
-from modeling.files.verdicts import read_verdicts
-from modeling.files.votes import read_votes
 from modeling.stats import tables
+from modeling.stats.judge_files import read_verdicts
 from modeling.stats.judges import Verdicts
 from modeling.stats.summary import Summary, summarise
+from modeling.stats.vote_files import read_votes
 from modeling.stats.wording import bias_findings, strength_notes
 from samr_platform.library.calls import Call, FileOptions
 from samr_platform.library.display import Block, Grid

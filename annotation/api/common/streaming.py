@@ -9,12 +9,14 @@ from django.db import connection
 from django.db.models import Func, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.http import StreamingHttpResponse
+from django.urls import URLPattern, re_path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
+from rest_framework.views import APIView
 
 from annotation.downloads import download, table_download
 from annotation.models import StoredFile
@@ -112,3 +114,16 @@ def _plain_rows(
         while batch := cursor.fetchmany(_ROWS_A_FETCH):
             fetched = zip(*batch, strict=True)
             yield from zip(*(column(field, fetched) for field in fields), strict=False)
+
+
+def row_routes(
+    parent: str, name: str, listing: type[APIView], export: type[APIView]
+) -> list[URLPattern]:
+    """An object's rows, as pages and as a download."""
+    listed = re_path(rf"^{parent}/(?P<id>[0-9]+)/{name}/$", listing.as_view(), name=name)
+    return [listed, export_route(parent, name, export)]
+
+
+def export_route(parent: str, name: str, export: type[APIView]) -> URLPattern:
+    path = rf"^{parent}/(?P<id>[0-9]+)/{name}\.(?P<extension>{'|'.join(FORMATS)})$"
+    return re_path(path, export.as_view(), name=f"{name}-export")

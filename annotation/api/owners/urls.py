@@ -1,7 +1,7 @@
 from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
-from annotation.api.common.rows import export_route, row_routes
+from annotation.api.common.streaming import export_route, row_routes
 from annotation.api.owners import findings, follow_up, links
 
 router = SimpleRouter()

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from annotation.api.common.rows import export_route, row_routes
+from annotation.api.common.streaming import export_route, row_routes
 from annotation.api.operations import jobs
 from annotation.api.rankings import (
     disagreement,

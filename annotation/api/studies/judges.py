@@ -15,8 +15,8 @@ from annotation.api.common.strict import Strict, reference, validated
 from annotation.models.studies import Judge, Study
 from annotation.services.studies.judges import add_verdicts, remove_judge, verdict_rows
 from modeling.files.files import read_limited
-from modeling.files.verdicts import LONGEST_NAME
 from modeling.files.writing import Row
+from modeling.stats.judge_files import LONGEST_NAME
 
 _JUDGES = Judge.objects.filter(study__published=True)
 

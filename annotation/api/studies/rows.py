@@ -14,7 +14,7 @@ from annotation.api.studies.redaction import PSEUDONYMOUS, RedactingSerializer
 from annotation.models.studies import Pair, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
-from modeling.files.vote_labels import joined_names
+from modeling.stats.vote_files import joined_names
 
 _ROWS_A_QUERY = 10_000
 

@@ -1,3 +1,5 @@
+"""Runs, with their rankings, topics and correlations."""
+
 from django.db import models
 from django.urls import reverse
 
@@ -151,3 +153,24 @@ class Topic(models.Model):
 
     def __str__(self) -> str:
         return self.name or ", ".join(self.typical_words[:3]) or f"Topic {self.number}"
+
+
+class Correlations(models.Model):
+    """Spearman's ρ between two of a run's rankings, for every venue.
+
+    The rankings' rows give the same, but take seconds to read at half a million reviews.
+    """
+
+    run = models.ForeignKey("Run", models.CASCADE, related_name="correlations", db_index=False)
+    # The two schemes, in sorted order.
+    first = models.CharField(max_length=100)
+    second = models.CharField(max_length=100)
+    venues = models.BinaryField()  # see services/rankings/disagreement.py
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "first", "second"], name="unique_correlations")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.first} and {self.second}"

@@ -8,7 +8,7 @@ from django.db.models.lookups import Exact
 
 from annotation.models.studies.pairs import Pair
 from annotation.models.studies.studies import Study, StudyEvent
-from modeling.stats.votes import UNDECIDED
+from modeling.common.settings import UNDECIDED
 
 
 class Vote(models.Model):

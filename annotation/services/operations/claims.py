@@ -18,6 +18,7 @@ from annotation.models import Job
 from annotation.services.operations.faults import describe_fault
 from annotation.services.operations.jobs import PULSE_SECONDS, REQUEUED, STALE_AFTER
 from modeling.common.errors import InputError
+from modeling.common.memory import give_back_memory
 from modeling.common.progress import Progress
 
 logger = logging.getLogger(__name__)
@@ -163,3 +164,19 @@ def _heartbeat(claim: Claim) -> Iterator[None]:
     finally:
         _held.discard(claim)
         done.set()
+
+
+_large_job = threading.Lock()
+
+
+@contextmanager
+def taking_turns(claim: Claim) -> Iterator[None]:
+    """For a job that holds a large corpus. A worker does one such at a time."""
+    while not _large_job.acquire(timeout=PULSE_SECONDS):
+        with claim.batch():  # notices a cancellation, and shows that the job has not hung
+            claim.report(0, "Waiting for another large job to finish")
+    try:
+        yield
+    finally:
+        give_back_memory()
+        _large_job.release()

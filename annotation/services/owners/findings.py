@@ -14,9 +14,8 @@ from django.db.models import QuerySet
 from annotation.models import Dataset, Import, JudgedReview, Review, Venue, VenueReport
 from modeling.changes import venue as arrays
 from modeling.changes.aspects import aspect_standings
-from modeling.changes.findings import find_changes
+from modeling.changes.findings import find_changes, find_incidents
 from modeling.changes.highlights import good_news, without_repeats
-from modeling.changes.incidents import find_incidents
 from modeling.changes.results import Finding, Quote, Standing
 from modeling.changes.venue import Mask, Period, ReadReview
 

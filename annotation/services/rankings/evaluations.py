@@ -11,10 +11,9 @@ from django.db.models import F
 
 from annotation.models import Dataset, Evaluation, Job, Trial
 from annotation.services.errors import ConflictError
-from annotation.services.operations.claims import Claim
+from annotation.services.operations.claims import Claim, taking_turns
 from annotation.services.operations.files import read_stored, store_file
 from annotation.services.operations.jobs import cancel_job, queue_job, start_again
-from annotation.services.operations.memory import taking_turns
 from annotation.services.operations.queues import Task
 from annotation.services.owners.follow_up import answers_as_grades
 from annotation.services.rankings.ranking_work import each_review, work_fields

@@ -10,9 +10,11 @@ from annotation.models.studies import Judge, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import study_locked
 from modeling.common.errors import InputError
+from modeling.common.settings import UNDECIDED
 from modeling.files.options import AUTOMATIC, ReadOptions
-from modeling.files.verdicts import LONGEST_NAME, MOST_JUDGES, KnownPair, read_verdicts
-from modeling.stats.votes import NONE, UNDECIDED
+from modeling.stats.judge_files import LONGEST_NAME, MOST_JUDGES, read_verdicts
+from modeling.stats.vote_files import KnownPair
+from modeling.stats.votes import NONE
 
 
 class Upload(NamedTuple):

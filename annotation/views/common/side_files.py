@@ -50,7 +50,7 @@ class SideFilesForm(forms.BaseForm):
                 )
             self.fields[f"{file}-encoding"] = encoding_field()
 
-    def reading_fields(self) -> dict[str, list[forms.BoundField]]:
+    def option_fields(self) -> dict[str, list[forms.BoundField]]:
         return {
             file: [self[f"{file}-{name}"] for name in (*names, "encoding")]
             for file, names in self.side_files.items()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from annotation.models import ItemRun, RankedItem
-from modeling.items.standing import best_and_worst
+from modeling.items.pooling import best_and_worst
 
 _ENDS = 3  # at most this many of the best, and of the worst
 _QUOTES_IN_A_SUMMARY = 1

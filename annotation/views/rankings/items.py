@@ -26,9 +26,9 @@ from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.common.settings import ItemSettings
 from modeling.files.files import read_limited
+from modeling.items.pooling import best_and_worst
 from modeling.items.positive_words import POSITIVE_WORDS
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, item_scheme_named
-from modeling.items.standing import best_and_worst
 from modeling.text.words import word_list
 
 

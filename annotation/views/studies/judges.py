@@ -13,7 +13,7 @@ from annotation.views.common.side_files import SideFilesForm
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
 from modeling.files.files import read_limited
-from modeling.files.verdicts import LONGEST_NAME
+from modeling.stats.judge_files import LONGEST_NAME
 
 
 class VerdictsForm(SideFilesForm, forms.Form):

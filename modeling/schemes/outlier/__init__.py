@@ -6,8 +6,7 @@ from modeling.common.arrays import offsets_of, whole_rows
 from modeling.common.errors import SchemeUnavailableError
 from modeling.files.reviews import NO_VENUE, ONLY_VENUE, Review, venues_of
 from modeling.schemes.base import Context, Scheme, Scores
-from modeling.schemes.outlier.misfit import misfits
-from modeling.schemes.outlier.space import fit_space
+from modeling.schemes.outlier.plda import fit_space, misfits
 from modeling.schemes.outlier.vectors import subject_vectors
 from modeling.text.words import WORD, normalise
 

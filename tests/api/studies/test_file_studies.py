@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotation.models import Annotator, Job, Pair, PairGroup, Study, Text, Vote
 from annotation.services.rankings.learning import vote_supply
 from annotation.services.studies import own_files
-from modeling.files.votes import read_votes
+from modeling.stats.vote_files import read_votes
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import outputs_file, streamed
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from modeling.common.errors import InputError
 from modeling.files.options import ReadOptions
 from modeling.files.outputs import read_outputs
-from modeling.files.vote_labels import joined_names, names_in
+from modeling.stats.vote_files import joined_names, names_in
 from tests.samples import csv_bytes
 
 LONG = ["prompt_id", "system", "text", "prompt"]

@@ -14,11 +14,10 @@ from modeling.files.reviews import Review
 from modeling.items import scoring
 from modeling.items.base import ItemContext
 from modeling.items.linking import link_items
-from modeling.items.pooling import PRIOR_OPINIONS, PRIOR_SPREAD, shrunk_means
+from modeling.items.pooling import PRIOR_OPINIONS, PRIOR_SPREAD, best_and_worst, shrunk_means
 from modeling.items.quotes import LONGEST_QUOTE
 from modeling.items.ranking import RankedItem
 from modeling.items.schemes.opinion import SCHEME
-from modeling.items.standing import best_and_worst
 from modeling.reader.reading import Reader
 
 MENU = ["Curry", "Lassi", "Naan"]

@@ -16,7 +16,7 @@ from modeling.common.arrays import offsets_of, rows_of
 from modeling.common.errors import SchemeUnavailableError
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import Review, read_reviews
-from modeling.schemes.outlier import SCHEME, misfit, space
+from modeling.schemes.outlier import SCHEME, plda
 from modeling.schemes.ranking import prepare, rank_reviews
 from tests.samples import DEMO_FILE, ROOT
 
@@ -70,10 +70,10 @@ def clustered(seed, sizes, dimensions):
 
 
 def unhinted_misfits(vectors, offsets):
-    fitted = space.fit_space(vectors, offsets)
+    fitted = plda.fit_space(vectors, offsets)
     points = fitted.place(vectors, rows_of(offsets))
     no_hints = np.zeros_like(fitted.elsewhere), np.zeros(len(offsets) - 1)
-    return misfit.misfits(points, offsets, fitted.venue_variance, *no_hints)
+    return plda.misfits(points, offsets, fitted.venue_variance, *no_hints)
 
 
 @pytest.mark.parametrize(
@@ -166,17 +166,17 @@ def test_the_space_solves_the_shrunken_eigenproblem():
     means = np.array([group.mean(axis=0) for group in groups])
     total = np.cov(vectors.T, bias=True)
     scatter = np.cov((vectors - means[rows_of(offsets)]).T, bias=True)
-    trust = space.MOST_WITHIN_TRUST * 100 / (100 + space.HALF_TRUST_REVIEWS)
+    trust = plda.MOST_WITHIN_TRUST * 100 / (100 + plda.HALF_TRUST_REVIEWS)
     within = trust * scatter + (1 - trust) * np.diag(total).mean() * np.eye(70)
     between = np.average(
-        [total - scatter, space.GUESSED_VENUE_SHARE * total], 0, [3, space.HALF_TRUST_VENUES]
+        [total - scatter, plda.GUESSED_VENUE_SHARE * total], 0, [3, plda.HALF_TRUST_VENUES]
     )
-    variance = eigh(between, within, eigvals_only=True)[-space.DIRECTIONS :]
+    variance = eigh(between, within, eigvals_only=True)[-plda.DIRECTIONS :]
 
-    fitted = space.fit_space(vectors, offsets)
+    fitted = plda.fit_space(vectors, offsets)
 
     assert fitted.venue_variance == pytest.approx(variance)
-    assert fitted.axes.T @ within @ fitted.axes == pytest.approx(np.eye(space.DIRECTIONS))
+    assert fitted.axes.T @ within @ fitted.axes == pytest.approx(np.eye(plda.DIRECTIONS))
     assert fitted.axes.T @ between @ fitted.axes == pytest.approx(np.diag(variance))
     assert fitted.elsewhere[0] == pytest.approx(means[1:].sum(axis=0) / 4 @ fitted.axes)
 
@@ -196,14 +196,14 @@ def test_misfits_agree_with_one_normal_density_for_each_review():
     expected = []
     for own, hint, known in zip(np.split(points, offsets[1:-1]), hints, hint_weight, strict=True):
         weights = np.ones(len(own))
-        for _ in range(misfit.REFITS + 1):
+        for _ in range(plda.REFITS + 1):
             rows, all_weights = np.vstack([own, hint]), np.append(weights, known)
             scores = np.array([ratio(rows, all_weights, row) for row in range(len(own))])
-            deviation = math.sqrt(scores.var() + misfit.LEAST_VARIANCE)
-            weights = expit(misfit.STEEPNESS * (scores.mean() - scores) / deviation)
+            deviation = math.sqrt(scores.var() + plda.LEAST_VARIANCE)
+            weights = expit(plda.STEEPNESS * (scores.mean() - scores) / deviation)
         expected.extend(scores)
 
-    found = misfit.misfits(points, offsets, variance, hint_weight[:, None] * hints, hint_weight)
+    found = plda.misfits(points, offsets, variance, hint_weight[:, None] * hints, hint_weight)
 
     assert found == pytest.approx(expected)
 

@@ -14,7 +14,7 @@ from modeling.files.reviews import Review, read_reviews
 from modeling.reader import reading
 from modeling.reader.reading import Readings
 from modeling.schemes.ranking import EXPLANATION_COLUMNS, prepare, rank_reviews
-from modeling.schemes.surprise import SCHEME, echo, judging
+from modeling.schemes.surprise import SCHEME, judging
 from tests.samples import DEMO_FILE, csv_rows
 
 ROUTINE = [
@@ -308,6 +308,6 @@ def test_echoes_match_a_plain_calculation(reviews, most_compared):
         expected.append(max([*alike, 0.3]))
     readings = Readings(None, offsets_of(sizes), None, None, None, vectors)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(echo, "_BLOCK", 4)
-        patch.setattr(echo, "_MOST_COMPARED", most_compared)
-        assert echo.echoes(readings, venue, wanted) == pytest.approx(expected, abs=1e-6)
+        patch.setattr(judging, "_BLOCK", 4)
+        patch.setattr(judging, "_MOST_COMPARED", most_compared)
+        assert judging.echoes(readings, venue, wanted) == pytest.approx(expected, abs=1e-6)

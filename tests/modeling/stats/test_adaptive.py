@@ -6,12 +6,12 @@ import pytest
 
 from benchmarks import verdicts
 from benchmarks.adaptive import SINGLE, adaptive_study
-from modeling.files.votes import read_votes
 from modeling.stats.adaptive import focus_of
 from modeling.stats.planning import votes_needed
 from modeling.stats.summary import summarise
 from modeling.stats.tables import strengths_table
 from modeling.stats.verdict import ends_voting, verdict_of
+from modeling.stats.vote_files import read_votes
 from modeling.stats.votes import Design
 from modeling.stats.wording import score_span
 from tests.ballots import COLUMNS, figures_of, rows_of

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import samr_platform as samr
 from modeling.common.errors import InputError
-from modeling.files.verdicts import KnownPair, read_verdicts
+from modeling.stats.judge_files import read_verdicts
+from modeling.stats.vote_files import KnownPair
 from modeling.stats.votes import NONE
 from tests.ballots import COLUMNS, rows_of
 from tests.samples import csv_bytes

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from modeling.common.phrasing import ENGLISH_STOP_WORDS
 from modeling.text.language import UNREADABLE, language_of, language_warning, stop_words_for
 from modeling.text.sentences import LONGEST_PASSAGE, LONGEST_SENTENCE, passages, sentence_spans
-from modeling.text.words import ENGLISH_STOP_WORDS
 
 ENGLISH = [f"The soup was cold and we waited {minutes} minutes for it." for minutes in range(900)]
 READABLE = {

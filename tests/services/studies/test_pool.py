@@ -12,7 +12,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.rankings.learning import usable_votes
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.results import results_of
-from annotation.services.studies.vote_columns import votes_of
+from annotation.services.studies.vote_columns import vote_columns
 from annotation.services.studies.voting import (
     cast_vote,
     join_by_invitation,
@@ -22,8 +22,8 @@ from annotation.services.studies.voting import (
     undo_vote,
 )
 from annotation.services.studies.voting.joining import HandOff
-from modeling.files.votes import read_votes
 from modeling.stats.summary import summarise
+from modeling.stats.vote_files import read_votes
 from tests.steps import answer_all, streamed
 
 
@@ -32,7 +32,7 @@ def votes_a_pair():
 
 
 def counted_a_pair(study):
-    votes = votes_of(Study.objects.get(pk=study.pk))
+    votes = vote_columns(Study.objects.get(pk=study.pk)).votes
     return sorted(Counter(votes.pair[~votes.excluded].tolist()).values())
 
 

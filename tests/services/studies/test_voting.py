@@ -8,7 +8,7 @@ from django.db import connection
 from annotation.models import Annotator, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.studies.studies import set_study_status
-from annotation.services.studies.vote_columns import votes_of
+from annotation.services.studies.vote_columns import vote_columns
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot, undo_vote
 from tests.steps import vote_for
 
@@ -17,7 +17,10 @@ def test_a_vote_counts_for_the_scheme_of_the_chosen_text_on_either_side(study):
     for _ in range(2):
         vote_for(study, "aab-abba")
 
-    assert votes_of(study).choice.tolist() == ["-ab".index(side) - 1 for side in "aab-abba"] * 2
+    assert (
+        vote_columns(study).votes.choice.tolist()
+        == ["-ab".index(side) - 1 for side in "aab-abba"] * 2
+    )
 
 
 def test_orders_differ_and_sides_balance_for_each_annotator_and_each_pair(study):

@@ -16,8 +16,8 @@ from modeling.files.items import read_menus
 from modeling.files.numbers import read_scores
 from modeling.files.options import ReadOptions
 from modeling.files.reviews import Review, Venue, read_reviews, venues_of
-from modeling.files.votes import read_votes
 from modeling.files.writing import FORMATS
+from modeling.stats.vote_files import read_votes
 from tests.exports import ods_bytes, parquet_bytes, xls_bytes, xlsx_bytes, zip_bytes
 from tests.samples import csv_bytes, csv_rows
 

@@ -1,7 +1,7 @@
 import pytest
 
 from modeling.common.errors import InputError
-from modeling.files.votes import read_votes
+from modeling.stats.vote_files import read_votes
 from modeling.stats.votes import Design
 
 HEADER = b"annotator,pair,choice,"

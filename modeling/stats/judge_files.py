@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from modeling.common.errors import InputError
 from modeling.common.phrasing import counted
+from modeling.common.settings import UNDECIDED
 from modeling.files.options import AUTOMATIC, ReadOptions
 from modeling.files.table import Table, read_table
-from modeling.files.vote_labels import meaning_of, plain_label, scheme_key
 from modeling.stats.judges import Verdicts
-from modeling.stats.votes import NONE, UNDECIDED
+from modeling.stats.vote_files import KnownPair, meaning_of, plain_label, scheme_key
+from modeling.stats.votes import NONE
 
 MOST_JUDGES = 10
 LONGEST_NAME = 100
@@ -24,14 +24,6 @@ _OPTIONAL = (
     *_GROUP_COLUMNS,
     *_FURTHER_CHOICES,
 )
-
-
-class KnownPair(NamedTuple):
-    number: int  # as the Verdicts are to give it
-    label: str  # as a file's `pair` gives it
-    groups: tuple[str, ...]  # the names of its prompt or venue
-    a: int  # places among the schemes, or NONE
-    b: int
 
 
 @dataclass(frozen=True)
