@@ -10,10 +10,16 @@ from annotation.models import ItemRun, Job, Run, Study, StudySource
 from annotation.services.rankings.pairing import create_study
 from annotation.views.common.filters import item_scheme_label
 from annotation.views.common.forms import SettingsForm
+from annotation.views.common.paging import page_of
 from annotation.views.rankings.runs import finished_run
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
 from modeling.schemes import label_of
+
+
+def _labelled_schemes(run: Run | ItemRun) -> dict[str, str]:
+    label = label_of if isinstance(run, Run) else item_scheme_label
+    return {name: label(name) for name in run.ranked_schemes}
 
 
 class StudyForm(SettingsForm):
@@ -37,8 +43,7 @@ class StudyForm(SettingsForm):
         labels = {"name": "Name (optional)"}
 
     def __init__(self, data: Any, *, run: Run | ItemRun, schemes: list[str]) -> None:
-        label = label_of if isinstance(run, Run) else item_scheme_label
-        choices = {name: label(name) for name in run.ranked_schemes}
+        choices = _labelled_schemes(run)
         first, *others = choices
         # The rival that matters most: the paper's best scheme, or the one that the paper beat.
         second = next((name for name in ("samr-vt", "chi2", *others) if name in others), first)
@@ -56,6 +61,13 @@ class StudyForm(SettingsForm):
         given = dict(self.cleaned_data)
         settings = PairSettings(**{name: given.pop(name) for name in StudySource.SETTINGS})
         return given | {"settings": settings}
+
+
+def source_list(request: HttpRequest, kind: type[Run | ItemRun]) -> HttpResponse:
+    page = page_of(request, kind.visible().filter(job__status=Job.Status.FINISHED), 20)
+    rows = [(run, list(_labelled_schemes(run).values())) for run in page]
+    context = {"page": page, "rows": rows, "of_items": kind is ItemRun}
+    return render(request, "rankings/study_sources.html", context)
 
 
 def study_create(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotation.models import ItemRun, Run
 from annotation.views.rankings import (
     deleting,
     disagreement,
@@ -52,6 +53,8 @@ urlpatterns = [
     path(
         "runs/<int:pk>/disagreement/<int:venue_pk>/", disagreement.side_by_side, name="side-by-side"
     ),
+    path("studies/new/run/", studies.source_list, {"kind": Run}, "study-new-of-run"),
+    path("studies/new/item-run/", studies.source_list, {"kind": ItemRun}, "study-new-of-item-run"),
     path("runs/<int:pk>/new-study/", studies.study_create, name="study-create"),
     path("runs/<int:pk>/topics/", runs.topic_list, name="topics"),
     path("runs/<int:pk>/topics/<int:number>/", runs.topic_rename, name="topic-rename"),

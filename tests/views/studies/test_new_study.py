@@ -98,3 +98,13 @@ def test_the_pairs_tab_can_show_only_those_with_votes(admin, client):
     rows = admin.get(f"/studies/{study.pk}/pairs/?voted=1").context["rows"]
 
     assert [row["pair"] for row in rows] == [Vote.objects.get().pair]
+
+
+def test_new_study_leads_to_a_finished_run_and_says_how_to_get_an_item_run(admin, run):
+    start = admin.get("/studies/new/").text
+
+    runs, item_runs = (admin.get(f"/studies/new/{kind}/").text for kind in ("run", "item-run"))
+
+    assert all(f'href="/studies/new/{kind}/"' in start for kind in ("run", "item-run"))
+    assert f'href="/runs/{run.pk}/new-study/"' in runs
+    assert "No finished item run yet" in item_runs
