@@ -1,7 +1,7 @@
 """Files of systems' outputs to compare: a row for each output, or for each ready pair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from modeling.common.phrasing import counted, listed
 from modeling.common.settings import UNDECIDED
 from modeling.files.files import Content
 from modeling.files.options import AUTOMATIC, ColumnQuestion, ReadOptions
+from modeling.files.shapes import commonest_spellings, folded
 from modeling.files.table import Table, read_table
 
 MAX_SYSTEMS = 100
@@ -108,6 +109,16 @@ def _systems_in(table: Table, column: str) -> list[str]:
     return names
 
 
+def _spelled_alike(names: list[str], meetings: Iterable[int]) -> list[str]:
+    """ "GPT-4" and "gpt-4" are one system, unless they meet in one prompt or pair."""
+    keys = {name: folded(name) for name in set(names)}
+    forms = defaultdict(set)
+    for name, meeting in zip(names, meetings, strict=True):
+        forms[meeting, keys[name]].add(name)
+    rivals = {name for met in forms.values() if len(met) > 1 for name in met}
+    return list(map(commonest_spellings(names, keys.__getitem__, rivals), names))
+
+
 def _places_of(systems: list[str]) -> dict[str, int]:
     """In the file's order."""
     places = {name: place for place, name in enumerate(dict.fromkeys(systems))}
@@ -140,7 +151,7 @@ def _of_outputs(table: Table) -> Outputs:
     if not table.columns.keys() & PROMPT_FIELDS:
         raise InputError("No 'prompt_id' column, which says which outputs can be compared.")
     prompts, prompt_of = _prompts_in(table)
-    names = _systems_in(table, "system")
+    names = _spelled_alike(_systems_in(table, "system"), prompt_of)
     cells = _cells(table, "text" if "text" in table.columns else "output", MAX_TEXT_LENGTH)
     rows = [row for row in zip(table.lines, names, prompt_of, cells, strict=True) if row[-1]]
     systems = _places_of([name for _, name, _, _ in rows])
@@ -170,13 +181,12 @@ def _of_outputs(table: Table) -> Outputs:
 
 def _of_pairs(table: Table) -> Outputs:
     prompts, prompt_of = _prompts_in(table)
+    count = len(table.lines)
+    both = [*_systems_in(table, "system_a"), *_systems_in(table, "system_b")]
+    names = _spelled_alike(both, [*range(count)] * 2)
     sides = [
-        zip(
-            _systems_in(table, f"system_{x}"),
-            _cells(table, f"text_{x}", MAX_TEXT_LENGTH),
-            strict=True,
-        )
-        for x in "ab"
+        zip(own, _cells(table, column, MAX_TEXT_LENGTH), strict=True)
+        for own, column in ((names[:count], "text_a"), (names[count:], "text_b"))
     ]
     kept: dict[tuple[int, frozenset[tuple[str, str]]], tuple[tuple[str, str], ...]] = {}
     left_out: Counter[str] = Counter()

@@ -129,3 +129,20 @@ def test_the_names_of_systems_survive_the_schemes_column():
 
     assert names_in(joined_names(names)) == names
     assert joined_names(["samr-vt", "chi2"]) == "samr-vt chi2"
+
+
+@pytest.mark.parametrize("slip", ["CAFÉ", "Café.", "Cafe\u0301", "Ｃａｆé"])
+def test_a_name_that_is_typed_another_way_is_the_same_system(slip):
+    names = list(enumerate([slip, "Café", "Café"]))
+    long = [row for n, name in names for row in ((n, name, "x", ""), (n, "New", "y", ""))]
+    ready = [(name, "x", "New", f"y{n}", "") for n, name in names]
+
+    for content in (csv_bytes(long, LONG), csv_bytes(ready, READY)):
+        assert read_outputs(content).systems == ["Café", "New"]
+
+
+def test_names_that_meet_are_two_systems_however_alike():
+    long, ready = [(1, "m", "x", ""), (1, "M", "y", "")], [("m", "x", "M", "y", "")]
+
+    for content in (csv_bytes(long, LONG), csv_bytes(ready, READY)):
+        assert read_outputs(content).systems == ["m", "M"]
