@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -18,9 +19,11 @@ from modeling.stats.votes import NONE
 MOST_JUDGES = 10
 LONGEST_NAME = 100
 _GROUP_COLUMNS = "prompt_id", "venue_id", "prompt"
+_TEXT_COLUMNS = "text_a", "text_b"
 _FURTHER_CHOICES = "choice_2", "choice_3", "choice_4", "choice_5"
 _OPTIONAL = (
     *("judge", "pair", "id", "left", "right", "system_a", "system_b"),
+    *_TEXT_COLUMNS,
     *_GROUP_COLUMNS,
     *_FURTHER_CHOICES,
 )
@@ -53,7 +56,10 @@ def read_verdicts(
         for side, other in (("left", "system_a"), ("right", "system_b"))
     )
     sides = [(place_of[one], place_of[other]) for one, other in zip(left, right, strict=True)]
-    found = list(_pairs_meant(table, sides, pairs))
+    by_texts = sides_known and table.columns.keys() >= set(_TEXT_COLUMNS)
+    found = list(
+        _by_texts(table, sides, pairs) if by_texts else _by_names(table, sides, pairs, sides_known)
+    )
     columns = [table.labels(name) for name in ("choice", *_FURTHER_CHOICES)[:questions]]
     said: list[dict[str, dict[int, int]]] = [defaultdict(dict) for _ in columns]
     differing = set()
@@ -97,26 +103,52 @@ class _Schemes(dict[str, int]):
 
     def __init__(self, schemes: list[str]) -> None:
         super().__init__((name, place) for place, name in enumerate(schemes))
+        self.names = schemes
         self.by_key = {scheme_key(name): place for name, place in self.items()}
 
     def __missing__(self, name: str) -> int:
         return self.setdefault(name, self.by_key.get(scheme_key(name), NONE))
 
 
-def _pairs_meant(
+def _by_texts(
     table: Table, sides: list[tuple[int, int]], pairs: Sequence[KnownPair]
 ) -> Iterator[KnownPair | None]:
+    """Turned as the row has it. The user's own file of pairs has other numbers than the study."""
+    words = cache(lambda text: " ".join(text.split()))
+    known = defaultdict(list)
+    for pair in pairs:
+        a, b = map(words, pair.texts)
+        known[a, b].append(pair)
+        known[b, a].append(pair._replace(a=pair.b, b=pair.a))
+    names = "pair", *_GROUP_COLUMNS
+    columns = map(table.labels, (*_TEXT_COLUMNS, *names))
+    for line, two, a, b, label, *groups in zip(table.lines, sides, *columns, strict=True):
+        meant = known.get((words(a), words(b)), [])
+        # Short answers, such as "Yes" and "No", recur among prompts and systems.
+        meant = [one for one in meant if NONE in two or {one.a, one.b} == {*two}]
+        for name in filter(None, groups):
+            meant = [one for one in meant if words(name) in map(words, one.groups)]
+        meant = [one for one in meant if one.label == plain_label(label)] or meant
+        yield _only(meant, line, "those two texts")
+
+
+def _by_names(
+    table: Table, sides: list[tuple[int, int]], pairs: Sequence[KnownPair], of_study: bool
+) -> Iterator[KnownPair | None]:
+    labels = ["pair"] if of_study else ["pair", "id"]  # a study gives out no `id`
     group = next((name for name in _GROUP_COLUMNS if name in table.columns), None)
     named = any(NONE not in two for two in sides)
     if "pair" not in table.columns and group and named and any(any(p.groups) for p in pairs):
         yield from _by_group(table, group, sides, pairs)
-    elif column := next((name for name in ("pair", "id") if name in table.columns), None):
+    elif column := next((name for name in labels if name in table.columns), None):
         by_label = {pair.label: pair for pair in pairs}
         yield from (by_label.get(plain_label(cell)) for cell in table.labels(column))
     else:
         raise InputError(
             "Each verdict must name its pair: by 'pair', or by 'prompt_id' with the two systems, "
             "spelled as in the votes, as 'left' and 'right'."
+            + " A study also knows a pair by its 'text_a' and 'text_b'."
+            * of_study
         )
 
 
@@ -129,12 +161,15 @@ def _by_group(
             known[name, min(pair.a, pair.b), max(pair.a, pair.b)].append(pair)
     for line, name, two in zip(table.lines, table.labels(column), sides, strict=True):
         meant = known.get((name, min(two), max(two)), []) if name else []
-        if len(meant) > 1:
-            raise InputError(
-                f"Line {line}: {len(meant)} pairs have that {column} and those two systems. Say "
-                "which is meant in a 'pair' column."
-            )
-        yield meant[0] if meant else None
+        yield _only(meant, line, f"that {column} and those two systems")
+
+
+def _only(meant: list[KnownPair], line: int, shared: str) -> KnownPair | None:
+    if len(meant) > 1:
+        raise InputError(
+            f"Line {line}: {len(meant)} pairs have {shared}. Say which is meant in a 'pair' column."
+        )
+    return meant[0] if meant else None
 
 
 def _choice(
@@ -142,6 +177,12 @@ def _choice(
 ) -> int:
     named, meaning = place_of[cell], meaning_of(cell)
     if named != NONE and (named in offered or NONE in offered):
+        sided = shown[meaning] if isinstance(meaning, int) else NONE
+        if sided not in (NONE, named) and cell not in place_of.names:
+            raise InputError(
+                f"Line {line}: the choice '{cell}' could mean a side, or the system "
+                f"'{place_of.names[named]}' on the other side. Write 'left' or 'right'."
+            )
         return named
     if meaning == UNDECIDED:
         return NONE

@@ -34,6 +34,7 @@ class KnownPair(NamedTuple):
     groups: tuple[str, ...]  # the names of its prompt or venue
     a: int  # places among the schemes, or NONE
     b: int
+    texts: tuple[str, ...] = ()  # of a and b, where they are known
 
 
 def plain_label(cell: str) -> str:

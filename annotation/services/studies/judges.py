@@ -81,10 +81,9 @@ def verdict_rows(judge: Judge) -> Iterator[tuple[object, ...]]:
 def _known_pairs(study: Study) -> list[KnownPair]:
     """In the order of their numbers. A group goes by its key, or by the text of its prompt."""
     keys = dict(study.groups.values_list("pk", "key"))
-    contexts = study.texts.filter(pk__in=study.pairs.values("context"))
-    prompts = {pk: text.strip() for pk, text in contexts.values_list("pk", "text")}
-    rows = study.pairs.values_list("number", "group", "context", "scheme_a", "scheme_b")
+    texts = {pk: text.strip() for pk, text in study.texts.values_list("pk", "text")}
+    columns = "number", "group", "context", "scheme_a", "scheme_b", "text_a", "text_b"
     return [
-        KnownPair(number - 1, str(number), (keys[group], prompts.get(context, "")), a, b)
-        for number, group, context, a, b in rows
+        KnownPair(n - 1, str(n), (keys[group], texts.get(context, "")), a, b, (texts[x], texts[y]))
+        for n, group, context, a, b, x, y in study.pairs.values_list(*columns)
     ]

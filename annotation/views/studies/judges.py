@@ -17,7 +17,7 @@ from modeling.stats.judge_files import LONGEST_NAME
 
 
 class VerdictsForm(SideFilesForm, forms.Form):
-    side_files = {"file": ("choice", "pair", "prompt_id", "left", "right")}
+    side_files = {"file": ("choice", "pair", "prompt_id", "left", "right", "text_a", "text_b")}
 
     name = forms.CharField(
         label="Judge’s name (optional)",

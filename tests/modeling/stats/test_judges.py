@@ -16,9 +16,9 @@ from tests.samples import csv_bytes
 MARKS = st.text("ab- ", min_size=6, max_size=6).filter(str.strip)
 SCHEMES = ["Big model", "small", "tie"]
 PAIRS = [
-    KnownPair(11, "1", ("p1", "Why?"), 0, 1),
-    KnownPair(12, "2", ("p2", "How?"), 0, 1),
-    KnownPair(13, "3", ("p2", "How?"), 1, 2),
+    KnownPair(11, "1", ("p1", "Why?"), 0, 1, ("Yes", "No")),
+    KnownPair(12, "2", ("p2", "How?"), 0, 1, ("Yes", "No")),
+    KnownPair(13, "3", ("p2", "How?"), 1, 2, ("No", "Not\nat all")),
 ]
 
 
@@ -103,6 +103,8 @@ def test_a_judge_changes_no_other_figure():
     [
         ("pair choice", (2, "small")),
         ("pair choice", (2, "B")),
+        ("pair text_a text_b choice", (2, "Yes", "No", "b")),
+        ("pair prompt text_a text_b winner", (1, "How?", "No", " Yes", "a")),
         ("id prompt winner left right", (0, "p2", "left", "small", "big_model")),
         ("prompt choice system_a system_b", ("How?", "model_b", "Big model", "Small")),
     ],
@@ -141,3 +143,43 @@ def test_judges_questions_repeats_and_strays():
 def test_verdicts_that_cannot_be_placed_are_refused(columns, row, message):
     with pytest.raises(InputError, match=message):
         read(columns, row, pairs=[*PAIRS, KnownPair(14, "4", ("p1",), 0, 1)])
+
+
+def test_a_pairs_texts_outrank_a_number_of_the_users_own():
+    file = read(
+        "pair text_a text_b choice", (1, "Not\r\nat all", "No", "a"), (2, "Same", "Same", "a")
+    )
+
+    assert said(file) == {"J": {13: 2}}
+    assert file.notes == ["Left out 1 row on pairs that are not there."]
+
+
+@pytest.mark.parametrize(
+    ("columns", "row", "message"),
+    [
+        ("id choice", (1, "a"), "must name its pair"),
+        ("text_a text_b choice", ("Yes", "No", "a"), "2 pairs have those two texts"),
+    ],
+)
+def test_a_studys_pair_is_never_guessed(columns, row, message):
+    with pytest.raises(InputError, match=message):
+        read(columns, row)
+
+
+def test_a_side_is_not_taken_for_the_system_of_its_name():
+    def choice(cell):
+        content = csv_bytes([(1, cell)], ["pair", "choice"])
+        known = {"pairs": PAIRS[:1], "schemes": ["B", "A"], "judge": "J", "sides_known": True}
+        return said(read_verdicts(content, **known))["J"][11]
+
+    assert (choice("A"), choice("left")) == (1, 0)
+    with pytest.raises(InputError, match="could mean a side"):
+        choice("a")
+
+
+def test_the_same_texts_of_another_prompt_are_another_pair():
+    file = read(
+        "prompt text_a text_b choice", ("Why?", "Yes", "No", "a"), ("Who?", "Yes", "No", "b")
+    )
+
+    assert said(file) == {"J": {11: 0}}

@@ -117,3 +117,18 @@ def test_each_question_has_its_own_results(admin, api, study):
         report.index("s0 leads") < report.index("2. Which is shorter?") < report.index("s2 leads")
     )
     assert results(api, study, question=3) == {"question": "The study asks 2 questions."}
+
+
+def test_the_users_own_file_of_pairs_takes_a_column_of_winners(api, db):
+    columns = "pair system_a text_a system_b text_b winner"
+    rows = [
+        (1, "old", "Same", "new", "Same", "tie"),  # left out, which shifts the study's numbers
+        (2, "old", "Four", "new", "4", "a"),
+        (3, "new", "5", "old", "Five", "a"),
+    ]
+    study = api.post("/api/v1/studies/", {"file": file_of(columns, rows)}).json()["id"]
+
+    judge = upload(api, Study(pk=study), columns, rows).json()["judges"][0]
+
+    verdicts = csv_rows(streamed(api.get(f"/api/v1/judges/{judge['id']}/verdicts.csv")))
+    assert [(row["pair"], row["choice"]) for row in verdicts] == [("1", "old"), ("2", "new")]
