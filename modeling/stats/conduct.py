@@ -21,8 +21,9 @@ def is_rushed(seconds: float | None, characters: int) -> bool:
     return seconds is not None and seconds < needed
 
 
-def minutes_for(pairs: int, characters_a_pair: float) -> int:
-    seconds = pairs * (_SECONDS_TO_DECIDE + characters_a_pair / _READ_CHARACTERS_A_SECOND)
+def minutes_for(pairs: int, characters_a_pair: float, questions: int) -> int:
+    reading = characters_a_pair / _READ_CHARACTERS_A_SECOND
+    seconds = pairs * (reading + questions * _SECONDS_TO_DECIDE)
     return max(round(seconds / 60), 1)
 
 

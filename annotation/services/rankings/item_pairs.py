@@ -128,7 +128,7 @@ class ItemPairs:
         )
 
     def _context(self, *rows: RankedItem) -> str:
-        """A part for each, under its name. The voting page puts them in the order of the sides."""
+        """A part for each, under its name. The voting page puts each on its side."""
         parts = []
         for row in rows:
             quotes = [f"“{quote}”" for quote in self._quotes(row)] or ["No review is quoted."]

@@ -48,7 +48,7 @@ def estimate_for(study: Study, lead: float) -> Estimate:
     need = votes_needed(lead, len(study.schemes), _design_of(study), people_expected(study))
     if need is None:
         return Estimate(lead)
-    minutes = minutes_for(need.votes, study.mean_length)
+    minutes = minutes_for(need.votes, study.mean_length, len(study.questions))
     return Estimate(lead, need.votes, minutes, need.pairs, need.pairs <= study.pair_count)
 
 

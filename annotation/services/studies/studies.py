@@ -86,13 +86,21 @@ def change_study(study: Study, *, by: str = "", **given: Any) -> None:
         if logged and study.status != Status.DRAFT:
             before = "\n".join(f"{name} was: {getattr(study, name)}" for name in logged)
             study.events.create(action=StudyEvent.Action.REWORDED, note=before, by=by)
-        asked = len(study.questions)
+        asked = study.questions
         for name, value in changed.items():
             setattr(study, name, value)
-        if len(study.questions) != asked and study.status != Status.DRAFT:
-            raise ConflictError("Once a study has opened, no question can be added or removed.")
+        if study.status != Status.DRAFT:
+            _check_same_questions(asked, study.questions)
         _check_design(study)
         study.save(update_fields=changed)
+
+
+def _check_same_questions(before: list[str], after: list[str]) -> None:
+    """A vote's answers are stored by the place of their question."""
+    if len(after) != len(before):
+        raise ConflictError("Once a study has opened, no question can be added or removed.")
+    if any(new != old and new in before for old, new in zip(before, after, strict=True)):
+        raise ConflictError("Once a study has opened, its questions keep their order.")
 
 
 def set_study_status(study: Study, status: Status, *, by: str = "") -> None:

@@ -12,6 +12,7 @@ from annotation.models.studies import Check, Study
 from annotation.services.errors import ConflictError
 from annotation.services.studies.pairs import published_pairs
 from annotation.services.studies.studies import add_check, change_study, fixed_fields, remove_check
+from annotation.services.studies.voting.screens import parts_about
 from annotation.views.studies.studies import change_status
 from modeling.common.errors import InputError
 
@@ -77,6 +78,11 @@ class CheckForm(forms.ModelForm):
         self.fields["other"].label = f"The other {study.noun}"
         for name in ("heading", "context"):
             self.fields[name].required = bool(shown[name])
+        if pair and parts_about(str(shown["context"]), pair.text_a.text, pair.text_b.text):
+            self.fields["context"].help_text = (
+                f"Keep this layout, with each {study.noun}’s name exactly as below, so that the "
+                "check looks like a real pair."
+            )
         if not shown["heading"]:
             del self.fields["heading"], self.fields["category"]
         if not shown["context"]:

@@ -37,7 +37,7 @@ from annotation.services.studies.voting.joining import (
     refusal_of,
     returning_annotator,
 )
-from annotation.services.studies.voting.screens import Screen
+from annotation.services.studies.voting.screens import Screen, parts_about
 from annotation.services.studies.voting.voters import Voter, find_voter, most_shown
 from annotation.views.accounts.signing_in import too_many_attempts
 from modeling.common.errors import InputError
@@ -137,10 +137,12 @@ def _voter(request: HttpRequest, token: str) -> Voter | None:
 
 
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
-    voter = screen.voter
+    voter, ballot = screen.voter, screen.ballot
+    parts = ballot and parts_about(ballot.context, ballot.first, ballot.second)
     return {
         "state": screen.state.value,
-        "ballot": screen.ballot and vars(screen.ballot),
+        "ballot": ballot and vars(ballot),
+        "quotes": parts and [part.splitlines() for part in parts],  # shown on each side's card
         "long": voter.mean_length > _LONG_PAIR,  # by study, so that the buttons keep their place
         "feedback": screen.feedback,
         "expected": screen.feedback and screen.feedback.expected,
@@ -226,7 +228,7 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         except ConflictError:
             return redirect(request.get_full_path())  # which says why not
     total = most_shown(study)
-    minutes = minutes_for(total, study.mean_length)
+    minutes = minutes_for(total, study.mean_length, len(study.questions))
     context = {
         "form": form,
         "refusal": refusal,
@@ -239,7 +241,7 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         "at_most": bool(study.votes_per_pair or study.stop_early or study.is_adaptive),
         "minutes": minutes,
         "open_ended": minutes > _LONG_SITTING and not study.votes_per_person,
-        "minutes_for_ten": minutes_for(10, study.mean_length),
+        "minutes_for_ten": minutes_for(10, study.mean_length, len(study.questions)),
         "more_questions": study.questions[1:],
         "noun": study.noun,
         "invented": study.invented,

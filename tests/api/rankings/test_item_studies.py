@@ -125,3 +125,14 @@ def test_quotes_come_in_the_order_of_the_sides(api, diner):
     for ballot in ballots:
         parts = [part.partition(":")[0] for part in ballot.context.split("\n\n")]
         assert parts == [ballot.first, ballot.second]
+
+
+def test_the_voting_page_puts_each_dishs_quotes_on_its_card(api, client, diner):
+    study = drafted(api, ranked(api, diner))
+    set_study_status(study, Study.Status.OPEN)
+
+    for _ in range(2):
+        cards = client.get(join_study(study).path).text.split("<section")[1:]
+
+        on_naan = [(">Naan<" in card, "naan was delicious" in card) for card in cards]
+        assert sorted(on_naan) == [(False, False), (True, True)]

@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Check, Study, Vote
-from annotation.services.studies.studies import set_study_status
+from annotation.services.errors import ConflictError
+from annotation.services.studies.studies import change_study, set_study_status
 from annotation.services.studies.voting import join_study
 from annotation.views.studies.filters import shown
 from tests.steps import outputs_file
@@ -108,3 +109,24 @@ def test_new_study_leads_to_a_finished_run_and_says_how_to_get_an_item_run(admin
     assert all(f'href="/studies/new/{kind}/"' in start for kind in ("run", "item-run"))
     assert f'href="/runs/{run.pk}/new-study/"' in runs
     assert "No finished item run yet" in item_runs
+
+
+@pytest.mark.parametrize(("questions", "minutes"), [("A?", 3), ("A?\nB?\nC?", 7)])
+def test_the_minutes_that_people_are_promised_count_every_question(
+    admin, client, questions, minutes
+):
+    study = created(admin, file=outputs_file(prompts=30), questions=questions)
+    set_study_status(study, Study.Status.OPEN)
+
+    assert f"30 pairs: about {minutes} minutes" in client.get(study.annotator_path).text
+
+
+def test_questions_can_be_reworded_but_not_reordered_once_people_can_vote(admin):
+    study = created(admin, questions="True?\nFluent?")
+    set_study_status(study, Study.Status.OPEN)
+
+    with pytest.raises(ConflictError, match="keep their order"):
+        change_study(study, question="Fluent?", more_questions="True?")
+    change_study(study, question="Is it true?")
+
+    assert Study.objects.get().questions == ["Is it true?", "Fluent?"]

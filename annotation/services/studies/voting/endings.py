@@ -25,7 +25,7 @@ class Receipt(NamedTuple):
 
 
 def failures_to_fail(design: Study | Voter) -> int:
-    minutes = minutes_for(most_shown(design), design.mean_length)
+    minutes = minutes_for(most_shown(design), design.mean_length, len(design.questions))
     return 1 if minutes < _MINUTES_FOR_A_SECOND_CHANCE else 2
 
 

@@ -78,12 +78,18 @@ def _secret(voter: Voter, subject: str) -> bytes:
     return hashlib.blake2b(f"{voter.seed} {voter.study_seed} {subject}".encode()).digest()[:8]
 
 
+def parts_about(context: str, one: str, other: str) -> tuple[str, str] | None:
+    """Of a context that has a part under each of these names in turn, as for two dishes."""
+    on_one, found, on_other = context.partition(f"\n\n{other}:\n")
+    is_parted = found and on_one.startswith(f"{one}:\n")
+    return (on_one.removeprefix(f"{one}:\n"), on_other) if is_parted else None
+
+
 def _as_shown(context: str, a: str, b: str, *, a_first: bool) -> tuple[str, str, str]:
-    """A context with a part under the name of each side, as for two dishes, follows their order."""
+    """The parts of a context follow the order of the sides."""
     first, second = (a, b) if a_first else (b, a)
-    if context.startswith(f"{second}:\n"):
-        on_second, found, on_first = context.partition(f"\n\n{first}:\n")
-        context = f"{first}:\n{on_first}\n\n{on_second}" if found else context
+    if parts := parts_about(context, second, first):
+        context = f"{first}:\n{parts[1]}\n\n{second}:\n{parts[0]}"
     return context, first, second
 
 
