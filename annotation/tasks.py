@@ -15,7 +15,7 @@ from annotation.services.operations import claims, jobs
 from annotation.services.operations.faults import describe_fault
 from annotation.services.operations.queues import Task
 from annotation.services.owners import digests, overviews
-from annotation.services.rankings import readings
+from annotation.services.rankings import readings, runs
 from annotation.services.studies import own_files
 from modeling.common.memory import give_back_memory
 from samr_platform import broker
@@ -65,6 +65,7 @@ def start_housekeeping(**_: object) -> None:
     keep_doing(own_files.remove_abandoned_studies)
     keep_doing(search.index_waiting_reviews)
     keep_doing(overviews.read_older_datasets)
+    keep_doing(runs.index_older_run)
     keep_doing(digests.settle_digests)
     if settings.SAMR_BROKER_FILE:
         keep_doing(partial(broker.purge, settings.SAMR_BROKER_FILE))

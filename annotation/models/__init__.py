@@ -25,6 +25,7 @@ from annotation.models.rankings.evaluations import Evaluation, Trial
 from annotation.models.rankings.items import ItemRun, Menu, RankedItem
 from annotation.models.rankings.learning import LearnedScheme
 from annotation.models.rankings.opinions import Opinion, OpinionRun
+from annotation.models.rankings.orders import JudgedOrder, RankingOrder
 from annotation.models.rankings.readings import Reading
 from annotation.models.rankings.runs import Correlations, RankedReview, Ranking, Run, Topic
 from annotation.models.rankings.study_sources import StudySource
@@ -53,6 +54,7 @@ __all__ = [
     "ItemRun",
     "Job",
     "Judge",
+    "JudgedOrder",
     "JudgedReview",
     "LearnedScheme",
     "Menu",
@@ -68,6 +70,7 @@ __all__ = [
     "RankedItem",
     "RankedReview",
     "Ranking",
+    "RankingOrder",
     "Reading",
     "RecentAttempts",
     "Recipient",

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from annotation import paging
-from annotation.models import RankedReview
+from annotation.models import JudgedReview
 from annotation.services.datasets import search as searching
 from annotation.services.owners.review_lists import narrowed
 from tests.samples import csv_bytes, csv_rows
@@ -19,7 +19,7 @@ def test_pages_found_by_key_make_up_the_whole_list_in_order(run, monkeypatch, he
     rows.filter(rank=2).update(score=None)
     expected = sorted(rows, key=lambda row: (row.score is None, -(row.score or 0), row.pk))
 
-    pages = paging.paginator_of(rows.order_by(*RankedReview.BY_SCORE), 7)
+    pages = paging.paginator_of(rows.order_by(*JudgedReview.BY_SCORE), 7)
 
     assert pages.count == len(expected) > 100
     assert [row for page in pages for row in page] == expected

@@ -21,7 +21,13 @@ from annotation.api.datasets.imports import ImportSerializer
 from annotation.models import Dataset, Review, Venue
 from annotation.services.datasets.additions.merging import MOST_MERGES, likely_merges, merge_venues
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
-from annotation.services.datasets.search import among, current_only, find_reviews, find_venues
+from annotation.services.datasets.search import (
+    among,
+    current_only,
+    find_reviews,
+    find_venues,
+    keys_of,
+)
 from annotation.services.datasets.venues import rename_venue
 from modeling.common.arrays import Ints
 from modeling.common.errors import InputError
@@ -164,16 +170,29 @@ class ReviewSerializer(serializers.Serializer[Review]):
 
 class ReviewFilter(filters.FilterSet):
     dataset = filters.ModelChoiceFilter("source__dataset", queryset=Dataset.visible())
-    venue_id = filters.CharFilter("venue__key")
+    venue_id = filters.CharFilter(method="of_venue")
     review_id = filters.CharFilter("key")
     search = search_filter("with_words")
 
+    def of_venue(self, reviews: QuerySet[Review], name: str, key: str) -> QuerySet[Review]:
+        return reviews.filter(venue__in=Venue.everything.filter(key=key))
+
     def with_words(self, reviews: QuerySet[Review], name: str, search: str) -> QuerySet[Review]:
+        return reviews.filter(among("pk", find_reviews(search, self.form.cleaned_data["dataset"])))
+
+    def keys(self) -> Ints | None:
+        """Those of a list that may be long. Counting its rows would read every one."""
         given = self.form.cleaned_data
-        found = find_reviews(search, given["dataset"])
-        if not (given["venue_id"] or given["review_id"]):
-            self.request.parser_context["view"].found = current_only(found)
-        return reviews.filter(among("pk", found))
+        if given["venue_id"] or given["review_id"]:
+            return None
+        if given["search"]:
+            return current_only(find_reviews(given["search"], given["dataset"]))
+        own = (
+            {"source__in": [*given["dataset"].imports.only("pk", "dataset")]}
+            if given["dataset"]
+            else {}
+        )
+        return current_only(keys_of(Review.everything.filter(**own)))
 
 
 class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
@@ -186,10 +205,11 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
     )
     serializer_class = ReviewSerializer
     filterset_class = ReviewFilter
-    found: Ints | None = None  # by a search alone, whose keys need no counting
 
-    def paginate_queryset(self, queryset: Any) -> Any:
-        if self.found is None:
-            return super().paginate_queryset(queryset)
-        keys: Any = super().paginate_queryset(self.found)  # type: ignore[arg-type]
-        return self.get_queryset().filter(among("pk", keys or []))
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        asked = ReviewFilter(request.query_params, self.get_queryset())
+        if not asked.is_valid() or (keys := asked.keys()) is None:
+            return super().list(request, *args, **kwargs)
+        page = self.paginate_queryset(keys) or []  # type: ignore[arg-type]
+        reviews = self.get_queryset().filter(among("pk", page))
+        return self.get_paginated_response(self.get_serializer(reviews, many=True).data)

@@ -10,7 +10,8 @@ from annotation.api.common.deleting import Deleting
 from annotation.api.common.streaming import Export
 from annotation.api.common.strict import reference
 from annotation.api.operations.jobs import Cancellable, JobSerializer, finished
-from annotation.models import Dataset, Opinion, OpinionRun
+from annotation.models import Dataset, Opinion, OpinionRun, Review, Venue
+from annotation.services.datasets.search import among, keys_of
 from annotation.services.rankings.opinion_runs import start_opinion_run
 from modeling.reader.answers import ASPECTS, POLARITIES
 
@@ -56,11 +57,16 @@ class OpinionSerializer(serializers.Serializer[Opinion]):
 
 
 class OpinionFilter(filters.FilterSet):
-    venue_id = filters.CharFilter("venue__key")
-    review_id = filters.CharFilter("review__key")
+    venue_id = filters.CharFilter("venue", method="by_key")
+    review_id = filters.CharFilter("review", method="by_key")
     item = filters.CharFilter()
     aspect = filters.ChoiceFilter(choices=[(name, name) for name in ASPECTS])
     polarity = filters.ChoiceFilter(choices=[(name, name) for name in POLARITIES])
+
+    def by_key(self, rows: QuerySet[Any], name: str, key: str) -> QuerySet[Any]:
+        """A join would look up the key of every row."""
+        model = Venue if name == "venue" else Review
+        return rows.filter(among(name, keys_of(model.everything.filter(key=key))))
 
 
 class _Opinions(generics.GenericAPIView[Opinion]):

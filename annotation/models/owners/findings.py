@@ -8,8 +8,8 @@ from typing import Any
 from django.db import models
 from django.db.models import Q
 
-from annotation.models.rankings.runs import MINUS_SCORE
-
+# Ascending, since only then can an index put nulls last on both databases.
+_MINUS_SCORE = models.Func("score", template="-%(expressions)s")
 # The large table pays for no check. Services remove its rows before those that they refer to.
 _UNCHECKED: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
 
@@ -29,6 +29,8 @@ class Overview(models.Model):
 
 class JudgedReview(models.Model):
     """What one version of a review says, and how unexpected it was when it came. Never changed."""
+
+    BY_SCORE = _MINUS_SCORE.asc(nulls_last=True), "pk"
 
     dataset = models.ForeignKey("Dataset", models.DO_NOTHING, **_UNCHECKED)
     venue = models.ForeignKey("Venue", models.DO_NOTHING, **_UNCHECKED)
@@ -52,9 +54,9 @@ class JudgedReview(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["venue", "source"], name="judged_by_venue"),
-            # It has all that a dataset's list filters by, so only the rows of a page are read.
+            # All that a dataset's list filters by, for while it has no JudgedOrder.
             models.Index(
-                *("dataset", MINUS_SCORE, "id", "notable", "polarity", "reasons", "day"),
+                *("dataset", _MINUS_SCORE, "id", "notable", "polarity", "reasons", "day"),
                 *("venue", "review", "source", "added_by"),
                 name="judged_by_score",
             ),

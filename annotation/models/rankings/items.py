@@ -92,7 +92,11 @@ class RankedItem(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["item_run", "venue"], name="items_of_venue")]
+        indexes = [
+            models.Index(fields=["item_run", "venue"], name="items_of_venue"),
+            # In the order of insertion, with all that their list filters by.
+            models.Index(fields=["item_run", "id", "scheme", "rank", "venue"], name="listed_items"),
+        ]
 
     def __str__(self) -> str:
         return self.label

@@ -29,7 +29,7 @@ class OpinionRun(models.Model):
 class Opinion(models.Model):
     """The columns of modeling.items.opinions.OpinionRow. Rows are deleted with their run."""
 
-    opinion_run = models.ForeignKey(OpinionRun, models.CASCADE, related_name="rows")
+    opinion_run = models.ForeignKey(OpinionRun, models.CASCADE, related_name="rows", db_index=False)
     venue = models.ForeignKey(
         "Venue", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
     )
@@ -47,6 +47,13 @@ class Opinion(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        # In the order of insertion, with all that their list filters by.
+        indexes = [
+            models.Index(
+                fields=["opinion_run", "id", "venue", "review", "aspect", "polarity", "item"],
+                name="listed_opinions",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.target

@@ -77,14 +77,8 @@ class Ranking(models.Model):
         return known.description if known else outside.DESCRIPTION
 
 
-# Ascending, since only then can an index put nulls last on both databases.
-MINUS_SCORE = models.Func("score", template="-%(expressions)s")
-
-
 class RankedReview(models.Model):
     """The largest table, so most rows have one index. They are deleted with their ranking."""
-
-    BY_SCORE = MINUS_SCORE.asc(nulls_last=True), "pk"
 
     ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="rows", db_index=False)
     venue = models.ForeignKey(
@@ -110,22 +104,7 @@ class RankedReview(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["ranking", "venue", "rank"], name="unique_rank")
         ]
-        # It has all that the list of reviews filters by, so only the rows of a page are read.
         indexes = [
-            models.Index(
-                *(
-                    "ranking",
-                    MINUS_SCORE,
-                    "id",
-                    "notable",
-                    "polarity",
-                    "reasons",
-                    "venue",
-                    "review",
-                ),
-                condition=models.Q(notable__isnull=False),
-                name="explained_by_score",
-            ),
             # Both are few.
             models.Index(
                 fields=["ranking", "venue"], condition=models.Q(incident__gt=""), name="incidents"

@@ -13,7 +13,17 @@ from typing import Any
 
 import numpy as np
 from django.db import connection, transaction
-from django.db.models import BinaryField, F, Func, IntegerField, Q, QuerySet, TextField, Value
+from django.db.models import (
+    Aggregate,
+    BinaryField,
+    F,
+    Func,
+    IntegerField,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+)
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat, Length
 from django.db.models.lookups import Exact, GreaterThan
@@ -145,6 +155,19 @@ def among(field: str, keys: Ints | Sequence[int]) -> Q:
     return Q(Exact(flag, b"\x01"), GreaterThan(place, 0))
 
 
+class _Listed(Aggregate):
+    template, output_field = "string_agg(%(expressions)s::text, ',')", TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        return self.as_sql(compiler, connection, template="group_concat(%(expressions)s)")
+
+
+def keys_of(rows: QuerySet[Any]) -> Ints:
+    """Ascending. They come as one text, which is several times faster than a row for each."""
+    listed = rows.aggregate(keys=_Listed("pk"))["keys"]
+    return np.sort(np.fromstring(listed or "", np.int64, sep=","), kind="stable")
+
+
 class _ByteLength(Func):
     function, output_field = "octet_length", IntegerField()
 
@@ -169,7 +192,7 @@ def find_venues(
 
 
 def ranked_with(search: str, dataset: Dataset, venue: Venue | None = None) -> Q:
-    """A filter for ranked reviews. Without a venue, a venue's name finds all of its reviews."""
+    """For ranked or judged reviews. Without a venue, a venue's name finds all of its reviews."""
     found = find_reviews(search, dataset, venue)
     if venue:
         return among("review", found)
@@ -177,6 +200,6 @@ def ranked_with(search: str, dataset: Dataset, venue: Venue | None = None) -> Q:
     wanted = among("review", found) | among("venue", named)
     if len(found) > MOST_LISTED:
         return wanted
-    # Rankings are indexed by venue, so a few reviews are looked for only in their own venues.
+    # Both are indexed by venue, so a few reviews are looked for only in their own venues.
     homes = Review.everything.filter(among("pk", found)).values_list("venue", flat=True)
     return among("venue", [*{*named, *homes}]) & wanted

@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from annotation.models import (
     Dataset,
@@ -17,8 +17,9 @@ from annotation.models import (
     Review,
     Venue,
 )
-from annotation.services.datasets.search import MOST_LISTED, among, ranked_with
+from annotation.services.datasets.search import ranked_with
 from annotation.services.owners.findings import Timeline
+from annotation.services.rankings.ranked_lists import Order, judged_order_after, orders_of
 from modeling.reader.answers import INCIDENT_LABELS
 
 INCIDENT_CHOICES = {"any": "Any incident", **INCIDENT_LABELS}
@@ -50,10 +51,17 @@ class ReviewList:
     def rows(self) -> QuerySet[Any]:
         if not self.ranking:
             judged = self.timeline.judged([self.venue.pk] if self.venue else None)
-            return judged.defer("record").order_by(*RankedReview.BY_SCORE)
+            return judged.defer("record").order_by(*JudgedReview.BY_SCORE)
         rows = self.ranking.rows.all()
+        return rows.filter(venue=self.venue) if self.venue else rows
+
+    @cached_property
+    def order(self) -> Order | None:
+        """Of all venues' rows. Judged ones have none while a worker adds to them."""
+        if self.venue:
+            return None
         return (
-            rows.filter(venue=self.venue) if self.venue else rows.order_by(*RankedReview.BY_SCORE)
+            orders_of([self.ranking])[0] if self.ranking else judged_order_after(self.timeline.last)
         )
 
     @property
@@ -120,27 +128,22 @@ def narrowed(
     reason: str = "",
     polarity: str = "",
     incident: str = "",
+    unread: bool = False,
     since: date | None = None,
     until: date | None = None,
 ) -> QuerySet[Any]:
-    """Ranked or judged reviews. Without a venue, a search is also of the venues' names."""
+    """A venue's ranked reviews, or judged ones. Without a venue, a search is also of names."""
     if search:
         rows = rows.filter(ranked_with(search, dataset, venue))
     if since or until:
-        days = Q(day__range=(since or date.min, until or date.max))
-        rows = rows.filter(_ranked(days, dataset, venue) if rows.model is RankedReview else days)
+        day = "review__day" if rows.model is RankedReview else "day"
+        rows = rows.filter(**{f"{day}__range": (since or date.min, until or date.max)})
+    if unread:
+        rows = rows.filter(unread=True)
     if incident:
         rows = rows.filter(incident__gt="")  # as the index has it
         rows = rows if incident == "any" else rows.filter(incident=incident)
-        if rows.model is JudgedReview:  # so few that sorting beats the index of all in order
-            rows = rows.order_by(F("score").desc(), "pk")
+    if (incident or unread) and rows.model is JudgedReview:
+        rows = rows.order_by(F("score").desc(), "pk")  # so few that sorting beats the index of all
     conditions = {"reasons__contains": reason, "polarity": polarity}
     return rows.filter(**{lookup: value for lookup, value in conditions.items() if value})
-
-
-def _ranked(wanted: Q, dataset: Dataset, venue: Venue | None) -> Q:
-    """Rankings are indexed by venue, so a few reviews are looked for only in their own venues."""
-    whose = {"venue": venue} if venue else {"source__in": dataset.imports.all()}
-    found = dict(Review.everything.filter(wanted, **whose).values_list("pk", "venue"))
-    rows = among("review", list(found))
-    return rows if len(found) > MOST_LISTED else among("venue", [*{*found.values()}]) & rows

@@ -15,6 +15,7 @@ import numpy as np
 from django.db.models import Count, F, Max, Q
 
 from annotation.models import (
+    JudgedOrder,
     JudgedReview,
     Overview,
     ReportContent,
@@ -26,6 +27,7 @@ from annotation.services.operations.bulk import MOST_KEYS, insert_rows
 from annotation.services.operations.claims import Claim
 from annotation.services.owners.digests import queue_digests
 from annotation.services.owners.findings import Timeline, VenueReviews, load_venues
+from annotation.services.rankings.orders import judged_order
 from annotation.services.rankings.readings import reader_of
 from modeling.changes.aspects import ASPECT_LABELS, aspect_standings
 from modeling.changes.reading import read_records
@@ -59,8 +61,11 @@ def update_findings(claim: Claim) -> None:
             _report(claim, timeline, {venue: changed[venue] for venue in some})
     overview.up_to, overview.aspects = timeline.last, _usual_aspects(timeline)
     overview.shared_themes = _shared_themes(timeline)
+    order = judged_order(timeline.judged(), timeline.last)
     with claim.finishing():
         overview.save()
+        JudgedOrder.objects.filter(up_to__dataset=overview.dataset).delete()
+        order.save(force_insert=True)
         queue_digests(overview.dataset, timeline.last)
 
 

@@ -1,8 +1,9 @@
 """The worker's side of a run: fit, rank, save in hidden batches, publish."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
-from operator import add
+from operator import add, itemgetter
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from annotation.services.operations.claims import Claim
 from annotation.services.operations.files import delete_files, store_file
 from annotation.services.owners.overviews import want_findings
 from annotation.services.rankings.disagreement import store_correlations
+from annotation.services.rankings.orders import Kind, RunOrders
 from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.readings import read_with_helpers, reader_of
 from annotation.services.rankings.schemes import chosen_schemes
@@ -60,15 +62,16 @@ def train(claim: Claim) -> None:
     reviews, keys = load_reviews(run.dataset, run.last_import_id)
     context = ranker.prepare(reviews, run.settings, reader_of(run.dataset_id))
     keys = keys[context.corpus.source]
-    drafts, scores = _Drafts(), {}
+    drafts, scores, orders = _Drafts(), {}, RunOrders(run, claim.batch)
 
     def rank_and_save(scheme: Scheme, report: Progress) -> None:
         """One at a time, so that only one scheme's word scores are held."""
         context.on_progress = lambda message, share: report(message, share * _SHARE_TO_RANK)
         ranking = ranker.rank_reviews(context, scheme)
         report(f"Saving the {scheme.label} ranking", _SHARE_TO_RANK)
-        _save_ranking(claim, run, context, ranking, keys, drafts)
+        saved, order = _save_ranking(claim, run, context, ranking, keys, drafts), ranking.order
         scores[scheme.name] = ranking.scores.review
+        orders.store(saved, keys[order], scores[scheme.name][order], _kinds(context, ranking))
 
     try:
         schemes, report = (
@@ -92,7 +95,7 @@ def _save_ranking(
     ranking: ranker.Ranking,
     keys: np.ndarray,
     drafts: _Drafts,
-) -> None:
+) -> Ranking:
     order, topic = ranking.order, ranking.scores.topic
     explained = ranking.scores.explanations is not None
     with claim.batch():
@@ -111,11 +114,25 @@ def _save_ranking(
         "review_id": keys[order, 1].data,
         "rank": ranking.rank[order].data,
         "score": ranking.score_list(),
-        "topic": repeat(None) if topic is None else (topic[order] + 1).tolist(),
+        "topic": _topic_numbers(ranking),
         "word_scores": pack_word_scores(context.corpus, ranking),
     }
     rows = map(add, zip(*columns.values(), strict=False), ranking.explanation_rows(context.corpus))
     insert_rows(RankedReview, [*columns, *ranker.EXPLANATION_COLUMNS], rows, batch=claim.batch)
+    return saved
+
+
+def _kinds(context: Context, ranking: ranker.Ranking) -> Iterator[tuple[object, ...]]:
+    """The values of each row's Kind."""
+    said = itemgetter(*map(ranker.EXPLANATION_COLUMNS.index, Kind._fields[:-1]))
+    return map(
+        add, map(said, ranking.explanation_rows(context.corpus)), zip(_topic_numbers(ranking))
+    )
+
+
+def _topic_numbers(ranking: ranker.Ranking) -> Iterable[int | None]:
+    topic = ranking.scores.topic
+    return repeat(None) if topic is None else (topic[ranking.order] + 1).tolist()
 
 
 def _publish(claim: Claim, run: Run, context: Context, drafts: _Drafts) -> None:

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from annotation.services.datasets.search import MOST_SEARCH_CHARACTERS
 from annotation.services.owners.findings import Span
 from annotation.services.owners.review_lists import INCIDENT_CHOICES, ReviewList, narrowed
+from annotation.services.rankings.ranked_lists import Filters, ListByScore
 from annotation.views.common.paging import page_of
 from annotation.views.owners.cards import ReviewCard, marked_up, review_card
 from modeling.reader.answers import REASON_LABELS
@@ -71,13 +72,22 @@ class FilterForm(forms.Form):
         if not self.is_valid():
             return rows.none()
         filters = dict(self.cleaned_data)
-        rows = rows.filter(**{flag: True for flag in ("unread", "notable") if filters.pop(flag)})
+        if filters.pop("notable"):
+            rows = rows.filter(notable=True)
         if filters.pop("new"):
             rows = listed.new(rows)
-        by_index = listed.ranking and listed.explained and not listed.venue
-        if by_index and not (filters["search"] or self.cleaned_data["unread"]):
-            rows = rows.filter(notable__isnull=False)  # all that were read
         return narrowed(rows, listed.dataset, listed.venue, **filters)
+
+    def filters(self, listed: ReviewList) -> Filters | None:
+        """The same, for a list that has an order. None where nothing can match."""
+        if not self.is_valid() or (self.cleaned_data["new"] and not listed.addition):
+            return None
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        if given.pop("new", False):
+            given["added_by"] = listed.addition_id
+        if listed.ranking and listed.ranking.by_reader and "search" not in given:
+            given.setdefault("unread", False)
+        return Filters(**given)
 
 
 def cards_of(listed: ReviewList, rows: list[Any]) -> list[ReviewCard]:
@@ -88,20 +98,32 @@ def cards_of(listed: ReviewList, rows: list[Any]) -> list[ReviewCard]:
     return [replace(card, spans=spans) for card, (_, spans) in marked]
 
 
+def _matching(form: FilterForm, listed: ReviewList, *, only_notable: bool = False) -> Any:
+    # Rows with no score are in no order, so never "most unexpected".
+    scored_only = not (form.asks_for_a_kind or listed.explained)
+    if listed.order:
+        if not (filters := form.filters(listed)):
+            return []
+        filters = replace(filters, notable=True) if only_notable else filters
+        return ListByScore(listed.dataset, listed.order, filters, scored_only=scored_only)
+    rows = form.rows(listed).filter(notable=True) if only_notable else form.rows(listed)
+    if scored_only:
+        return rows.exclude(score=None)
+    if listed.venue and not form.asks_for_a_kind:
+        order = rows.query.order_by or ["rank"]
+        return rows.alias(plain=Q(incident="")).order_by("plain", *order)
+    return rows
+
+
 def list_context(request: HttpRequest, listed: ReviewList, *, size: int) -> dict[str, Any]:
     form, ranking = FilterForm(request.GET), listed.ranking
-    rows, asked = form.rows(listed), form.asks_for_a_kind
+    asked = form.asks_for_a_kind
     by_date = bool(request.GET.get("since") or request.GET.get("until"))
+    rows = _matching(form, listed)
     # A ranking may date from when only ten reviews of a venue were notable, so it gives no
     # all-clear. Nor is there anything to call usual where no review is in the period.
-    shortlisted = not (ranking or asked) and rows.exists()
-    if shortlisted:
-        rows = rows.filter(notable=True)
-    if ranking and not asked and not ranking.explained:
-        rows = rows.exclude(score=None)  # in no order, so never "most unexpected"
-    elif listed.venue and not asked:
-        order = rows.query.order_by or ["rank"]
-        rows = rows.alias(plain=Q(incident="")).order_by("plain", *order)
+    if shortlisted := not (ranking or asked) and bool(rows[:1]):
+        rows = _matching(form, listed, only_notable=True)
     page = page_of(request, rows, size)
 
     unread = listed.rows.filter(unread=True)
