@@ -20,7 +20,7 @@ from tests.processes.product import Product
 from tests.samples import DEMO_FILE
 from tests.servers import postgres
 
-PARTS = "routes", "commands", "demo", "deletion"
+PARTS = "pages", "downloads", "commands", "demo", "deletion"
 
 
 def fill(product: Product, options: Namespace) -> None:
@@ -57,7 +57,7 @@ def main(options: Namespace, stack: ExitStack) -> None:
     from django.core.management import call_command
 
     from annotation.models import Dataset
-    from benchmarks.routes import time_deletion, time_routes
+    from benchmarks.routes import time_deletion, time_downloads, time_pages
 
     call_command("migrate", verbosity=0)
     if not Dataset.objects.exists():
@@ -68,8 +68,10 @@ def main(options: Namespace, stack: ExitStack) -> None:
         time_commands(product)
     if "demo" in options.time:
         time_demo(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-    if "routes" in options.time:
-        time_routes(options.match, options.slowest)
+    if "pages" in options.time:
+        time_pages(options.match, options.slowest)
+    if "downloads" in options.time:
+        time_downloads(options.match, options.slowest)
     if "deletion" in options.time:
         time_deletion(dataset)
 
@@ -86,7 +88,7 @@ if __name__ == "__main__":
         "--time",
         nargs="*",
         choices=PARTS,
-        default=PARTS[:2],
+        default=PARTS[:3],
         help="Deletion empties the workspace.",
     )
     parser.add_argument("--match", default="", help="Only addresses that match this pattern.")

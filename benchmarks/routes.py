@@ -7,7 +7,7 @@ import time
 import tracemalloc
 from collections import Counter, deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from math import ceil
 from statistics import median
 from typing import Any, NamedTuple
@@ -22,19 +22,21 @@ from annotation.services.accounts.access import admin_user
 from annotation.services.datasets.datasets import clean_up, delete_dataset
 from annotation.services.operations.claims import perform_job
 from annotation.services.operations.queues import Task
+from benchmarks.workload import processor_seconds
 from tests.routes import addresses
 
-_PAGE_TARGET, _EXPORT_TARGET = 200, 1000  # ms
+_PAGE_TARGET, _EXPORT_TARGET = 250, 1000  # ms
 _REPEATS = 3
+_DOWNLOAD = re.compile(r"(\.[a-z]+|/file/|/model/)(\?|$)")
 _PAGER = re.compile(r"1–([\d,]+) of ([\d,]+)")
 
 
 class Timing(NamedTuple):
     """In milliseconds. For a download, until its first rows."""
 
-    wall: float
     cpu: float
-    first: float  # before anything was cached
+    wall: float
+    first: float  # of the processor, before anything was cached
     queries: int
     address: str
 
@@ -46,25 +48,24 @@ def admin_client() -> Client:
 
 
 def _time(client: Client, address: str) -> tuple[Timing, Any]:
-    walls: list[float] = []
-    cpus = []
-    while len(walls) < _REPEATS and sum(walls[1:]) < _EXPORT_TARGET:
-        wall, cpu = time.perf_counter(), time.process_time()
+    walls, cpus = list[float](), list[float]()
+    while len(cpus) < _REPEATS and sum(cpus) < _EXPORT_TARGET:
+        wall, cpu = time.perf_counter(), processor_seconds()
         with CaptureQueriesContext(connection) as queries:
             response = client.get(address)
             if response.streaming:
                 deque(islice(response, 2), 0)  # the first chunk may be only a header
         walls.append(1000 * (time.perf_counter() - wall))
-        cpus.append(1000 * (time.process_time() - cpu))
+        cpus.append(1000 * (processor_seconds() - cpu))
         count = len(queries)
         response.close()
-    return Timing(median(walls), median(cpus), walls[0], count, address), response
+    return Timing(median(cpus), median(walls), cpus[0], count, address), response
 
 
 def _later_pages(address: str, response: Any) -> Iterator[str]:
     size = total = 1
     if response.get("Content-Type") == "application/json":
-        if "next" in (found := response.json()) and found["next"]:
+        if "next" in (found := response.json()) and found["next"] and found["count"]:
             size, total = len(found["results"]), found["count"]
     elif pager := _PAGER.search(response.text):
         size, total = (int(number.replace(",", "")) for number in pager.groups())
@@ -76,12 +77,14 @@ def _later_pages(address: str, response: Any) -> Iterator[str]:
 def _print(title: str, timings: list[Timing], target: int, most: int) -> None:
     if not timings:
         return
-    over = sum(timing.wall > target for timing in timings)
-    middle = median(timing.wall for timing in timings)
-    print(f"\n{len(timings)} {title}: median {middle:.0f} ms, {over} over {target:,} ms")
-    print(f"{'ms':>7}{'CPU':>7}{'first':>7}{'queries':>8}")
-    for wall, cpu, first, queries, address in sorted(timings, reverse=True)[:most]:
-        print(f"{wall:7,.0f}{cpu:7,.0f}{first:7,.0f}{queries:8}  {address}", flush=True)
+    print(f"\n{len(timings)} {title}")
+    for clock in ("cpu", "wall"):
+        times = [getattr(timing, clock) for timing in timings]
+        over = sum(one > target for one in times)
+        print(f"{clock}: median {median(times):.0f} ms, {over} over {target:,} ms")
+    print(f"{'CPU':>7}{'wall':>7}{'first':>7}{'queries':>8}")
+    for cpu, wall, first, queries, address in sorted(timings, reverse=True)[:most]:
+        print(f"{cpu:7,.0f}{wall:7,.0f}{first:7,.0f}{queries:8}  {address}", flush=True)
 
 
 def _print_whole_download(client: Client, address: str) -> None:
@@ -98,24 +101,33 @@ def _print_whole_download(client: Client, address: str) -> None:
     print(f"{seconds:7.1f}{size / 1e6:7,.0f}{held / 1e6:7,.0f}  {address}", flush=True)
 
 
-def time_routes(pattern: str, most: int) -> None:
+def time_pages(pattern: str, most: int) -> None:
     logging.disable(logging.WARNING)
-    client, pages, downloads, statuses = admin_client(), [], [], Counter[int]()
-    for address in filter(re.compile(pattern).search, addresses()):
+    client, timings, statuses = admin_client(), [], Counter[int]()
+    for address in filterfalse(_DOWNLOAD.search, filter(re.compile(pattern).search, addresses())):
         timing, response = _time(client, address)
         statuses[response.status_code] += 1
         if response.status_code >= 500:
             print(f"FAILED: {address}")
-        elif response.streaming or "Content-Disposition" in response:
-            downloads.append(timing)
-        elif response.status_code == 200:
-            pages.append(timing)
-            pages += [_time(client, later)[0] for later in _later_pages(address, response)]
+        elif response.status_code == 200 and not response.streaming:
+            timings.append(timing)
+            timings += [_time(client, later)[0] for later in _later_pages(address, response)]
     print(f"Statuses: {dict(statuses)}")
-    _print("pages and API answers", pages, _PAGE_TARGET, most)
-    _print("downloads, to their first rows", downloads, _EXPORT_TARGET, most // 3)
+    _print("pages and API answers", timings, _PAGE_TARGET, most)
+
+
+def time_downloads(pattern: str, most: int) -> None:
+    logging.disable(logging.WARNING)
+    client, timings = admin_client(), []
+    for address in filter(_DOWNLOAD.search, filter(re.compile(pattern).search, addresses())):
+        timing, response = _time(client, address)
+        if response.status_code >= 500:
+            print(f"FAILED: {address}")
+        elif response.status_code == 200:
+            timings.append(timing)
+    _print("downloads, to their first rows", timings, _EXPORT_TARGET, most)
     print(f"\nWhole downloads\n{'s':>7}{'MB':>7}{'held':>7}")
-    for timing in downloads:
+    for timing in timings:
         if timing.address.endswith(".csv"):
             _print_whole_download(client, timing.address)
 

@@ -18,22 +18,11 @@ from urllib.parse import quote
 
 import django
 
-from benchmarks.workload import write_reviews
+from benchmarks.workload import processor_seconds, write_reviews
 from tests.processes.product import Product
 from tests.servers import postgres
 
 SEARCHES = "cockroach", "don’t", "food poisoning", "rude", "food", "the", "the and", '"of the"', "e"
-
-
-def processor_seconds() -> float:
-    """This process's, and that of the PostgreSQL process that serves this thread."""
-    from django.db import connection
-
-    if connection.vendor != "postgresql":
-        return time.thread_time()
-    connection.ensure_connection()
-    served = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text()
-    return time.thread_time() + int(served.split()[0]) / 1e9
 
 
 def fill(file: Path) -> None:

@@ -12,6 +12,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+from django.db import connection
+
 from tests.processes.product import Product, eventually
 from tests.samples import PAPER_SCHEMES
 
@@ -35,6 +37,15 @@ def write_reviews(source: Path, target: Path, *, copies: int, huge_venue: int) -
             shared = {name: "Huge" for name in ("venue_id", "venue_name") if name in row}
             writer.writerow(copied(row, mark) | shared | {"category": rows[0]["category"]})
         writer.writerows(copied(row, mark) for mark in range(copies) for row in rows)
+
+
+def processor_seconds() -> float:
+    """This thread's, and that of the PostgreSQL process that serves it."""
+    if connection.vendor != "postgresql":
+        return time.thread_time()
+    connection.ensure_connection()
+    served = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text()
+    return time.thread_time() + int(served.split()[0]) / 1e9
 
 
 def report(name: str, wall: float, cpu: float, megabytes: float) -> None:

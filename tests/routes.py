@@ -12,14 +12,23 @@ from annotation.models import Invitation, OwnerLink, Study, Venue
 
 # By the first part of a path, the model of its `pk` where the name does not say.
 _MODELS = {"learning": "learnedscheme", "studies": "study", "outsidescores": "outsidescores"}
-_LISTS = "all=1 search=rude search=e reason=problem polarity=negative since=2015-01-01 new=1"
-_PAGE_FILTERS = {
-    "read-first": f"{_LISTS} scheme=samr-vt",
+_LISTS = (
+    "all=1 search=rude search=the reason=problem polarity=negative incident=any unread=1 new=1 "
+    "since=2015-01-01 all=1&since=2015-01-01 search=the&polarity=negative&since=2015-01-01"
+)
+_BY_A_SCHEME = " ".join(f"scheme=samr-vt&{query}" for query in _LISTS.split())
+# Those that no filter set declares, and those that go together.
+_QUERIES = {
+    "read-first": f"{_LISTS} scheme=samr-vt {_BY_A_SCHEME}",
     "read-venue": f"{_LISTS} period=all scheme=samr-vt",
     "owner": f"{_LISTS} period=all",
-    "dataset": "show=incidents show=changes sort=food sort=venue",
+    "dataset": "show=incidents show=changes sort=food sort=venue sort=-reviews sort=stars",
     "venues": "q=bar scheme=samr-vt",
-    "item-run": "q=bar",
+    **dict.fromkeys(["item-run", "dataset-venues", "venue-edit", "owners"], "q=bar"),
+    "disagreement": "q=bar min_reviews=2",
+    "api:findings": "kind=incident since=2015-01-01",
+    "api:rankings": "search=the max_rank=3&since=2015-01-01 search=the&polarity=negative",
+    "api:review-list": "search=the dataset=1&search=the",
 }
 _REPORT_PARTS = {"dataset": [1], "number": [1], "table": ["summary"], "measure": ["map", "ndcg5"]}
 _FILTER_VALUES = {
@@ -62,10 +71,10 @@ def _choices(argument, pattern, venue):
     return {"venue_pk": [venue.pk], "extension": ["csv", "jsonl"]}.get(argument, [])
 
 
-def _filters(name, entry, venue):
+def _filters(entry, venue):
     view = getattr(entry.callback, "cls", None)
-    if not hasattr(view, "queryset"):
-        return _PAGE_FILTERS.get(name, "").split()
+    if getattr(view, "queryset", None) is None:
+        return []
     filterset = DjangoFilterBackend().get_filterset_class(view, view.queryset)
     if not filterset or getattr(entry.callback, "actions", {"get": "list"}).get("get") != "list":
         return []
@@ -87,4 +96,5 @@ def addresses():
             path = reverse(name, kwargs=dict(zip(arguments, values, strict=True)))
             yield path
             if "jsonl" not in values:
-                yield from (f"{path}?{query}" for query in _filters(name, entry, venue))
+                queries = [*_filters(entry, venue), *_QUERIES.get(name, "").split()]
+                yield from (f"{path}?{query}" for query in queries)
