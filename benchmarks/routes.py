@@ -1,5 +1,6 @@
 """Times every address through the whole of Django, in this process."""
 
+import gc
 import logging
 import re
 import threading
@@ -27,7 +28,7 @@ from tests.routes import addresses
 
 _PAGE_TARGET, _EXPORT_TARGET = 250, 1000  # ms
 _REPEATS = 3
-_DOWNLOAD = re.compile(r"(\.[a-z]+|/file/|/model/)(\?|$)")
+_DOWNLOAD = re.compile(r"(\.[a-z]+|/file/|/model/|/schema/)(\?|$)")
 _PAGER = re.compile(r"1–([\d,]+) of ([\d,]+)")
 
 
@@ -104,7 +105,9 @@ def _print_whole_download(client: Client, address: str) -> None:
 def time_pages(pattern: str, most: int) -> None:
     logging.disable(logging.WARNING)
     client, timings, statuses = admin_client(), [], Counter[int]()
-    for address in filterfalse(_DOWNLOAD.search, filter(re.compile(pattern).search, addresses())):
+    chosen = list(filter(re.compile(pattern).search, addresses()))
+    gc.freeze()  # as the web server does
+    for address in filterfalse(_DOWNLOAD.search, chosen):
         timing, response = _time(client, address)
         statuses[response.status_code] += 1
         if response.status_code >= 500:

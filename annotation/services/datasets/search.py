@@ -25,7 +25,7 @@ from django.db.models import (
     Value,
 )
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Cast, Concat, Length
+from django.db.models.functions import Cast, Length
 from django.db.models.lookups import Exact, GreaterThan
 
 from annotation.models import Dataset, Import, Review, ReviewTerms, Venue
@@ -181,14 +181,16 @@ def find_venues(
     """Primary keys of those with the search in a field: anywhere, or else as `whole` words."""
     if not (wanted := fold(search.strip())):
         return []
-    parts = [part for field in fields for part in (F(field), Value("\n"))]
-    rows = venues.order_by().annotate(label=Concat(*parts, output_field=TextField()))
     # The database can compare only plain letters, so it hands over all other labels.
-    rows = rows.alias(extra=_ByteLength("label") - Length("label"))
-    likely = rows.filter(Q(label__icontains=wanted) | Q(extra__gt=0)).values_list("pk", "label")
+    likely = Q()
+    for field in fields:
+        likely |= Q(**{f"{field}__icontains": wanted}) | Q(
+            GreaterThan(_ByteLength(field), Length(field))
+        )
+    rows = venues.order_by().filter(likely).values_list("pk", *fields)
     pattern = re.escape(wanted)
     matches = re.compile(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])" if whole else pattern).search
-    return [pk for pk, label in likely if matches(fold(label))]
+    return [pk for pk, *labels in rows if matches(fold("\n".join(labels)))]
 
 
 def ranked_with(search: str, dataset: Dataset, venue: Venue | None = None) -> Q:

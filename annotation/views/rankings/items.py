@@ -138,7 +138,8 @@ def item_run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     venues, context["search"] = seen_venues(request, run)
     context["page"] = page = page_of(request, venues, 30)
     ranked: dict[int, list[RankedItem]] = {venue.pk: [] for venue in page}
-    for row in run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False):
+    rows = run.rows.filter(venue__in=ranked, scheme=context["scheme"].name, rank__isnull=False)
+    for row in rows.order_by("venue_id", "pk"):  # as their index has them
         ranked[row.venue_id].append(row)
     context["venues"] = [(v, ranked[v.pk], *best_and_worst(ranked[v.pk])) for v in page]
     return render(request, "rankings/items/run.html", context)
