@@ -114,7 +114,8 @@ def _by_texts(
     table: Table, sides: list[tuple[int, int]], pairs: Sequence[KnownPair]
 ) -> Iterator[KnownPair | None]:
     """Turned as the row has it. The user's own file of pairs has other numbers than the study."""
-    words = cache(lambda text: " ".join(text.split()))
+    # A program that read the CSV export keeps the apostrophe that guards "- A list".
+    words = cache(lambda text: " ".join(text.lstrip("'").split()))
     known = defaultdict(list)
     for pair in pairs:
         a, b = map(words, pair.texts)

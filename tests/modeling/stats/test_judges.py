@@ -103,7 +103,7 @@ def test_a_judge_changes_no_other_figure():
     [
         ("pair choice", (2, "small")),
         ("pair choice", (2, "B")),
-        ("pair text_a text_b choice", (2, "Yes", "No", "b")),
+        ("pair text_a text_b choice", (2, "'Yes", "No", "b")),
         ("pair prompt text_a text_b winner", (1, "How?", "No", " Yes", "a")),
         ("id prompt winner left right", (0, "p2", "left", "small", "big_model")),
         ("prompt choice system_a system_b", ("How?", "model_b", "Big model", "Small")),
