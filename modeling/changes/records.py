@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from modeling.reader.answers import VECTOR
 
-# Raise it with any change to a record, so that stored ones are made again.
+# Raise it with any change to a record or to the reader, so that stored ones are made again.
 RECORD_FORMAT = 1
 MOST_STEMS = 12
 

@@ -22,6 +22,7 @@ class Overview(models.Model):
     up_to = models.BigIntegerField(default=0)  # the last import that every report has seen
     aspects = models.JSONField(default=list)  # those that most venues are judged on
     shared_themes = models.JSONField(default=list)  # by venues' primary keys
+    record_format = models.PositiveSmallIntegerField(default=1)  # of its judged reviews
 
     def __str__(self) -> str:
         return f"Overview of dataset {self.dataset_id}"

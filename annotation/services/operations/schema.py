@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from annotation.services.owners.overviews import forget_outdated_findings, outdated_overviews
 from modeling.common.errors import InputError
 
 Migration = tuple[str, str]  # its app and name
@@ -36,9 +37,10 @@ def _is_behind() -> bool:
 def migrate() -> None:
     if _is_behind():
         call_command("migrate", verbosity=0)
+    forget_outdated_findings()
 
 
 def require_migrated() -> None:
     """For processes of which several may start at once, and so must not migrate."""
-    if _is_behind():
+    if _is_behind() or outdated_overviews().exists():
         raise InputError("The database is not ready for this release. Run `samr migrate` first.")

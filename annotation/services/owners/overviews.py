@@ -1,12 +1,13 @@
 """Has a worker keep a dataset's findings up to date. The worker's side is in updating.py."""
 
 from django.db import transaction
-from django.db.models import Exists
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
-from annotation.models import Dataset, Job, Overview
+from annotation.models import Dataset, Job, JudgedReview, Overview, VenueReport
 from annotation.services.operations.jobs import queue_job
 from annotation.services.operations.queues import Task
+from modeling.changes.records import RECORD_FORMAT
 
 
 def overview_of(dataset: Dataset) -> Overview | None:
@@ -16,7 +17,9 @@ def overview_of(dataset: Dataset) -> Overview | None:
 @transaction.atomic
 def want_findings(dataset: Dataset) -> None:
     """From now on. It also starts again work that failed or was stopped."""
-    overview, _ = Overview.objects.select_for_update().get_or_create(dataset=dataset)
+    overview, _ = Overview.objects.select_for_update().get_or_create(
+        dataset=dataset, defaults={"record_format": RECORD_FORMAT}
+    )
     last = dataset.imports.last()  # a hidden dataset is read when its import is published
     if last and overview.up_to != last.pk and not (overview.job and overview.job.active):
         _queue(overview)
@@ -51,3 +54,19 @@ def read_older_datasets() -> None:
     waiting = Dataset.visible().filter(~Exists(busy), overview__isnull=False, overview__job=None)
     if dataset := waiting.first():
         want_findings(dataset)
+
+
+def outdated_overviews() -> QuerySet[Overview]:
+    """Those whose reviews were read by a release with other records, which this would misread."""
+    return Overview.objects.exclude(record_format=RECORD_FORMAT)
+
+
+def forget_outdated_findings() -> None:
+    """They then wait their turn to be read again. Marks, answers and links stay."""
+    for overview in outdated_overviews():
+        dataset, job = overview.dataset_id, overview.job_id or 0
+        with transaction.atomic():
+            JudgedReview.objects.filter(dataset=dataset).delete()
+            VenueReport.objects.filter(dataset=dataset).delete()
+            Overview(pk=overview.pk, dataset_id=dataset, record_format=RECORD_FORMAT).save()
+            Job.objects.filter(pk=job).delete()

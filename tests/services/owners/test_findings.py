@@ -7,9 +7,11 @@ from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.operations.queues import length_of
-from annotation.services.owners import updating
+from annotation.services.operations.schema import migrate, require_migrated
+from annotation.services.owners import overviews, updating
 from annotation.services.owners.findings import Span, Timeline, findings_of
 from annotation.services.owners.overviews import read_older_datasets, want_findings
+from modeling.common.errors import InputError
 from tests.steps import work
 from tests.uploads import send, stored_models
 from tests.venues import (
@@ -199,3 +201,22 @@ def test_deleting_a_dataset_leaves_nothing(group):
     delete_dataset(group)
 
     assert stored_models() == []
+
+
+def test_records_of_another_format_are_made_again_and_never_misread(db, monkeypatch):
+    dataset = read_dataset([OLD_INCIDENT])
+    before = found(dataset)
+    JudgedReview.objects.update(record=b"of an earlier release")
+    monkeypatch.setattr(overviews, "RECORD_FORMAT", overviews.RECORD_FORMAT + 1)
+    with pytest.raises(InputError, match="samr migrate"):
+        require_migrated()
+
+    migrate()
+    assert found(dataset) is None
+    read_older_datasets()
+    work()
+    migrate()
+
+    require_migrated()
+    assert found(dataset) == before
+    assert found(dataset, span=Span()).findings == before.findings

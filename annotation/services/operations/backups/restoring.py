@@ -21,6 +21,7 @@ from annotation.services.operations.backups.tables import Table, read_table, tab
 from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
 from annotation.services.operations.schema import applied_migrations, refuse_newer
 from annotation.services.owners.digests import send_nothing_restored
+from annotation.services.owners.overviews import forget_outdated_findings
 from modeling.common.errors import InputError
 from modeling.files.archives import is_whole
 from samr_platform import workspace
@@ -148,6 +149,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
     call_command("migrate", verbosity=0)  # for what Django adds after migrating
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
     send_nothing_restored()
+    forget_outdated_findings()
 
 
 def _parents_first(tables: dict[str, Table]) -> dict[str, Table]:
