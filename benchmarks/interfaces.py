@@ -24,8 +24,7 @@ PARTS = "pages", "downloads", "commands", "demo", "deletion"
 
 
 def fill(product: Product, options: Namespace) -> None:
-    from annotation.models import Study, Venue
-    from annotation.services.owners.links import create_owner_link
+    from annotation.models import Study
     from benchmarks.routes import admin_client
     from tests.simulated_votes import add_votes
 
@@ -37,7 +36,6 @@ def fill(product: Product, options: Namespace) -> None:
         jobs.fill()
         for pk, annotators in ((1, 16), (2, 2000), (3, 2000)):
             add_votes(Study.objects.get(pk=pk), annotators=annotators, votes=VOTES)
-        create_owner_link(Venue.objects.latest("review_count"), scheme="surprise")
         votes = admin_client().get("/api/v1/studies/1/votes.csv").getvalue()
         (product.folder / "votes.csv").write_bytes(votes)
         jobs.learn()

@@ -58,6 +58,7 @@ def fill(file: Path) -> None:
 def judge_at_random() -> None:
     from annotation.models import JudgedReview, Overview, Review
     from annotation.services.operations.bulk import insert_rows
+    from annotation.services.rankings.orders import judged_order
 
     same = {"dataset_id": 1, "source_id": 1, "added_by_id": 1, "record": b""}
     same |= dict.fromkeys(["reasons", "polarity", "incident", "passage"], "")
@@ -65,6 +66,7 @@ def judge_at_random() -> None:
     reviews = list(Review.objects.values_list("pk", "venue"))
     rows = ((*review, random(), *same.values()) for review in reviews)
     insert_rows(JudgedReview, ["review_id", "venue_id", "score", *same], rows, rest=0)
+    judged_order(JudgedReview.objects.all(), 1).save()
     Overview.objects.create(dataset_id=1, up_to=1)
 
 

@@ -112,24 +112,29 @@ class Jobs:
         peak = max(map(_peak_megabytes, self.workers))
         report(f"job: {name}", time.perf_counter() - started, self._cpu() - cpu, peak)
 
-    def finish(self, name: str, route: str, files: Any = None, **fields: Any) -> dict[str, Any]:
+    def _ended(self, route: str) -> dict[str, Any]:
         def ended() -> dict[str, Any] | None:
             time.sleep(0.1)
-            made: dict[str, Any] = self.api("GET", own)
+            made: dict[str, Any] = self.api("GET", route)
             return None if made["status"] in ("queued", "running", "choosing") else made
 
-        with self._timed(name):
-            sent = {"files": files} if files else {"json": fields}
-            own = f"{route}/{self.api('POST', f'{route}/', **sent)['id']}/"
-            made: dict[str, Any] = eventually(ended, 3600)
+        made: dict[str, Any] = eventually(ended, 3600)
         if made["status"] == "failed":
             print(f"  FAILED: {made['message']}")
         return made
+
+    def finish(self, name: str, route: str, files: Any = None, **fields: Any) -> dict[str, Any]:
+        with self._timed(name):
+            sent = {"files": files} if files else {"json": fields}
+            return self._ended(f"{route}/{self.api('POST', f'{route}/', **sent)['id']}/")
 
     def fill(self) -> None:
         """Run 1 has every quick scheme."""
         self.finish("import", "uploads", {"file": ("reviews.csv", self.reviews.read_bytes())})
         self.finish("run, seven schemes", "runs", dataset=1, schemes=["surprise", *PAPER_SCHEMES])
+        with self._timed("findings, after that run"):
+            self._ended("datasets/1/overview/")
+        self.api("POST", "owner-links/all/", json={"dataset": 1})
         design = {"run": 1, "simulated": True, "min_reviews": 2, "venues": 2200}
         for sampling, each in (("extreme", 3), ("random", 50)):
             name = f"{sampling} pairs, {each} from each of {design['venues']:,} venues"
@@ -141,6 +146,7 @@ class Jobs:
         trial = {"schemes": ["samr-vt", "chi2"], "datasets": 2}
         self.finish("evaluation, two schemes on two datasets", "evaluations", dataset=1, **trial)
         self.finish("item run, proposing names", "item-runs", dataset=1)
+        self.finish("opinions", "opinion-runs", dataset=1)
 
     def learn(self) -> None:
         learned = self.finish("learning from the votes", "learned-schemes", simulated=True)

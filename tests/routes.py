@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlencode
 from django_filters.rest_framework import DjangoFilterBackend
 
-from annotation.models import Invitation, OwnerLink, Study, Venue
+from annotation.models import Invitation, Study, Venue
 
 # By the first part of a path, the model of its `pk` where the name does not say.
 _MODELS = {"learning": "learnedscheme", "studies": "study", "outsidescores": "outsidescores"}
@@ -64,8 +64,8 @@ def _choices(argument, pattern, venue):
     if argument in ("pk", "id"):
         return _keys(pattern, venue)
     if argument == "token":
-        model = OwnerLink if "owner" in str(pattern) else Invitation
-        return list(model.objects.order_by("pk").values_list("token", flat=True)[:1])
+        rows = venue.owner_links if "owner" in str(pattern) else Invitation.objects
+        return list(rows.order_by("pk").values_list("token", flat=True)[:1])
     if argument in _REPORT_PARTS and re.match(r"\^?(evaluations|item-runs)/", str(pattern)):
         return _REPORT_PARTS[argument]
     return {"venue_pk": [venue.pk], "extension": ["csv", "jsonl"]}.get(argument, [])

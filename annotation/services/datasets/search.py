@@ -135,7 +135,7 @@ def current_only(found: Ints) -> Ints:
     hidden = Import.everything.filter(Q(published=False) | Q(dataset__published=False))
     ended = Review.everything.filter(ended_by__isnull=False).exclude(ended_by__in=hidden)
     for reviews in (ended, Review.everything.filter(source__in=[*hidden.only("pk")])):
-        found = found[~np.isin(found, list(reviews.values_list("pk", flat=True)))]
+        found = found[~np.isin(found, keys_of(reviews))]
     return found
 
 

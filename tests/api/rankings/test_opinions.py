@@ -95,3 +95,16 @@ def test_a_run_can_be_deleted_and_goes_with_its_dataset(api):
     assert (OpinionRun.objects.count(), Opinion.objects.count()) == (1, 3)
     delete_dataset(dataset)
     assert (OpinionRun.objects.count(), Opinion.objects.count()) == (0, 0)
+
+
+def test_opinions_are_filtered_by_the_id_of_a_venue_or_a_review(api):
+    import_dataset(file_name="same ids.csv", content=REVIEWS)
+    _, address = started(api)
+    work()
+
+    def targets(**asked):
+        rows = api.get(f"{address}/opinions/", asked).json()["results"]
+        return [(row["review_id"], row["target"]) for row in rows]
+
+    assert targets(venue_id="inn") == targets(review_id="a") == [("a", "naan"), ("a", "waiter")]
+    assert targets(venue_id="bar", review_id="a") == targets(review_id="unknown") == []
