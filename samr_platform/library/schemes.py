@@ -113,7 +113,17 @@ def _function_scheme(call: Call, name: str, function: ReviewRanker) -> Scheme:
     def score(context: Context) -> Scores:
         reviews = context.corpus.reviews
         ids = [review.review_id for review in reviews]
-        return Scores(scores_in(function(call.table_of(reviews)), ids, name, "review"))
+        table = call.table_of(reviews)
+        try:
+            given = function(table)
+        except AttributeError as error:
+            if error.obj is table and error.name in table.columns:
+                raise InputError(
+                    f"{name} is given all the reviews at once, and returns a score for each, as "
+                    "in: lambda reviews: [len(one.text) for one in reviews]."
+                ) from error
+            raise
+        return Scores(scores_in(given, ids, name, "review"))
 
     return Scheme(name, name, FUNCTION_DESCRIPTION, score, exact=True)
 

@@ -180,6 +180,7 @@ def test_agreement_of_a_frame_is_the_commands_and_says_that_votes_are_simulated(
         ({"topics": "3"}, samr.InputError, "topics must be a whole number"),
         ({"rating_scale": 7}, samr.InputError, "rating_scale is one of"),
         ({"scheme": len}, samr.InputError, "each of the 170 reviews that it is given at once"),
+        ({"scheme": lambda one: len(one.text)}, samr.InputError, "all the reviews at once"),
         ({"scheme": lambda _: [1, 2]}, samr.InputError, "and returned 2"),
         ({"scheme": lambda reviews: reviews["text"]}, samr.InputError, "could not convert"),
         ({"scheme": lambda _: {"x": 1}}, samr.InputError, "'x' is none of them"),
