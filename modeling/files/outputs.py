@@ -1,7 +1,7 @@
 """Files of systems' outputs to compare: a row for each output, or for each ready pair."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -63,11 +63,14 @@ class Outputs:
                 yield (a, b), np.column_stack((prompts, one[prompts], other[prompts]))
 
 
-def read_outputs(content: Content, options: ReadOptions = AUTOMATIC) -> Outputs:
+def read_outputs(
+    content: Content, options: ReadOptions = AUTOMATIC, only: Collection[str] = ()
+) -> Outputs:
+    """`only` names the systems to take, by default all."""
     table = _table(content, options)
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"The file has {len(table.lines):,} rows, past the limit of {MAX_ROWS:,}.")
-    return _of_outputs(table) if "system" in table.columns else _of_pairs(table)
+    return (_of_outputs if "system" in table.columns else _of_pairs)(table, only)
 
 
 def _table(content: Content, options: ReadOptions) -> Table:
@@ -119,6 +122,19 @@ def _spelled_alike(names: list[str], meetings: Iterable[int]) -> list[str]:
     return list(map(commonest_spellings(names, keys.__getitem__, rivals), names))
 
 
+def _chosen(names: list[str], only: Collection[str]) -> set[str]:
+    known = dict.fromkeys(names)
+    by_key = {folded(name): name for name in known}
+    if missing := [f"'{name}'" for name in only if folded(name) not in by_key]:
+        raise InputError(
+            f"The file has no system {listed(missing, 3)}. It has {listed(list(known), 10)}."
+        )
+    chosen = {name if name in known else by_key[folded(name)] for name in only}
+    if len(chosen) == 1:
+        raise InputError("Choose at least two of the file's systems.")
+    return chosen or set(known)
+
+
 def _places_of(systems: list[str]) -> dict[str, int]:
     """In the file's order."""
     places = {name: place for place, name in enumerate(dict.fromkeys(systems))}
@@ -147,13 +163,17 @@ def _prompts_in(table: Table) -> tuple[list[Prompt], list[int]]:
     return list(map(Prompt._make, given.items())), [places[key] for key in ids]
 
 
-def _of_outputs(table: Table) -> Outputs:
+def _of_outputs(table: Table, only: Collection[str]) -> Outputs:
     if not table.columns.keys() & PROMPT_FIELDS:
         raise InputError("No 'prompt_id' column, which says which outputs can be compared.")
     prompts, prompt_of = _prompts_in(table)
     names = _spelled_alike(_systems_in(table, "system"), prompt_of)
     cells = _cells(table, "text" if "text" in table.columns else "output", MAX_TEXT_LENGTH)
-    rows = [row for row in zip(table.lines, names, prompt_of, cells, strict=True) if row[-1]]
+    chosen = _chosen(names, only)
+    given = [
+        row for row in zip(table.lines, names, prompt_of, cells, strict=True) if row[1] in chosen
+    ]
+    rows = [row for row in given if row[-1]]
     systems = _places_of([name for _, name, _, _ in rows])
     texts: dict[str, int] = {}
     grid = np.full((len(systems), len(prompts)), _NO_TEXT)
@@ -167,7 +187,7 @@ def _of_outputs(table: Table) -> Outputs:
         grid[cell] = place
 
     notes = []
-    if empty := Counter(name for name, text in zip(names, cells, strict=True) if not text):
+    if empty := Counter(name for _, name, _, text in given if not text):
         most = ", ".join(f"{count:,} of {name}" for name, count in empty.most_common(3))
         among = ", among them" if len(empty) > 3 else ":"
         notes.append(f"Left out {counted(empty.total(), 'empty text')}{among} {most}.")
@@ -179,7 +199,7 @@ def _of_outputs(table: Table) -> Outputs:
     return Outputs(list(systems), prompts, list(texts), notes, grid=grid)
 
 
-def _of_pairs(table: Table) -> Outputs:
+def _of_pairs(table: Table, only: Collection[str]) -> Outputs:
     prompts, prompt_of = _prompts_in(table)
     count = len(table.lines)
     both = [*_systems_in(table, "system_a"), *_systems_in(table, "system_b")]
@@ -190,7 +210,10 @@ def _of_pairs(table: Table) -> Outputs:
     ]
     kept: dict[tuple[int, frozenset[tuple[str, str]]], tuple[tuple[str, str], ...]] = {}
     left_out: Counter[str] = Counter()
+    chosen = _chosen(names, only)
     for prompt, a, b in zip(prompt_of, *sides, strict=True):
+        if not chosen >= {a[0], b[0]}:
+            continue
         if not (a[1] and b[1]):
             left_out["with an empty text"] += 1
         elif a[0] == b[0]:

@@ -1,9 +1,12 @@
 """Studies and their results."""
 
+import json
+from contextlib import suppress
 from typing import Any
 
 import django_filters as filters
 from django.db.models import Prefetch, QuerySet
+from django.http import QueryDict
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -17,6 +20,7 @@ from annotation.api.studies.redaction import RedactingSerializer
 from annotation.api.studies.results import ResultActions
 from annotation.models.operations.jobs import Job
 from annotation.models.studies import Invitation, Study
+from annotation.models.studies.studies import lines_of
 from annotation.services.studies.own_files import create_file_study
 from annotation.services.studies.studies import (
     change_study,
@@ -55,10 +59,24 @@ class PairChoiceField(serializers.ChoiceField):
         return instance.pair_choice
 
 
+class LinesField(serializers.ListField):
+    """A form may repeat the field, or give it once as lines or, like `columns`, as JSON."""
+
+    child = serializers.CharField()
+
+    def get_value(self, dictionary: Any) -> Any:
+        given = super().get_value(dictionary)
+        if not (isinstance(dictionary, QueryDict) and isinstance(given, list) and len(given) == 1):
+            return given
+        with suppress(ValueError, TypeError, RecursionError):
+            if isinstance(parsed := json.loads(given[0]), list):
+                return parsed
+        return lines_of(given[0]) if isinstance(given[0], str) else given
+
+
 class StudyChangeSerializer(StrictSerializer):
     sampling = SamplingField([_EVEN, ADAPTIVE], "Only a draft's can change.")
-    questions = serializers.ListField(
-        child=serializers.CharField(),
+    questions = LinesField(
         min_length=1,
         required=False,
         help_text="Up to five, in place of `question`. The first decides.",
@@ -106,11 +124,10 @@ class StudySerializer(RedactingSerializer, StudyChangeSerializer, TableFileSeria
         min_value=1,
         help_text="Of a file: the most pairs for each two systems. Default: all.",
     )
-    schemes = serializers.ListField(
-        child=serializers.CharField(),
+    schemes = LinesField(
         min_length=2,
         required=False,
-        help_text="In a study of a file, these are all its systems.",
+        help_text="Of a file: the systems to compare. Default: all.",
     )
     status = serializers.CharField(
         source="state",
@@ -129,8 +146,6 @@ class StudySerializer(RedactingSerializer, StudyChangeSerializer, TableFileSeria
         extra_kwargs = {name: {"required": False} for name in ("question", "noun")}
 
     def create(self, validated_data: dict[str, Any]) -> Study:
-        if "schemes" in validated_data:
-            raise serializers.ValidationError({"schemes": "A study of a file has all its systems."})
         del validated_data["file"]
         options = take_options(validated_data)
         return create_file_study(*self.upload(), options=options, **validated_data)

@@ -1,6 +1,7 @@
 """Studies of the user's own file of outputs."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from datetime import timedelta
 from itertools import combinations
 from typing import Any
@@ -32,13 +33,14 @@ def create_file_study(
     content: Content,
     *,
     options: ReadOptions = AUTOMATIC,
+    schemes: Sequence[str] = (),
     pairs_per_matchup: int | None = None,
     **fields: Any,
 ) -> Study:
-    """`fields` are those of Study."""
+    """`schemes` are the systems to compare, by default all. `fields` are those of Study."""
     if fields.get("sampling") == Study.Sampling.EXTREME:
         raise InputError("A file has no rankings, so its sampling cannot be 'extreme'.")
-    outputs = read_outputs(content, options)
+    outputs = read_outputs(content, options, schemes)
     fields = _defaults(outputs, file_name, fields.get("noun") or "answer") | fields
     rng = np.random.default_rng(fields["seed"])
     pairs, notes = _choose_pairs(outputs, pairs_per_matchup, rng)

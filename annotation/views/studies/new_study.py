@@ -27,6 +27,12 @@ class FileStudyForm(SideFilesForm, forms.ModelForm):
         widget=forms.Textarea({"rows": 3, "placeholder": "Which answer is better?"}),
         help_text="Up to five, one a line. Each gets its own results, and the first decides.",
     )
+    systems = forms.CharField(
+        label="Only these systems",
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="One a line. Leave it empty to compare them all.",
+    )
     pairs_per_matchup = forms.IntegerField(
         label="Most pairs for each two systems",
         required=False,
@@ -52,6 +58,7 @@ class FileStudyForm(SideFilesForm, forms.ModelForm):
             given["file"].name,
             as_file(given["file"].file),
             options=self.read_options("file"),
+            schemes=lines_of(given["systems"]),
             pairs_per_matchup=given["pairs_per_matchup"],
             **fields,
         )

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from datetime import timedelta
 
@@ -133,7 +134,8 @@ def test_an_open_studys_questions_can_be_reworded_but_not_counted_anew(api):
         ({"questions": ["a", "a"]}, "are the same"),
         ({"sampling": "extreme"}, "has no rankings"),
         ({"venues": 3}, "no such setting"),
-        ({"schemes": ["a", "b"]}, "all its systems"),
+        ({"schemes": ["a", "chi2"]}, "no system 'a'. It has Old one, chi2"),
+        ({"schemes": ["chi2", "CHI2"]}, "at least two"),
         ({"columns": '{"text": "said"}'}, "no column 'said'"),
     ],
 )
@@ -172,3 +174,13 @@ def test_what_a_killed_upload_left_is_hidden_and_later_removed(api):
     own_files.remove_abandoned_studies()
 
     assert (Study.objects.count(), Text.objects.count()) == (0, 0)
+
+
+@pytest.mark.parametrize("written", [list, json.dumps, "\r\n".join])
+def test_a_form_chooses_systems_and_questions_in_any_usual_way(api, written):
+    file, systems = outputs_file(("One", "Two, large", "Three")), ["two, large", "Three"]
+
+    study = upload(api, file, schemes=written(systems), questions=written(QUESTIONS)).json()
+
+    assert (study["schemes"], study["questions"]) == (["Two, large", "Three"], QUESTIONS)
+    assert study["pair_count"] == 4

@@ -146,3 +146,11 @@ def test_names_that_meet_are_two_systems_however_alike():
 
     for content in (csv_bytes(long, LONG), csv_bytes(ready, READY)):
         assert read_outputs(content).systems == ["m", "M"]
+
+
+def test_ready_pairs_of_other_systems_than_the_chosen_are_passed_over():
+    rows = [("a", "x", "b", "y", ""), ("a", "x", "c", "z", ""), ("c", "", "b", "y", "")]
+
+    outputs = read_outputs(csv_bytes(rows, READY), only=["a", "b"])
+
+    assert (outputs.systems, outputs.texts, outputs.notes) == (["a", "b"], ["x", "y"], [])
