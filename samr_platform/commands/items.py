@@ -12,6 +12,7 @@ from samr_platform.commands.options import (
     add_output_options,
     add_report_options,
     add_review_options,
+    add_scores_option,
     add_setting_options,
     input_file,
     reporter,
@@ -44,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="Print NDCG against venue_id, item and mean_stars.",
     )
+    add_scores_option(parser, "--scores", "Make a scheme NAME from venue_id, item and score.")
     add_report_options(parser, "venues")
     parser.add_argument(
         "--positive-words", type=input_file, metavar="FILE", help="Replaces the built-in list."
@@ -62,7 +64,7 @@ def run(
     save_statistics: Path | None,
     **options: Any,
 ) -> None:
-    sources = file, options["menu"], options["truth"]
+    sources = file, options["menu"], options["truth"], *(options["scores"] or {}).values()
     write, write_menu = writer(output, format, *sources), writer(save_menu, None, *sources)
     if output and save_menu and output.resolve() == save_menu.resolve():
         raise InputError("--output and --save-menu name the same file.")

@@ -14,17 +14,23 @@ from modeling.evaluation.items import evaluate_items, item_statistics
 from modeling.evaluation.report_tables import statistics_table
 from modeling.evaluation.results import Results
 from modeling.evaluation.tables import ResultTable
-from modeling.files.items import Menus, read_menus, read_truth
+from modeling.files.items import Menus, read_item_scores, read_menus, read_truth
 from modeling.items.base import ItemContext, ItemScheme, ItemScores, VenueItems
 from modeling.items.opinions import OpinionRow, OpinionRows
 from modeling.items.preparing import prepare_items
 from modeling.items.ranking import RankedItem, rank_items_by_each
 from modeling.items.schemes import DEFAULT_ITEM_SCHEME, ITEM_SCHEMES
+from modeling.items.schemes.outside import outside_item_scheme
 from modeling.reader.reading import Reader
 from samr_platform.library.calls import Call, ReviewOptions, listed
 from samr_platform.library.display import Block
 from samr_platform.library.evaluations import Evaluation
-from samr_platform.library.schemes import FUNCTION_DESCRIPTION, chosen_schemes, scores_in
+from samr_platform.library.schemes import (
+    FUNCTION_DESCRIPTION,
+    chosen_schemes,
+    named_sources,
+    scores_in,
+)
 from samr_platform.library.sources import FilePath, Source
 from samr_platform.library.tables import PaperTable, Table
 
@@ -53,6 +59,7 @@ ItemSchemes = OneItemScheme | Iterable[OneItemScheme]
 
 class ItemOptions(ReviewOptions, total=False):
     schemes: ItemSchemes  # another spelling of `scheme`
+    scores: Mapping[str, Source]  # a new scheme's name → venue_id, item and score
     seed: int
     dimensions: int
     negatives: int
@@ -95,10 +102,11 @@ def items(
     """
     with Call(options, ItemOptions) as call:
         default = DEFAULT_ITEM_SCHEME if truth is None else None
-        schemes = chosen_schemes(call, scheme, default, ITEM_SCHEMES, _function_scheme)
         settings = call.settings(ItemSettings, positive_words=call.words("positive_words"))
         read = call.reviews(reviews)
         venues = {review.venue_id for review in read}
+        known = dict(ITEM_SCHEMES) | dict(_outside_schemes(call, venues))
+        schemes = chosen_schemes(call, scheme, default, known, _function_scheme)
         menus, stars = _menus(call, menu, venues), None
         if truth is not None:
             stars = call.read(partial(read_truth, venues=venues), truth, "truth")
@@ -122,6 +130,14 @@ def items(
         result.evaluation = Evaluation.of(Results(report, invented=invented))
     result._statistics = partial(_statistics, context, invented=invented)
     return result
+
+
+def _outside_schemes(call: Call, venues: Collection[str]) -> Iterator[tuple[str, ItemScheme]]:
+    for name, source in named_sources(call, "scores").items():
+        if name in ITEM_SCHEMES:
+            raise InputError(f"The name '{name}' is taken. Choose another.")
+        scores = call.read(partial(read_item_scores, venues=venues), source, "scores")
+        yield name, outside_item_scheme(name, scores.copy)
 
 
 def _statistics(context: ItemContext, *, invented: bool) -> ResultTable:

@@ -58,14 +58,20 @@ def review_schemes(call: Call, given: Schemes | None, default: str | None) -> li
     return chosen_schemes(call, given, default, known, partial(_function_scheme, call))
 
 
-def named_scores(call: Call, option: str) -> dict[str, dict[str, float]]:
-    sources, found = call.options.get(option, {}), {}
+def named_sources(call: Call, option: str) -> Mapping[str, Source]:
+    sources = call.options.get(option, {})
     if not isinstance(sources, Mapping):
         raise InputError(f'{option} takes a dict from a name to scores: {{"mine": "scores.csv"}}.')
-    for name, source in sources.items():
+    for name in sources:
         check_scheme_name(name)
-        found[name] = call.read(read_scores, by_review(source, "score"), "scores")
-    return found
+    return sources
+
+
+def named_scores(call: Call, option: str) -> dict[str, dict[str, float]]:
+    return {
+        name: call.read(read_scores, by_review(source, "score"), "scores")
+        for name, source in named_sources(call, option).items()
+    }
 
 
 def by_review(source: Any, column: str) -> Source:

@@ -124,7 +124,7 @@ def test_the_command_takes_scores_for_the_datasets_that_it_exported(tmp_path, ca
     )
 
 
-def test_items_take_a_menu_as_a_dict_and_a_function_as_a_scheme(monkeypatch):
+def test_items_take_a_menu_as_a_dict_and_a_function_or_scores_as_a_scheme(monkeypatch):
     monkeypatch.setattr("samr_platform.library.dishes.Reader", lambda: ScriptedReader("pie", "tea"))
     reviews = {"venue_id": ["v"] * 3, "stars": [1, 2, 5]}
     reviews["text"] = ["The pie was awful.", "Our pie is awful.", "The tea was great."]
@@ -139,6 +139,8 @@ def test_items_take_a_menu_as_a_dict_and_a_function_as_a_scheme(monkeypatch):
     own = [(one.item, one.score) for one in items.where(scheme="stars")]
     assert own == [("Tea", 5), ("Pie", 1.5), ("Soup", None)]
     assert items.where(scheme="frequency", rank=1)["item"] == ["Pie"]
+    scores = {"mine": {"item": ["tea", "pie"], "score": [1, 2]}}
+    assert samr.items(reviews, "mine", menu=menu, scores=scores)["item"][:2] == ["Pie", "Tea"]
     assert items.menu["item"] == ["Pie", "Soup", "Tea"]
     assert opinions["item"] == ["Pie", "Pie", "Tea"]
     assert opinions["polarity"] == ["negative", "negative", "positive"]
