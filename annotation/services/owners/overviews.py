@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
-from annotation.models import Dataset, Job, JudgedReview, Overview, VenueReport
+from annotation.models import Dataset, Job, JudgedOrder, JudgedReview, Overview, VenueReport
 from annotation.services.operations.jobs import queue_job
 from annotation.services.operations.queues import Task
 from modeling.changes.records import RECORD_FORMAT
@@ -67,6 +67,7 @@ def forget_outdated_findings() -> None:
         dataset, job = overview.dataset_id, overview.job_id or 0
         with transaction.atomic():
             JudgedReview.objects.filter(dataset=dataset).delete()
+            JudgedOrder.objects.filter(up_to__dataset=dataset).delete()
             VenueReport.objects.filter(dataset=dataset).delete()
             Overview(pk=overview.pk, dataset_id=dataset, record_format=RECORD_FORMAT).save()
             Job.objects.filter(pk=job).delete()

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from annotation.models import Job, JudgedReview, Overview, Review, StoredFinding
+from annotation.models import Job, JudgedOrder, JudgedReview, Overview, Review, StoredFinding
 from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
@@ -213,6 +213,7 @@ def test_records_of_another_format_are_made_again_and_never_misread(db, monkeypa
 
     migrate()
     assert found(dataset) is None
+    assert not JudgedOrder.objects.exists()
     read_older_datasets()
     work()
     migrate()
