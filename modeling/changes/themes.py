@@ -36,7 +36,7 @@ _BLUR = 0.04  # likenesses this close are nearly a tie
 _FIRST_LOOK = 0.5  # the weight of the seed's own neighbours, against the group's
 
 # What a theme must be besides. Each of these can only drop one.
-_FEWEST_REVIEWS = 3  # and one more, if any earlier review raises it
+FEWEST_REVIEWS = 3  # and one more, if any earlier review raises it
 _LOOSEST = 0.15  # any member's likeness to the others
 _COHERENT = 0.15  # the median member's, less its handicap
 _TIMES_AS_COMMON = 4
@@ -95,7 +95,7 @@ class _Search:
         return [
             _Group(float(scores[one]), self.near[seeds[one]], weights[one])
             for one in np.argsort(-scores, kind="stable")
-            if np.count_nonzero(weights[one]) >= _FEWEST_REVIEWS
+            if np.count_nonzero(weights[one]) >= FEWEST_REVIEWS
         ]
 
     def best_scores(self, periods: Mask) -> Points:
@@ -144,13 +144,13 @@ class _Theme(NamedTuple):
 
 def find_themes(venue: Venue, period: Period) -> list[Finding]:
     period = period.among(venue.is_read).with_latest(venue, _MOST_EARLIER)
-    if min(period.now.sum(), period.before.sum()) < _FEWEST_REVIEWS:
+    if min(period.now.sum(), period.before.sum()) < FEWEST_REVIEWS:
         return []
     urgency = _urgency(venue.statements)
     speaking, seeding = (
         venue.having(urgency > odds) & period.now for odds in (_TAKES_PART, _SEEDS_A_THEME)
     )
-    if speaking.sum() < _FEWEST_REVIEWS or not seeding.any():
+    if speaking.sum() < FEWEST_REVIEWS or not seeding.any():
         return []
     reviews = venue.in_lots(period.now | period.before)
     search, now = _Search(venue, reviews), period.now[reviews]
@@ -182,14 +182,14 @@ def _themes(search: _Search, now: Mask, groups: list[_Group]) -> Iterator[_Theme
             continue
         members, alike = _members(search, now, group)
         inside = now[search.review[members]]
-        if inside.sum() >= _FEWEST_REVIEWS:
+        if inside.sum() >= FEWEST_REVIEWS:
             # Once more, without the stray statements that the group came with.
             core = _Group(group.score, members[inside], alike[inside])
             members, alike = _members(search, now, core)
             inside = now[search.review[members]]
         hits = inside.sum()
         if (
-            hits >= _FEWEST_REVIEWS + (not inside.all())
+            hits >= FEWEST_REVIEWS + (not inside.all())
             and np.median((alike - search.handicap[members])[inside]) >= _COHERENT
             and hits / now.sum() >= _TIMES_AS_COMMON * (~inside).sum() / (~now).sum()
             and 2 * taken[members[inside]].sum() < hits
@@ -216,10 +216,14 @@ def _finding(
 ) -> Finding:
     own = statements[period.now[venue.review_of[statements]]]
     rows, quotes = venue.statements[own], tuple(map(venue.quote, own))
-    label = label_for([quote.text for quote in quotes], rows["language"].tolist(), topics)
+    is_praise = np.median(rows["blame"]) < -1 and np.median(rows["praise"]) > 0
+    # "It was worth the wait" may belong with complaints of waiting, but must not name them.
+    in_tone = np.flatnonzero((rows["praise"] > rows["blame"]) == is_praise)
+    naming = in_tone.tolist() or list(range(len(own)))
+    texts = [quotes[place].text for place in naming]
+    label = label_for(texts, rows["language"][naming].tolist(), topics)
     total, earlier_total = int(period.now.sum()), int(period.before.sum())
     earlier = len(statements) - len(own)
-    is_praise = np.median(rows["blame"]) < -1 and np.median(rows["praise"]) > 0
     return Finding(
         "theme",
         label.word,

@@ -15,13 +15,10 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.api.common.pagination import Pages, public_link
 from annotation.api.common.streaming import Export
 from annotation.models import Dataset, Job, StoredFinding, VenueReport
-from annotation.services.errors import ConflictError
-from annotation.services.owners.findings import Timeline
 from annotation.services.owners.follow_up import HandledMarks
-from annotation.services.owners.group import changes_between, stored_change
-from annotation.services.owners.overviews import overview_of, want_findings
+from annotation.services.owners.group import Change, changes_between, stored_change
+from annotation.services.owners.overviews import overview_of, read_timeline, want_findings
 from modeling.changes.results import SharedTheme
-from modeling.changes.table import ChangeRow
 from modeling.common.batches import batched
 from modeling.files.writing import Row
 
@@ -82,14 +79,8 @@ class _Findings(generics.GenericAPIView[StoredFinding]):
         self.asked = query.validated_data
 
     def reports(self) -> QuerySet[VenueReport]:
-        """Only once all are up to date, so that no script takes a part for the whole."""
         self.dataset = generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"])
-        self.timeline, overview = Timeline.of(self.dataset), overview_of(self.dataset)
-        if not overview or overview.up_to != self.timeline.last:
-            raise ConflictError(
-                "Not all of its reviews have been read. To start that, POST to "
-                f"datasets/{self.dataset.pk}/overview/, and wait until its status is finished."
-            )
+        self.timeline = read_timeline(self.dataset)
         reports = self.timeline.reports()
         if "venue_id" in self.asked:
             venues = self.dataset.venues.filter(key=self.asked["venue_id"])
@@ -101,11 +92,10 @@ class _Findings(generics.GenericAPIView[StoredFinding]):
         rows = rows.filter(kind=self.asked["kind"]) if "kind" in self.asked else rows
         return rows.select_related("venue").order_by("venue_id", "pk")
 
-    def whole_rows(self, rows: Iterable[ChangeRow]) -> Iterator[Row]:
+    def whole_rows(self, rows: Iterable[Change]) -> Iterator[Row]:
         for some in batched(rows, _ROWS_A_LOOK_UP):
-            keys = [row.review_ids.split() for row in some]
-            marks = HandledMarks(self.dataset.pk, chain(*keys))
-            for row, own in zip(some, keys, strict=True):
+            marks = HandledMarks(self.dataset.pk, chain(*(one.review_keys for one in some)))
+            for row, own in some:
                 state = marks.of(row.kind, row.subject, own)
                 yield (
                     *row,
@@ -114,10 +104,10 @@ class _Findings(generics.GenericAPIView[StoredFinding]):
                     state.mark.note if state.mark else "",
                 )
 
-    def by_venue(self) -> Iterator[tuple[int, int, list[ChangeRow]]]:
+    def by_venue(self) -> Iterator[tuple[int, int, list[Change]]]:
         reports, asked = self.reports().filter(venue__gt=self.asked["after"]), self.asked
         return (
-            (venue, size, [row for row in rows if asked.get("kind") in (None, row.kind)])
+            (venue, size, [one for one in rows if asked.get("kind") in (None, one.row.kind)])
             for venue, size, rows in changes_between(
                 self.timeline, reports, asked["since"], asked.get("until")
             )
@@ -152,7 +142,7 @@ class FindingList(_Findings):
             {"count": count, "next": public_link(following), "previous": None, "results": results}
         )
 
-    def _shown(self, rows: Iterable[ChangeRow]) -> list[dict[str, Any]]:
+    def _shown(self, rows: Iterable[Change]) -> list[dict[str, Any]]:
         names = list(FindingSerializer().fields)
         return [dict(zip(names, row, strict=True)) for row in self.whole_rows(rows)]
 
@@ -164,7 +154,7 @@ class FindingExport(_Findings, Export):
     file_name = "dataset-{id}-findings"
 
     def rows(self, fields: list[Any]) -> Iterator[Row]:
-        found: Iterator[ChangeRow]
+        found: Iterator[Change]
         if "since" in self.asked:
             found = chain.from_iterable(rows for _, _, rows in self.by_venue())
         else:

@@ -12,10 +12,11 @@ from rest_framework.response import Response
 
 from annotation.api.common.streaming import Export
 from annotation.api.common.strict import validated
-from annotation.api.owners.links import OfDatasetSerializer, venue_of
+from annotation.api.owners.links import COUNT, OfDatasetSerializer, venue_of
 from annotation.models import Dataset, HandledMark, OwnerAnswer, Venue
 from annotation.models.owners.follow_up import MOST_NOTE_CHARACTERS
 from annotation.services.owners import follow_up
+from annotation.services.owners.group import mark_backlog
 from modeling.changes.results import Kind
 from modeling.common.errors import InputError
 
@@ -45,6 +46,13 @@ class FindingReferenceSerializer(OfDatasetSerializer):
 
 
 class MarkingSerializer(FindingReferenceSerializer):
+    note = serializers.CharField(default="", allow_blank=True, max_length=MOST_NOTE_CHARACTERS)
+
+
+class BacklogSerializer(OfDatasetSerializer):
+    before = serializers.DateField(
+        default=None, allow_null=True, help_text="Without it all are marked, dated or not."
+    )
     note = serializers.CharField(default="", allow_blank=True, max_length=MOST_NOTE_CHARACTERS)
 
 
@@ -83,6 +91,13 @@ class HandledMarkViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[HandledM
         finding = asked.finding()
         follow_up.mark_handled(*finding, note=asked.validated_data["note"], account=account)
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=BacklogSerializer, responses=COUNT)
+    @action(["post"], detail=False)
+    def backlog(self, request: Request) -> Response:
+        """Mark handled a dataset's open incidents that are dated before a day."""
+        given = validated(BacklogSerializer(data=request.data))
+        return Response({"count": mark_backlog(account=request.user.get_username(), **given)})
 
     @extend_schema(request=FindingReferenceSerializer, responses={204: None})
     @action(["post"], detail=False)

@@ -22,7 +22,7 @@ from annotation.services.owners.digests import retry_digests
 from annotation.services.owners.letters import preview_digest
 from modeling.schemes import DEFAULT_SCHEME
 
-_COUNT = inline_serializer("Count", {"count": serializers.IntegerField()})
+COUNT = inline_serializer("Count", {"count": serializers.IntegerField()})
 
 
 def venue_of(dataset: Dataset, key: str) -> Venue:
@@ -110,14 +110,14 @@ class OwnerLinkViewSet(viewsets.ModelViewSet[OwnerLink]):
     def perform_destroy(self, instance: OwnerLink) -> None:
         links.revoke_owner_link(instance)
 
-    @extend_schema(request=OfDatasetSerializer, responses=_COUNT)
+    @extend_schema(request=OfDatasetSerializer, responses=COUNT)
     @action(["post"], detail=False)
     def all(self, request: Request) -> Response:
         """Make a link for each of the dataset's venues that has none."""
         given = validated(OfDatasetSerializer(data=request.data))
         return Response({"count": links.create_missing_links(**given)})
 
-    @extend_schema(request=OfDatasetSerializer, responses=_COUNT)
+    @extend_schema(request=OfDatasetSerializer, responses=COUNT)
     @action(["post"], detail=False)
     def allow(self, request: Request) -> Response:
         """Let all of the dataset's links mark and answer."""
@@ -193,7 +193,7 @@ class DigestViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Digest]):
     serializer_class = DigestSerializer
     filterset_class = DigestFilter
 
-    @extend_schema(request=OfDatasetSerializer, responses=_COUNT)
+    @extend_schema(request=OfDatasetSerializer, responses=COUNT)
     @action(["post"], detail=False)
     def retry(self, request: Request) -> Response:
         """Queue the dataset's failed digests again. None that may have arrived is among them."""

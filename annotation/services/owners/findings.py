@@ -17,6 +17,7 @@ from modeling.changes.aspects import aspect_standings
 from modeling.changes.findings import find_changes, find_incidents
 from modeling.changes.highlights import good_news, without_repeats
 from modeling.changes.results import Finding, Quote, Standing
+from modeling.changes.themes import FEWEST_REVIEWS
 from modeling.changes.venue import Mask, Period, ReadReview
 
 MOST_UNEXPECTED = 5
@@ -68,6 +69,7 @@ class VenueFindings:
     first_day: date | None
     last_day: date | None
     addition: int | None  # the file whose reviews are new
+    too_few: bool = False  # on either side, for a lack of changes to mean much
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,7 @@ class VenueReviews:
         """`standings` are those of `recent`, if they are at hand."""
         span = asked or self.usual_span()
         among, (period, compared_since) = self.within(span), self.compared(asked)
+        sides = period.now, period.before
         recent, aspects_since = self.recent(span)
         listed = [row for row, inside in zip(self.rows, among.tolist(), strict=True) if inside]
         findings = [
@@ -224,6 +227,7 @@ class VenueReviews:
             first_day=self.days[0] if self.days else None,
             last_day=self.days[-1] if self.days else None,
             addition=self.addition,
+            too_few=min(int((side & self.venue.is_read).sum()) for side in sides) < FEWEST_REVIEWS,
         )
 
     def _unexpected(self, notable: list[_Row], said: list[Quote]) -> list[int]:

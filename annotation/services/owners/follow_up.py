@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from annotation.models import Dataset, HandledMark, Import, OwnerAnswer, Review, Venue
 from annotation.models.owners.follow_up import MOST_NOTE_CHARACTERS
-from annotation.services.operations.bulk import MOST_KEYS
+from annotation.services.operations.bulk import MOST_KEYS, rest_after
 from modeling.changes.aspects import ASPECT_LABELS
 from modeling.common.batches import batched
 from modeling.common.errors import InputError
@@ -69,23 +70,32 @@ def mark_handled(
     dataset: Dataset, subject: str, review_keys: Iterable[str], *, note: str = "", account: str = ""
 ) -> None:
     """Reviews that were marked before keep their mark, unless all were: that changes the note."""
+    keys = set(review_keys)
+    marked = {mark.review_key for marks in _marks(dataset, subject, keys) for mark in marks}
+    keys = keys - marked or (keys if note.strip() else set())
+    save_marks(dataset, [(subject, key) for key in keys], note=note, account=account)
+
+
+def save_marks(
+    dataset: Dataset, marks: Iterable[tuple[str, str]], *, note: str, account: str
+) -> None:
+    """Each is a subject and a review's key. They make one of the dataset's `markings`."""
     note = " ".join(note.replace("\0", "").split())
     if len(note) > MOST_NOTE_CHARACTERS:
         raise InputError(f"A note can have up to {MOST_NOTE_CHARACTERS} characters.")
-    keys = set(review_keys)
-    marked = {mark.review_key for marks in _marks(dataset, subject, keys) for mark in marks}
     given = {"note": note, "account": account, "marked_at": timezone.now()}
-    marks = [
-        HandledMark(dataset=dataset, subject=subject, review_key=key, **given)
-        for key in keys - marked or (keys if note else ())
-    ]
-    HandledMark.objects.bulk_create(
-        marks,
-        MOST_KEYS,
-        update_conflicts=True,
-        unique_fields=["dataset", _KEY, "subject"],
-        update_fields=list(given),
-    )
+    for some in batched(marks, MOST_KEYS):
+        rows = [
+            HandledMark(dataset=dataset, subject=subject, review_key=key, **given)
+            for subject, key in some
+        ]
+        with rest_after():
+            HandledMark.objects.bulk_create(
+                rows,
+                update_conflicts=True,
+                unique_fields=["dataset", _KEY, "subject"],
+                update_fields=list(given),
+            )
 
 
 @transaction.atomic
@@ -107,16 +117,25 @@ def markings(dataset: Dataset) -> list[datetime]:
 
 def marked_reviews(
     dataset: Dataset, moments: Collection[datetime]
-) -> list[tuple[HandledMark, list[Review]]]:
-    """For each of these `markings`, one of its marks and its current reviews."""
+) -> list[tuple[HandledMark, Review, int]]:
+    """For each of these `markings`: its first mark, that one's review, and how many it covers."""
     marks = HandledMark.objects.filter(dataset=dataset, marked_at__in=moments)
     reviews = Review.objects.filter(source__dataset=dataset, key__in=marks.values(_KEY))
-    by_key = {one.key: one for one in reviews.select_related("venue")} if moments else {}
-    found: dict[datetime, tuple[HandledMark, list[Review]]] = {}
-    for mark in marks.order_by("-marked_at", "pk"):
-        if review := by_key.get(mark.review_key):
-            found.setdefault(mark.marked_at, (mark, []))[1].append(review)
-    return list(found.values())
+    current = dict(reviews.values_list("key", "pk")) if moments else {}
+    covered = defaultdict(list)
+    for pk, key, moment in marks.order_by("-marked_at", "pk").values_list("pk", _KEY, "marked_at"):
+        if key in current:
+            covered[moment].append((pk, current[key]))
+    first = dict(own[0] for own in covered.values())
+    by_pk = Review.everything.select_related("venue").in_bulk(first.values())
+    return [
+        (mark, by_pk[first[mark.pk]], len(covered[mark.marked_at]))
+        for mark in marks.filter(pk__in=first).order_by("-marked_at")
+    ]
+
+
+def undo_marking(dataset: Dataset, moment: datetime) -> None:
+    HandledMark.objects.filter(dataset=dataset, marked_at=moment).delete()
 
 
 def answers_to(dataset_id: int, review_keys: Iterable[str]) -> dict[str, str]:

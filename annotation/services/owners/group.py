@@ -10,9 +10,10 @@ from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet, Value
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Concat, Lower
 
-from annotation.models import HandledMark, StoredFinding, VenueReport
+from annotation.models import Dataset, HandledMark, JudgedReview, StoredFinding, VenueReport
 from annotation.services.owners.findings import Timeline, load_venues
-from annotation.services.owners.follow_up import HandledMarks
+from annotation.services.owners.follow_up import HandledMarks, save_marks
+from annotation.services.owners.overviews import read_timeline
 from modeling.changes.aspects import ASPECT_LABELS
 from modeling.changes.findings import find_changes
 from modeling.changes.results import Finding
@@ -29,8 +30,12 @@ class OpenIncident(NamedTuple):
     kind: str
 
 
-def open_incidents(timeline: Timeline, venue: int | None = None) -> list[OpenIncident]:
-    """Every one that nobody has marked handled, however old. The last to arrive comes first."""
+class Change(NamedTuple):
+    row: ChangeRow
+    review_keys: list[str]  # the row joins them with spaces, which a key may have too
+
+
+def _unhandled(timeline: Timeline, venue: int | None = None) -> QuerySet[JudgedReview]:
     rows = timeline.judged().filter(incident__gt="", **{"venue": venue} if venue else {})
     marks = HandledMark.objects.filter(dataset=timeline.dataset_id)
     if marks.exists():
@@ -38,8 +43,32 @@ def open_incidents(timeline: Timeline, venue: int | None = None) -> list[OpenInc
         rows = rows.exclude(
             Exists(marks.filter(review_key=OuterRef("review__key"), subject=subject))
         )
-    rows = rows.order_by("-added_by_id", F("day").desc(nulls_last=True), "-review_id")
+    return rows
+
+
+def open_incidents(timeline: Timeline, venue: int | None = None) -> list[OpenIncident]:
+    """Every one that nobody has marked handled, however old. The last to arrive comes first."""
+    newest = "-added_by_id", F("day").desc(nulls_last=True), "-review_id"
+    rows = _unhandled(timeline, venue).order_by(*newest)
     return list(map(OpenIncident._make, rows.values_list("review", "venue", "incident")))
+
+
+def mark_backlog(
+    dataset: Dataset, *, before: date | None, seen: int | None = None, note: str, account: str
+) -> int:
+    """Mark handled the open incidents dated before that day, or all. Returns how many.
+
+    Those of any file after the import `seen` stay open, as whoever asks has not seen them.
+    """
+    timeline = read_timeline(dataset)
+    rows = _unhandled(timeline).filter(added_by__lte=seen or timeline.last)
+    rows = rows.filter(day__lt=before) if before else rows
+    marks = [
+        (HandledMark.subject_of("incident", kind), key)
+        for kind, key in rows.values_list("incident", "review__key")
+    ]
+    save_marks(dataset, marks, note=note, account=account)
+    return len(marks)
 
 
 def open_changes(timeline: Timeline, venue: int | None = None) -> dict[int, list[int]]:
@@ -75,20 +104,25 @@ def venues_in_order(
     return list(reports.order_by(order, "venue_id").values_list("venue", flat=True))
 
 
-def stored_change(stored: StoredFinding) -> ChangeRow:
+def _change(finding: Finding, venue_id: str, venue_name: str, keys: Mapping[int, str]) -> Change:
+    row = change_row(finding, venue_id, venue_name, keys)
+    return Change(row, [keys[review] for review in finding.reviews])
+
+
+def stored_change(stored: StoredFinding) -> Change:
     finding, venue = msgspec.convert(stored.content, Finding), stored.venue
     keys = dict(zip(finding.reviews, stored.review_keys, strict=True))
-    return change_row(finding, venue.key, venue.name, keys)
+    return _change(finding, venue.key, venue.name, keys)
 
 
 def changes_between(
     timeline: Timeline, reports: QuerySet[VenueReport], since: date, until: date | None
-) -> Iterator[tuple[int, int, list[ChangeRow]]]:
+) -> Iterator[tuple[int, int, list[Change]]]:
     """For each venue in turn: its primary key, its size, and what `samr changes` finds."""
     for some in _few_at_a_time(reports.filter(Q(last_day__gte=since) | Q(last_day=None))):
         for pk, own in load_venues(timeline, list(some)).items():
             findings = find_changes(own.venue, Period.between(own.venue, since, until))
-            yield pk, len(own.rows), [change_row(one, *some[pk], own.keys) for one in findings]
+            yield pk, len(own.rows), [_change(one, *some[pk], own.keys) for one in findings]
 
 
 def _few_at_a_time(reports: QuerySet[VenueReport]) -> Iterator[dict[int, tuple[str, str]]]:

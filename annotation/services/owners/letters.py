@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from annotation.models import Digest, Import, OwnerLink
 from annotation.services.owners.findings import Span, Timeline, VenueReviews, load_venues
 from annotation.services.owners.follow_up import HandledMarks
+from annotation.services.owners.group import open_incidents
 from modeling.changes.results import Finding
 from modeling.common.phrasing import counted
 
@@ -39,6 +40,21 @@ class Letter:
     unexpected: list[str]
     good_news: list[str]
     told: list[int]  # as in Digest
+    unread_count: int
+    other_incident_count: int  # open, among the venue's other reviews
+
+    @property
+    def left_out(self) -> list[str]:
+        """So that an email of good news is not taken for an all-clear."""
+        notes = []
+        if self.other_incident_count:
+            earlier = counted(self.other_incident_count, "possible incident")
+            notes.append(f"Still open from before: {earlier}.")
+        if self.unread_count:
+            notes.append(
+                f"Not read, being in another language: {counted(self.unread_count, 'review')}."
+            )
+        return notes
 
     @property
     def sections(self) -> list[tuple[str, list[Item]]]:
@@ -115,6 +131,7 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
                 yield Item(quotes[:most], finding.label, finding.summary, len(quotes[most:]))
 
     incidents = [one for one in found.findings if one.kind == "incident"]
+    still_open = open_incidents(Timeline.of(link.venue.dataset), link.venue_id)
     return Letter(
         link=link,
         review_count=len(new),
@@ -123,6 +140,8 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
         unexpected=[quoted(pk, rows[pk].passage) for pk in found.unexpected],
         good_news=[quoted(quote.review, quote.text) for quote in found.good_news],
         told=[_checksum(row.review__text) for row in new.values()],
+        unread_count=found.unread_count,
+        other_incident_count=sum(one.review not in new for one in still_open),
     )
 
 

@@ -5,13 +5,32 @@ from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
 from annotation.models import Dataset, Job, JudgedOrder, JudgedReview, Overview, VenueReport
+from annotation.services.errors import ConflictError
 from annotation.services.operations.jobs import queue_job
 from annotation.services.operations.queues import Task
+from annotation.services.owners.findings import Timeline
 from modeling.changes.records import RECORD_FORMAT
 
 
 def overview_of(dataset: Dataset) -> Overview | None:
     return Overview.objects.select_related("job").filter(dataset=dataset).first()
+
+
+def read_timeline(dataset: Dataset) -> Timeline:
+    """Refused while any review is unread, so that no part is taken for the whole."""
+    timeline, overview = Timeline.of(dataset), overview_of(dataset)
+    if overview and overview.up_to == timeline.last:
+        return timeline
+    route, job = f"datasets/{dataset.pk}/overview/", overview and overview.job
+    if overview and (not job or job.active):
+        raise ConflictError(
+            f"Its reviews are being read. Ask again once the status of {route} is finished."
+        )
+    why = f"Reading its reviews ended early ({job.message})" if job else "Its reviews are unread"
+    raise ConflictError(
+        f"{why}. To have them read, POST to {route} as an admin, or open the dataset's page. "
+        "Ask again once its status is finished."
+    )
 
 
 @transaction.atomic

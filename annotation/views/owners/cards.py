@@ -79,10 +79,12 @@ class FindingCard:
 
 
 def review_card(
-    row: JudgedReview | RankedReview, addition: int | None, passage: str | None = None
+    row: JudgedReview | RankedReview,
+    addition: int | None,
+    passage: str | None = None,
+    short: int = _SHORT_REVIEW,
 ) -> ReviewCard:
     """`addition` is the import whose reviews are new."""
-    short = _SHORT_REVIEW if passage is None else _SHORT_QUOTE
     text, passage = row.review.text, row.passage if passage is None else passage
     file = row.added_by_id if isinstance(row, JudgedReview) else row.review.source_id
     part = (passage or text)[:_LONGEST_EXCERPT]
@@ -108,9 +110,10 @@ class Cards:
         self._shown.update(reviews)
         return [review_card(self._rows[pk], self._addition) for pk in reviews if pk in self._rows]
 
-    def quotes(self, quotes: Iterable[Quote]) -> list[ReviewCard]:
-        known = (quote for quote in quotes if quote.review in self._rows)
-        return [review_card(self._rows[one.review], self._addition, one.text) for one in known]
+    def quotes(self, quotes: Iterable[Quote], *, in_context: bool = False) -> list[ReviewCard]:
+        short = _SHORT_REVIEW if in_context else _SHORT_QUOTE
+        known = ((self._rows[one.review], one.text) for one in quotes if one.review in self._rows)
+        return [review_card(row, self._addition, passage, short) for row, passage in known]
 
     def incidents(self, reviews: Sequence[int]) -> list[FindingCard]:
         return [

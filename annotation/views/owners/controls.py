@@ -24,7 +24,6 @@ class FollowUp:
     ) -> None:
         incidents = [one for one in findings if one.kind == "incident"]
         self._marks = HandledMarks(dataset_id, (key for one in findings for key in one.review_keys))
-        self.open_incident_count = sum(not self.handling(one).handled for one in incidents)
         asked = [*reviews, *(card for one in incidents for card in one.quotes)]
         self.answers = answers_to(dataset_id, (card.row.review.key for card in asked))
 

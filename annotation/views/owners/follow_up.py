@@ -9,9 +9,11 @@ from functools import wraps
 from itertools import accumulate
 
 import numpy as np
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core import signing
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -21,6 +23,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from annotation.models import Dataset, HandledMark, OwnerAnswer, OwnerLink, Recipient, Venue
 from annotation.services.accounts.throttles import Replies, TooManyAttemptsError
+from annotation.services.errors import ConflictError
 from annotation.services.owners.follow_up import (
     SUBJECTS,
     keys_at,
@@ -29,11 +32,14 @@ from annotation.services.owners.follow_up import (
     markings,
     reopen,
     set_answer,
+    undo_marking,
 )
+from annotation.services.owners.group import mark_backlog
 from annotation.services.owners.links import set_subscribed
 from annotation.views.accounts.signing_in import too_many_attempts
 from annotation.views.common.paging import page_of
 from modeling.common.errors import InputError
+from modeling.common.phrasing import counted
 
 _SALT = "finding"
 _PAGE_SIZE = 30
@@ -88,16 +94,49 @@ def handled_page(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     page = page_of(request, markings(dataset), _PAGE_SIZE)
     rows = [
-        {
-            "mark": mark,
-            "label": _LABELS[mark.subject],
-            "reviews": reviews,
-            "ticket": finding_ticket(mark.subject, [review.pk for review in reviews]),
-        }
-        for mark, reviews in marked_reviews(dataset, list(page))
+        {"mark": mark, "label": _LABELS[mark.subject], "review": review, "count": count}
+        for mark, review, count in marked_reviews(dataset, list(page))
     ]
     context = {"dataset": dataset, "page": page, "rows": rows}
     return render(request, "owners/follow_up/handled.html", context)
+
+
+@require_POST
+def marking_undo(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset.visible(), pk=pk)
+    try:
+        undo_marking(dataset, forms.DateTimeField().clean(request.POST.get("marked_at")))
+    except ValidationError:
+        return _refusal(request, _OUTDATED)
+    messages.success(request, "It is open again.")
+    return _back(request, dataset.get_absolute_url())
+
+
+class _BacklogForm(forms.Form):
+    before = forms.DateField(required=False, input_formats=["%Y-%m-%d"])
+    seen = forms.IntegerField(min_value=1, max_value=2**62)
+    note = forms.CharField(required=False)
+
+
+@require_POST
+def backlog_mark(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset, form = get_object_or_404(Dataset.visible(), pk=pk), _BacklogForm(request.POST)
+    if not form.is_valid():
+        return _refusal(
+            request, "Dates look like 2024-12-31." if form["before"].errors else _OUTDATED
+        )
+    try:
+        count = mark_backlog(dataset, account=request.user.get_username(), **form.cleaned_data)
+    except ConflictError:
+        return _refusal(request, "Not every review has been read yet. Try again once they are.")
+    except InputError as error:
+        return _refusal(request, error)
+    if count:
+        done = f"Marked {counted(count, 'incident')} handled."
+        messages.success(request, f"{done} You can undo that under “What has been handled”.")
+    else:
+        messages.info(request, "No such incident is open.")
+    return redirect(dataset)
 
 
 @require_POST

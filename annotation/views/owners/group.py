@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from secrets import token_hex
 from typing import Any, NamedTuple
 
 import msgspec
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
@@ -15,6 +18,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation.downloads import download
 from annotation.models import Dataset, Overview, Venue, VenueReport
+from annotation.models.owners.follow_up import MOST_NOTE_CHARACTERS
 from annotation.services.datasets.search import among
 from annotation.services.owners.digests import failed_digests
 from annotation.services.owners.group import ORDERS, open_changes, open_incidents, venues_in_order
@@ -24,9 +28,10 @@ from annotation.views.common.inline import inline
 from annotation.views.common.paging import page_of
 from annotation.views.owners.cards import Cards, FindingCard, stored_cards
 from annotation.views.owners.controls import FollowUp
+from annotation.views.owners.long_tables import incident_rows, venue_rows
 from annotation.views.owners.review_lists import list_context
 from modeling.changes.aspects import ASPECT_LABELS
-from modeling.changes.results import SharedTheme
+from modeling.changes.results import Quote, SharedTheme
 from modeling.reader.answers import INCIDENT_LABELS
 from modeling.schemes import DEFAULT_SCHEME
 
@@ -34,7 +39,7 @@ _INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 3
 _INCIDENTS_AT_THE_TOP = 15  # of a report, which has the rest at its end
 _PAGE_SIZES = {"incidents": 30, "changes": 10, "venues": 25}
 _VENUES_A_THEME = 5  # that are named
-_QUOTES_A_THEME = 1
+_QUOTES_A_THEME = 8  # all but the first are folded away
 _HIGHEST_FIRST = "incidents", "reviews"
 
 
@@ -44,14 +49,11 @@ class _Column(NamedTuple):
     state: str  # for aria-sort
 
 
-class _Cell(NamedTuple):
-    share: str
-    verdict: str
-
-
-def _cell(report: VenueReport, aspect: str) -> _Cell:
-    share = report.shares.get(aspect)
-    return _Cell("–" if share is None else f"{share:.0%}", report.verdicts.get(aspect, ""))
+def _named_by_first(theme: SharedTheme) -> list[Quote]:
+    """Its quotes, led by the one that its label is from."""
+    said = theme.label.strip("“”…").casefold()
+    quotes = (quote for _, quote in theme.quotes)
+    return sorted(quotes, key=lambda quote: said not in " ".join(quote.text.casefold().split()))
 
 
 class _Group:
@@ -90,7 +92,7 @@ class _Group:
         themes = msgspec.convert(self.overview.shared_themes, list[SharedTheme])
         named = [[int(pk) for pk in theme.venues[:_VENUES_A_THEME]] for theme in themes]
         venues = Venue.objects.in_bulk([pk for some in named for pk in some])
-        quoted = [[quote for _, quote in theme.quotes[:_QUOTES_A_THEME]] for theme in themes]
+        quoted = [_named_by_first(theme)[:_QUOTES_A_THEME] for theme in themes]
         cards = Cards([quote.review for some in quoted for quote in some], self.addition)
         return [
             {
@@ -99,7 +101,7 @@ class _Group:
                 "venue_count": len(theme.venues),
                 "venues": [venues[pk] for pk in some if pk in venues],
                 "other_count": len(theme.venues) - len(some),
-                "quotes": cards.quotes(quotes),
+                "quotes": cards.quotes(quotes, in_context=True),
             }
             for theme, some, quotes in zip(themes, named, quoted, strict=True)
         ]
@@ -109,12 +111,11 @@ class _Group:
         reports = self.timeline.reports()
         return venues_in_order(reports, by, self.incident_counts, descending=descending)
 
-    def table(self, venues: Sequence[int], sort: str) -> dict[str, Any]:
-        rows = VenueReport.standing(self.timeline.last).filter(among("venue", venues))
-        reports = {report.venue_id: report for report in rows.select_related("venue")}
+    def table(self, venues: Sequence[int], sort: str, *, linked: bool = True) -> dict[str, Any]:
         aspects = self.overview.aspects
         labels = {"venue": "Venue", "incidents": "Open incidents", "reviews": "Reviews"}
-        if has_stars := any(report.stars for report in reports.values()):
+        reports = VenueReport.standing(self.timeline.last).filter(among("venue", venues))
+        if with_stars := reports.filter(stars__gt=0).exists():
             labels["stars"] = "Stars"
         labels |= {aspect: ASPECT_LABELS[aspect] for aspect in aspects}
 
@@ -124,16 +125,15 @@ class _Group:
             return _Column(label, f"-{by}" if descending else by, state)
 
         return {
-            "has_stars": has_stars,
             "columns": [column(*one) for one in labels.items()],
-            "rows": [
-                (
-                    report,
-                    self.incident_counts[report.venue_id],
-                    [_cell(report, one) for one in aspects],
-                )
-                for report in (reports[venue] for venue in venues if venue in reports)
-            ],
+            "rows": venue_rows(
+                self.timeline,
+                venues,
+                aspects,
+                self.incident_counts,
+                with_stars=with_stars,
+                linked=linked,
+            ),
         }
 
 
@@ -170,6 +170,9 @@ def group_page(request: HttpRequest, pk: int) -> HttpResponse:
         context["themes"] = group.themes()
     changes = (one for _, some in context.get("moved", ()) for one in some)
     context["follow_up"] = FollowUp(dataset.pk, [*context.get("incidents", ()), *changes])
+    last_day = group.timeline.reports().aggregate(day=Max("last_day"))["day"]
+    context["latest_month"] = last_day and last_day.replace(day=1)
+    context["most_note_characters"] = MOST_NOTE_CHARACTERS
     context["failed_digest_count"] = failed_digests(dataset).count()
     return render(request, "owners/group.html", context)
 
@@ -180,21 +183,26 @@ def group_report(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     """The whole of every section, in one file that needs no server."""
     dataset = get_object_or_404(Dataset.visible(), pk=pk)
     group = _Group(dataset, overview_of(dataset) or Overview())
-    incidents = group.incident_cards([one.review for one in group.incidents])
+    reviews, gap = [one.review for one in group.incidents], token_hex()
+    first, older = reviews[:_INCIDENTS_AT_THE_TOP], reviews[_INCIDENTS_AT_THE_TOP:]
+    table = group.table(group.order("-incidents"), "-incidents", linked=False)
     context = group.figures() | {
         "dataset": dataset,
         "standalone": True,
-        "incidents": incidents[:_INCIDENTS_AT_THE_TOP],
-        "older": incidents[_INCIDENTS_AT_THE_TOP:],
+        "incidents": group.incident_cards(first),
+        "older_count": len(older),
+        "gap": gap,
         "moved": group.moved(group.changes),
         "themes": group.themes(),
-        "table": group.table(group.order("-incidents"), "-incidents"),
+        "table": table | {"rows": [gap]},
         "styles": inline("css/base.css", "css/admin.css", "css/reviews.css", "css/findings.css"),
         "script": inline("js/sorting.js"),
     }
     name = f"{slugify(dataset.name)[:60] or 'dataset'}-report-{timezone.localdate()}.html"
-    page = render_to_string("owners/report.html", context)
-    return download([page], name, "text/html; charset=utf-8")
+    # The long tables' rows are streamed into the gaps that the template leaves.
+    start, middle, *end = render_to_string("owners/report.html", context).split(gap)
+    parts = chain([start], table["rows"], [middle], incident_rows(older), end)
+    return download(parts, name, "text/html; charset=utf-8")
 
 
 @require_POST

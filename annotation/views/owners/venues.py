@@ -28,7 +28,7 @@ from annotation.services.owners.overviews import overview_of
 from annotation.services.owners.review_lists import ReviewList, latest_rankings, narrowed
 from annotation.services.rankings.item_runs import latest_items
 from annotation.views.common.filters import reason_labels
-from annotation.views.owners.cards import Cards, FindingCard, ReviewCard, stored_cards
+from annotation.views.owners.cards import Cards, ReviewCard, stored_cards
 from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import FilterForm, cards_of, list_context
 from annotation.views.rankings.item_chart import item_chart
@@ -38,6 +38,7 @@ from modeling.reader.answers import INCIDENT_LABELS
 from modeling.schemes import DEFAULT_SCHEME
 
 _OWNERS_PAGE_SIZE, _ANALYSTS_PAGE_SIZE = 10, 20
+_OTHER_INCIDENTS = 3  # a link has the rest
 _SECTIONS = "Needs action", "What changed", "Unexpected", "Good news", ""
 _COLUMNS = "date", "stars", "section", "about", "tone", "passage", "text", "new"
 
@@ -82,17 +83,14 @@ def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[st
     quotes = [*found.good_news, *(quote for one in found.findings for quote in one.quotes)]
     cards = Cards({*found.unexpected, *(quote.review for quote in quotes)}, found.addition)
     incidents = [one for one in found.findings if one.kind == "incident"]
-    own = {pk for one in incidents for pk in one.reviews}
+    waiting_count = max(venue.review_count - found.total_count, 0)
     return {
         "found": found,
         "query": _query(found.span),
         "periods": _periods(found),
         "addition": Import.objects.filter(pk=found.addition).first() if found.addition else None,
         "incidents": [(one.label, cards.incidents(one.reviews)) for one in incidents],
-        "incident_count": len(own),
-        "other_incident_count": sum(
-            one.review not in own for one in open_incidents(listed.timeline, venue.pk)
-        ),
+        "incident_count": sum(len(one.reviews) for one in incidents),
         "changes": [
             cards.change(venue, one, [found.review_keys[pk] for pk in one.reviews])
             for one in found.findings
@@ -105,17 +103,33 @@ def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[st
         else cards.reviews(found.unexpected),
         "good_news": cards.quotes(found.good_news),
         "items": item_chart(latest_items(venue)),
-        "waiting_count": max(venue.review_count - found.total_count, 0),
+        "waiting_count": waiting_count,
+        "partly_read": bool(waiting_count or found.unread_count),
+        "any_read": found.unread_count < found.review_count,
         "has_dates": bool(found.last_day),
     }
 
 
-def _earlier_changes(venue: Venue, listed: ReviewList, found: VenueFindings) -> list[FindingCard]:
-    """Those of earlier periods that are still open."""
-    still_open = open_changes(listed.timeline, venue.pk).get(venue.pk, [])
+def _still_open(
+    venue: Venue, listed: ReviewList, found: VenueFindings, asked: Span | None
+) -> dict[str, Any]:
+    """What other periods have left open. Whoever chose dates gets only a count of incidents."""
     shown = {(one.kind, pk) for one in found.findings for pk in one.reviews}
-    cards = stored_cards(still_open, found.addition)
-    return [card for card in cards if shown.isdisjoint((card.kind, pk) for pk in card.reviews)]
+    every = (one.review for one in open_incidents(listed.timeline, venue.pk))
+    incidents = [pk for pk in every if ("incident", pk) not in shown]
+    latest, changes = [], []
+    if not (asked and asked.by_date):
+        latest = incidents[:_OTHER_INCIDENTS]
+        changes = open_changes(listed.timeline, venue.pk).get(venue.pk, [])
+    return {
+        "other_incident_count": len(incidents),
+        "other_incidents": Cards(latest, found.addition).incidents(latest),
+        "earlier": [
+            card
+            for card in stored_cards(changes, found.addition)
+            if shown.isdisjoint((card.kind, pk) for pk in card.reviews)
+        ],
+    }
 
 
 def _listed(venue: Venue, scheme: str) -> ReviewList | None:
@@ -131,12 +145,13 @@ def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) 
     form = FilterForm(request.GET)
     wants_findings = form.is_valid() and not form.asks_for_a_list
     if wants_findings and (found := findings_of(venue, form.span())):
-        page = _sections(venue, listed, found)
-        page["earlier"] = [] if form.span() else _earlier_changes(venue, listed, found)
-        incidents = (one for _, some in page["incidents"] for one in some)
-        findings = [*page["changes"], *page["earlier"], *incidents]
+        page = _sections(venue, listed, found) | _still_open(venue, listed, found, form.span())
+        incidents = [one for _, some in page["incidents"] for one in some]
+        findings = [*page["changes"], *page["earlier"], *incidents, *page["other_incidents"]]
         said = FollowUp(venue.dataset_id, findings, [*page["unexpected"], *page["good_news"]])
-        return page | {"form": form, "follow_up": said}
+        open_count = page["other_incident_count"]
+        open_count += sum(not said.handling(one).handled for one in incidents)
+        return page | {"form": form, "follow_up": said, "open_count": open_count}
     page = list_context(request, listed, size=size) | {"awaits_findings": wants_findings}
     return page | {"follow_up": FollowUp(venue.dataset_id, [], page["reviews"])}
 

@@ -3,6 +3,8 @@ from datetime import date
 import pytest
 
 from annotation.services.datasets.datasets import import_dataset
+from annotation.services.owners.follow_up import mark_handled
+from annotation.services.owners.overviews import stop_finding
 from annotation.services.rankings.runs import start_run
 from modeling.changes.table import CHANGE_COLUMNS, change_table
 from modeling.common.settings import RankSettings
@@ -10,7 +12,7 @@ from modeling.files.reviews import read_reviews
 from tests.samples import csv_rows
 from tests.steps import streamed, work
 from tests.uploads import send
-from tests.venues import ROACH, VOMIT, file_of, loud_march, past
+from tests.venues import ROACH, VOMIT, file_of, loud_march, past, read_dataset
 
 ROWS = [
     *(("inn", VOMIT, date(2023, 11, 2), 1), ("deli", ROACH, date(2024, 3, 2), 1)),
@@ -67,12 +69,29 @@ def test_no_part_is_given_for_the_whole(api):
     def state():
         return api.get(f"{own}/overview/").json()["status"], api.get(f"{own}/findings/").status_code
 
+    def refusal():
+        return api.get(f"{own}/findings/").json()["detail"]
+
     assert state() == ("unread", 409)
+    assert f"are unread. To have them read, POST to datasets/{dataset.pk}/overview/" in refusal()
     assert api.post(f"{own}/overview/").json()["status"] == "queued"
     work()
     assert state() == ("finished", 200)
     send(file_of(ROWS[1:2], prefix="n"), dataset)
     assert state() == ("queued", 409)
+    assert "are being read" in refusal()
+    stop_finding(dataset)
+    assert "ended early (Stopped). To have them read, POST" in refusal()
+
+
+@pytest.mark.parametrize("query", [{}, {"since": "2024-01-01"}])
+def test_a_finding_is_handled_even_if_its_reviews_id_has_a_space(api, query):
+    dataset = read_dataset(ROWS[1:2], prefix="my review ")
+    mark_handled(dataset, "incident:contamination", ["my review 0"], note="Done")
+
+    (row,) = api.get(f"/api/v1/datasets/{dataset.pk}/findings/", query).json()["results"]
+
+    assert (row["review_ids"], row["handled"], row["note"]) == ("my review 0", True, "Done")
 
 
 def test_a_rankings_top_reviews_are_chosen_within_the_dates(api):

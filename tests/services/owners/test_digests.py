@@ -185,3 +185,14 @@ def test_a_restored_backup_sends_neither_what_waited_nor_what_was_unread(group, 
     work()
 
     assert (inbox.messages, statuses()) == ([], {"Deli": "skipped"})
+
+
+def test_a_digest_says_what_is_still_open_and_what_was_not_read(group, inbox):
+    foreign = "Ada kecoa di dalam sup saya, sangat menjijikkan."
+    add_and_send(group, [BAD_WEEK[0], ("Deli", foreign, DAY, 1)])
+
+    (message,) = inbox.messages
+    for kind in ("plain", "html"):
+        body = message.get_body([kind]).get_content()
+        assert "Still open from before: 1 possible incident." in body
+        assert "Not read, being in another language: 1 review." in body

@@ -11,12 +11,13 @@ from annotation.services.accounts.throttles import Replies
 from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.owners.findings import Timeline
+from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.group import open_changes, open_incidents
 from annotation.services.owners.links import create_missing_links
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed, work
 from tests.uploads import send
-from tests.venues import HEADER, RIVAL, ROACH, VOMIT, add, loud_march, past, read_dataset
+from tests.venues import HEADER, RIVAL, ROACH, VOMIT, add, file_of, loud_march, past, read_dataset
 
 DAY = date(2024, 3, 20)
 NOTE = "Called <b>pest control</b>"
@@ -65,7 +66,7 @@ def test_an_owner_marks_an_incident_and_an_analyst_opens_it_again(group, owner, 
     handled = reverse("handled", args=[group.pk])
     assert html.escape(NOTE) in admin.get(handled).text
 
-    assert "Nothing yet" in press(admin, handled, "cockroach", reopen="").text
+    assert "Nothing yet" in press(admin, handled, "cockroach", "undo").text
     assert still_open(group) == ["contamination", "illness"]
 
     press(admin, group.get_absolute_url(), "vomiting")
@@ -197,3 +198,29 @@ def test_a_script_marks_reopens_and_answers(group, api):
     assert (post("handled-marks/reopen", roach), len(still_open(group))) == (204, 2)
     assert post("owner-answers", deli | {"review_id": "r0", "answer": "news"}) == 204
     assert api.get(f"/api/v1/datasets/{group.pk}/grades/").json()["results"][0]["grade"] == 1
+
+
+def test_a_backlog_is_marked_at_once_and_undone_without_touching_other_marks(db, admin, api):
+    old = [("Deli", ROACH, date(2023, 1, 1), 1), ("Inn", VOMIT, date(2023, 2, 1), 1)]
+    others = [("Bar", VOMIT, DAY, 1), ("Bar", ROACH, "", 1), ("Gym", ROACH, date(2022, 1, 1), 1)]
+    dataset = read_dataset([*old, *others])
+    page, handled = dataset.get_absolute_url(), reverse("handled", args=[dataset.pk])
+    mark_handled(dataset, "incident:contamination", ["r4"], note="By hand")
+    assert 'name="before" value="2024-03-01"' in admin.get(page).text
+    action, fields = form_after(admin, page, "Mark many", "backlog")
+    fields |= {"before": "2024-03-01", "note": "Old"}
+
+    send(file_of([("Inn", ROACH, date(2020, 1, 1), 1)], prefix="n"), dataset)
+    assert admin.post(action, fields).status_code == 400  # while it is being read
+    work()
+    assert admin.post(action, fields | {"before": "soon"}).status_code == 400
+    assert "Marked 2 incidents handled" in admin.post(action, fields, follow=True).text
+    again = admin.post(action, fields | {"note": "Again"}, follow=True)
+    assert "No such incident is open" in again.text
+
+    notes = dict(HandledMark.objects.values_list("review_key", "note"))
+    assert notes == {"r0": "Old", "r1": "Old", "r4": "By hand"}
+    press(admin, handled, "2 incidents at once", "undo")
+    assert [mark.note for mark in HandledMark.objects.all()] == ["By hand"]
+    answer = api.post("/api/v1/handled-marks/backlog/", {"dataset": dataset.pk})
+    assert (answer.json(), still_open(dataset)) == ({"count": 5}, [])

@@ -1,3 +1,4 @@
+import html
 import re
 from datetime import date
 
@@ -105,3 +106,16 @@ def test_a_dataset_from_a_script_is_read_at_one_press_which_can_be_taken_back(ad
 
     assert listed(admin.get(dataset.get_absolute_url()).text) == [VOMIT]
     assert Overview.objects.get().job.finished
+
+
+def test_a_long_report_lists_every_incident_and_venue_as_text(db, admin):
+    days = range(1, 19)
+    dataset = read_dataset([(f"<i>{day}", ROACH, date(2024, 3, day), 1) for day in days])
+
+    report = streamed(admin.get(reverse("group-report", args=[dataset.pk]))).decode()
+
+    assert len(listed(section(report, "incidents"))) == 15
+    assert venues_in(section(report, "older")) == ["&lt;i&gt;3", "&lt;i&gt;2", "&lt;i&gt;1"]
+    assert section(report, "older").count(html.escape(ROACH)) == 3
+    assert len(venues_in(section(report, "venues"))) == len(days)
+    assert report.rstrip().endswith("</html>")

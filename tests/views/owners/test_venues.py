@@ -63,12 +63,12 @@ def test_the_owner_sees_five_sections_for_the_latest_month(shops, client):
 
     headings = [strip_tags(one).strip() for one in re.findall("<h2>(.*?)</h2>", page)]
     assert headings == [
-        *("March 2024", "Needs action 1", "What changed", "Unexpected", "Good news"),
+        *("March 2024", "Needs action 2", "What changed", "Unexpected", "Good news"),
         "Aspects and dishes",
     ]
-    assert listed(section(page, "needs-action")) == [ROACH]
+    now, _, before = section(page, "needs-action").partition("Still open from before: 1 possible")
+    assert (listed(now), listed(before)) == ([ROACH], [VOMIT])
     assert '<mark class="passage">I found a &lt;cockroach&gt; in my soup.</mark>' in page
-    assert "1 possible incident outside this period is still open" in page
     assert len(set(listed(section(page, "what-changed"))) & set(LOUD)) >= 5
     assert "<svg" in section(page, "what-changed")
     assert listed(section(page, "unexpected")) == [RIVAL]
@@ -101,7 +101,23 @@ def test_there_is_no_all_clear_for_what_was_not_looked_at(shops, client):
     assert "No reviews in this period" in empty
     assert "ends before it starts" in backwards
     assert not re.search("Nothing unusual|No incident", empty + backwards)
-    assert "1 newer review has not been read yet" in client.get(gym).text
+    assert "2 possible incidents outside this period are still open" in empty
+    waiting = client.get(gym).text
+    assert "1 newer review has not been read yet" in waiting
+    assert "No incident was found in those that were read" in waiting
+    assert "Nothing unusual found in those that were read" in waiting
+
+
+@pytest.mark.parametrize("text", ["Good soup.", "Ada kecoa di dalam sup saya, sangat menjijikkan."])
+def test_a_quiet_or_unreadable_file_hides_nothing_that_is_open(shops, client, text):
+    add(shops, [("deli", text, date(2024, 9, 1), 5)])
+    link = link_to(shops)
+
+    for page in (client.get(link).text, client.get(link, {"new": 1}).text):
+        assert listed(section(page, "needs-action")) == [ROACH, VOMIT]
+        assert '<details class="still-open" open>' in section(page, "needs-action")
+        assert set(listed(section(page, "what-changed"))) & set(LOUD)
+        assert "too few reviews to tell" in page
 
 
 def test_after_an_addition_the_page_opens_on_what_is_new_with_edits_marked(shops, client):
@@ -124,10 +140,10 @@ def test_a_change_stays_on_the_page_after_its_period_until_it_is_handled(shops, 
     link = link_to(shops)
     assert set(listed(section(client.get(link).text, "what-changed"))) & set(LOUD)
 
-    for one in StoredFinding.objects.all():
+    for one in StoredFinding.objects.exclude(kind="incident"):
         mark_handled(shops, HandledMark.subject_of(one.kind, one.subject), one.review_keys)
 
-    assert "Still open from before" not in client.get(link).text
+    assert "Still open from before" not in section(client.get(link).text, "what-changed")
 
 
 def test_the_link_shows_one_venue_and_no_writer_whatever_is_asked(shops, client):
@@ -216,7 +232,7 @@ def test_a_link_made_with_another_scheme_keeps_its_order_and_every_incident(shop
 
     others = [row.review.text for row in march if row.review.text in (RIVAL, PRAISE)]
     assert [text for text in listed(section(page, "unexpected")) if text not in LOUD] == others
-    assert listed(section(page, "needs-action")) == [ROACH]
+    assert listed(section(page, "needs-action")) == [ROACH, VOMIT]
     assert "order given by Random" in page
 
 
