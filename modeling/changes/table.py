@@ -113,6 +113,11 @@ def change_table(
         return ChangeTable(rows, [*notes, f"No review is in the period. They run from {span}."])
     if pastless := sum(dated[own[0].id] >= first for own in by_venue.values()):
         notes.append(f"With no earlier reviews, so only incidents: {counted(pastless, 'venue')}.")
+    empty = (place for place, record in zip(wanted, records, strict=True) if not record)
+    if unread := sum(dated[place] >= first for place in empty):
+        notes.append(
+            f"Not read, for having no words of a known language: {counted(unread, 'review')}."
+        )
     in_period = counted(sum(dated[place] >= first for place in wanted), "review")
     notes.append(
         f"{counted(len(rows), 'finding')} in {in_period} of {counted(len(active), 'venue')}."

@@ -104,7 +104,7 @@ def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
 
 
 @pytest.mark.once
-def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
+def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, browser):
     first = product.start("demo")
     product.stop()
     second = product.start("demo")
@@ -122,6 +122,9 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product):
     studies = api("GET", "studies/")["results"]
     assert [(s["status"], s["simulated"]) for s in studies] == [("open", False), ("closed", True)]
     assert [api("GET", f"studies/{s['id']}/votes/")["count"] for s in studies] == [0, 72]
+    page = browser.new_page()
+    page.goto(second["Owner"])
+    assert [page.pdf(format=size).count(b"/Type /Page\n") for size in ("A4", "Letter")] == [1, 1]
 
     product.stop()
     assert not (product.home / "samr.sqlite3").stat().st_size

@@ -15,6 +15,7 @@ from rest_framework.utils.urls import replace_query_param
 from annotation.api.common.pagination import Pages, public_link
 from annotation.api.common.streaming import Export
 from annotation.models import Dataset, Job, StoredFinding, VenueReport
+from annotation.services.owners.findings import Timeline
 from annotation.services.owners.follow_up import HandledMarks
 from annotation.services.owners.group import Change, changes_between, stored_change
 from annotation.services.owners.overviews import overview_of, read_timeline, want_findings
@@ -173,6 +174,7 @@ class OverviewSerializer(serializers.Serializer[Any]):
     progress = serializers.FloatField()
     message = serializers.CharField(allow_blank=True)
     shared_themes = SharedThemeSerializer(many=True)
+    unreadable_count = serializers.IntegerField(help_text="Reviews in a language that is not read.")
 
 
 class OverviewView(generics.GenericAPIView[Any]):
@@ -200,6 +202,7 @@ class OverviewView(generics.GenericAPIView[Any]):
                     }
                     for theme in themes
                 ],
+                "unreadable_count": Timeline.of(dataset).judged().filter(unread=True).count(),
             }
         )
 

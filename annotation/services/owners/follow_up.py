@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, QuerySet, When
 from django.utils import timezone
 
 from annotation.models import Dataset, HandledMark, Import, OwnerAnswer, Review, Venue
@@ -57,8 +57,12 @@ class HandledMarks:
 
 def keys_at(venue: Venue, lookup: str, values: Iterable[object]) -> set[str]:
     """Of those of the reviews that are the venue's own, in any version."""
-    venues = venue.dataset.venues.filter(Q(pk=venue.pk) | Q(merged_into=venue))
-    own = Review.everything.filter(venue__in=list(venues), source__published=True)
+    venues, taken_in = [], [venue.pk]
+    while taken_in:
+        venues += taken_in
+        merged = venue.dataset.venues.filter(merged_into__in=taken_in)
+        taken_in = list(merged.values_list("pk", flat=True))
+    own = Review.everything.filter(venue__in=venues, source__published=True)
     return {
         key
         for some in batched(values, MOST_KEYS)

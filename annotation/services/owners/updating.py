@@ -59,6 +59,7 @@ def update_findings(claim: Claim) -> None:
         for number, some in enumerate(batched(venues, _VENUES_A_WRITE)):
             report("Looking for changes", number * _VENUES_A_WRITE / len(venues))
             _report(claim, timeline, {venue: changed[venue] for venue in some})
+    _move_merged_changes(claim, timeline)
     overview.up_to, overview.aspects = timeline.last, _usual_aspects(timeline)
     overview.shared_themes = _shared_themes(timeline)
     order = judged_order(timeline.judged(), timeline.last)
@@ -156,12 +157,12 @@ def _report(claim: Claim, timeline: Timeline, changed: dict[int, int]) -> None:
             contents.append(content)
             findings += found
 
-    again, reported = defaultdict(list), {report.venue_id for report in reports}
+    again = defaultdict(list)
     for finding in findings:
         again[finding.venue_id].append(finding)
     ending = defaultdict(list)
     for old in StoredFinding.standing(timeline.last).filter(venue__in=changed).defer("content"):
-        lasts = old.venue_id in reported and old.kind != "incident" and old.direction == "worse"
+        lasts = old.kind != "incident" and old.direction == "worse"
         if not lasts or any(_is_same(old, new) for new in again[old.venue_id]):
             ending[changed[old.venue_id]].append(old.pk)
     with claim.batch():
@@ -172,6 +173,20 @@ def _report(claim: Claim, timeline: Timeline, changed: dict[int, int]) -> None:
         VenueReport.objects.bulk_create(reports)
         ReportContent.objects.bulk_create(contents)
         StoredFinding.objects.bulk_create(findings)
+
+
+def _move_merged_changes(claim: Claim, timeline: Timeline) -> None:
+    """A merged venue's changes for the worse stay open, at the venue that has its reviews."""
+    standing = StoredFinding.standing(timeline.last)
+    merged = standing.filter(dataset=timeline.dataset_id, venue__merged_by__lte=timeline.last)
+    while change := merged.select_related("venue").first():  # it may have to move twice
+        into = change.venue.merged_into_id
+        with claim.batch():
+            standing.filter(pk=change.pk).update(ended_by=timeline.last)
+            if not any(_is_same(change, other) for other in standing.filter(venue=into)):
+                change.pk, change.venue_id, change.source_id = None, into, timeline.last
+                change.ended_by_id = None
+                change.save(force_insert=True)
 
 
 def _is_same(old: StoredFinding, new: StoredFinding) -> bool:

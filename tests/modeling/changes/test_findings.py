@@ -68,6 +68,15 @@ def test_a_new_problem_is_one_theme_with_its_reviews_label_and_chart():
     assert msgspec.json.decode(msgspec.json.encode(theme), type=Finding) == theme
 
 
+def test_a_complaint_is_not_named_by_the_one_review_that_shrugs_it_off():
+    write = Writer()
+    shrug = write.says("Lift broken, stairs fine.", 1, praise=2, blame=0.5)
+    now = [shrug, *(write.says(text, 1) for text in LIFT), *write.gripes(13)]
+    (theme,) = find_changes(*venue_of(write.gripes(100), now))
+    assert (theme.direction, 100 in theme.reviews) == ("worse", True)
+    assert "fine" not in theme.label
+
+
 def test_two_new_problems_are_two_themes():
     write = Writer()
     now = [write.says(topic=topic) for topic in (1, 2) for _ in range(7)]

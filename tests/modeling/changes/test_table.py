@@ -50,6 +50,13 @@ def test_what_is_after_the_period_is_not_reported(reader):
     assert table.notes[0] == "With no earlier reviews, so only incidents: 1 venue."
 
 
+def test_a_review_that_was_not_read_is_no_all_clear(reader):
+    table = table_of(
+        reader, ["Ada kecoa di dalam sup saya, sangat menjijikkan."], since="2024-01-01"
+    )
+    assert "Not read, for having no words of a known language: 1 review." in table.notes
+
+
 def test_an_empty_period_says_when_the_reviews_are(reader):
     notes = table_of(reader, ROUTINE[:3], since="2030-01-01").notes
     assert notes == ["No review is in the period. They run from 2024-01-01 to 2024-01-03."]

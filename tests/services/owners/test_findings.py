@@ -10,6 +10,8 @@ from annotation.services.operations.queues import length_of
 from annotation.services.operations.schema import migrate, require_migrated
 from annotation.services.owners import overviews, updating
 from annotation.services.owners.findings import Span, Timeline, findings_of
+from annotation.services.owners.follow_up import keys_at
+from annotation.services.owners.group import open_changes
 from annotation.services.owners.overviews import read_older_datasets, want_findings
 from modeling.common.errors import InputError
 from tests.steps import work
@@ -221,3 +223,29 @@ def test_records_of_another_format_are_made_again_and_never_misread(db, monkeypa
     require_migrated()
     assert found(dataset) == before
     assert found(dataset, span=Span()).findings == before.findings
+
+
+def test_a_merge_keeps_open_what_had_got_worse_and_its_undo_gives_it_back(db):
+    dataset = read_dataset(
+        [*past("deli"), *loud_march("deli"), *past("bar", 1), ("inn", RIVAL, date(2025, 1, 1), 3)]
+    )
+    deli, bar, inn = (dataset.venues.get(key=key) for key in ("deli", "bar", "inn"))
+
+    def still_open():
+        work()
+        own = open_changes(Timeline.of(dataset))
+        return {
+            venue: sorted(StoredFinding.objects.get(pk=pk).kind for pk in own[venue])
+            for venue in own
+        }
+
+    before = still_open()
+    assert "theme" in before[deli.pk]
+    first, second = (merge_venues(dataset, [pair]) for pair in ((deli, bar), (bar, inn)))
+    assert still_open() == {inn.pk: before[deli.pk]}
+    theme = StoredFinding.objects.get(venue=inn, kind="theme")
+    assert keys_at(inn, "pk", theme.content["reviews"]) == set(theme.review_keys)
+    undo_import(second)
+    assert "theme" in still_open()[bar.pk]
+    undo_import(first)
+    assert still_open() == before

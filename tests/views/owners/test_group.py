@@ -119,3 +119,14 @@ def test_a_long_report_lists_every_incident_and_venue_as_text(db, admin):
     assert section(report, "older").count(html.escape(ROACH)) == 3
     assert len(venues_in(section(report, "venues"))) == len(days)
     assert report.rstrip().endswith("</html>")
+
+
+def test_with_no_past_it_claims_no_comparison(db, admin, api):
+    foreign = "inn", "Ada kecoa di dalam sup saya, sangat menjijikkan.", "", 1
+    dataset = read_dataset([foreign, *((key, RIVAL, "", 3) for key in ("bar", "gym"))])
+
+    page = admin.get(dataset.get_absolute_url()).text
+
+    assert "no dates to compare" in page
+    assert not re.search("grown|less before|No clear change", page)
+    assert api.get(f"/api/v1/datasets/{dataset.pk}/overview/").json()["unreadable_count"] == 1
