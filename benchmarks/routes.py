@@ -13,7 +13,7 @@ from math import ceil
 from statistics import median
 from typing import Any, NamedTuple
 
-from django.db import connection
+from django.db import connection, reset_queries
 from django.db.models import F
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -51,6 +51,7 @@ def admin_client() -> Client:
 def _time(client: Client, address: str) -> tuple[Timing, Any]:
     walls, cpus = list[float](), list[float]()
     while len(cpus) < _REPEATS and sum(cpus) < _EXPORT_TARGET:
+        reset_queries()
         wall, cpu = time.perf_counter(), processor_seconds()
         with CaptureQueriesContext(connection) as queries:
             response = client.get(address)

@@ -6,6 +6,7 @@ from django.urls import reverse
 from annotation import paging
 from annotation.models import JudgedReview
 from annotation.services.datasets import search as searching
+from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.owners.review_lists import narrowed
 from tests.samples import csv_bytes, csv_rows
 from tests.steps import streamed
@@ -46,6 +47,16 @@ def test_a_runs_venue_list_leaves_out_venues_that_were_added_later(run, admin):
 
     assert page.status_code == 200
     assert "Late Arrival" not in page.text
+
+
+def test_venues_keep_the_sizes_that_a_run_saw_whatever_changes_later(dataset):
+    sizes, first = dict(dataset.venues.values_list("pk", "review_count")), dataset.imports.get()
+    grown, gone, taker = dataset.venues.order_by("pk")[:3]
+
+    send(csv_bytes([(grown.key, "Opened last week")], ["venue_id", "text"]), dataset)
+    merge_venues(dataset, [(gone, taker)])
+
+    assert dict(dataset.venues_up_to(first.pk).values_list("pk", "seen_count")) == sizes
 
 
 def test_a_search_of_several_rankings_is_counted_and_paged_whole(run, api):

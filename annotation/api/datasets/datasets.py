@@ -210,6 +210,6 @@ class ReviewViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[Review]):
         asked = ReviewFilter(request.query_params, self.get_queryset())
         if not asked.is_valid() or (keys := asked.keys()) is None:
             return super().list(request, *args, **kwargs)
-        page = self.paginate_queryset(keys) or []  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(keys) or []  # type: ignore[arg-type]
         reviews = self.get_queryset().filter(among("pk", page))
         return self.get_paginated_response(self.get_serializer(reviews, many=True).data)

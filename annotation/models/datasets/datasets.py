@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, F, OuterRef, Q, Subquery
+from django.db.models import Case, Count, F, OuterRef, Q, Subquery, When
 from django.urls import reverse
 from django.utils import timezone
 
@@ -55,10 +55,20 @@ class Dataset(models.Model):
         """Those that a run saw, each with the `seen_count` of its reviews."""
         venues = self.venues.exclude(added_by__gt=last_import_id)
         venues = venues.exclude(merged_by__lte=last_import_id)
-        if not self.imports.filter(pk__gt=last_import_id).exists():
+        if not (
+            later := [*self.imports.filter(pk__gt=last_import_id).values_list("pk", flat=True)]
+        ):
             return venues.annotate(seen_count=F("review_count"))
+        # Only venues that have changed since are counted again.
+        versions = Review.everything.values("venue")
+        changed = Q(pk__in=versions.filter(source__in=later))
+        changed |= Q(pk__in=versions.filter(ended_by__in=later, ended_by__isnull=False))
         seen = Review.up_to(last_import_id).filter(venue=OuterRef("pk")).values("venue")
-        return venues.annotate(seen_count=Subquery(seen.annotate(n=Count("pk")).values("n")))
+        count = Subquery(seen.annotate(n=Count("pk")).values("n"))
+        then = Case(
+            When(changed, then=count), default="review_count", output_field=models.IntegerField()
+        )
+        return venues.annotate(seen_count=then)
 
     def drafts(self) -> "models.QuerySet[Import]":
         return Import.everything.filter(dataset=self, published=False)

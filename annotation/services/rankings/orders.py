@@ -60,7 +60,7 @@ def _fill(
     places = np.empty_like(by_venue)
     places[by_venue] = np.arange(len(places))
     ordinals = (origins["day"] - np.datetime64(date.min)).astype(np.int64) + 1
-    order.scored_count, order.kind_values = np.count_nonzero(~np.isnan(scores)), list(kinds)
+    order.scored_count, order.kind_values = int((~np.isnan(scores)).sum()), list(kinds)
     order.venues, order.sizes = map(_packed, np.unique(keys[:, 0], return_counts=True))
     order.kinds, order.files = _packed(codes[by_venue]), _packed(origins["file"][by_venue])
     order.days = _packed(np.where(np.isnat(origins["day"]), 0, ordinals)[by_venue])

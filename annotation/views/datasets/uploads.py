@@ -182,13 +182,12 @@ def import_undo(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, f"Took back {name}.")
         return redirect("dataset-files", dataset.pk)
-    work = dataset.runs, dataset.item_runs, dataset.opinion_runs, dataset.evaluations
-    context = {
-        "dataset": dataset,
-        "source": source,
-        "obstacle": obstacle_to_undoing(source),
-        "work_count": sum(one.filter(last_import=source).count() for one in work),
-        "link_count": lost_links(source).count(),
-        "loses_follow_up": any(said.exists() for said in said_of_new_reviews(source)),
-    }
+    context = {"dataset": dataset, "source": source, "obstacle": obstacle_to_undoing(source)}
+    if not context["obstacle"]:
+        work = dataset.runs, dataset.item_runs, dataset.opinion_runs, dataset.evaluations
+        context |= {
+            "work_count": sum(one.filter(last_import=source).count() for one in work),
+            "link_count": lost_links(source).count(),
+            "loses_follow_up": any(said.exists() for said in said_of_new_reviews(source)),
+        }
     return render(request, "datasets/undo.html", context)
