@@ -43,7 +43,7 @@ class Run(RankingWork):
 
     @property
     def ranked_schemes(self) -> list[str]:
-        return [ranking.scheme for ranking in self.published_rankings]
+        return [ranking.scheme for ranking in self.rankings.all() if ranking.published]
 
     def problem_with(self, scheme: str) -> str:
         """Why it has ended without this scheme's ranking, or ""."""

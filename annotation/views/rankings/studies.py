@@ -64,7 +64,8 @@ class StudyForm(SettingsForm):
 
 
 def source_list(request: HttpRequest, kind: type[Run | ItemRun]) -> HttpResponse:
-    page = page_of(request, kind.visible().filter(job__status=Job.Status.FINISHED), 20)
+    runs: Any = kind.visible().filter(job__status=Job.Status.FINISHED)
+    page = page_of(request, runs.prefetch_related("rankings") if kind is Run else runs, 20)
     rows = [(run, list(_labelled_schemes(run).values())) for run in page]
     context = {"page": page, "rows": rows, "of_items": kind is ItemRun}
     return render(request, "rankings/study_sources.html", context)
