@@ -28,7 +28,7 @@ def words_on(client, route, *arguments, **query):
 
 def test_empty_lists_say_what_to_do(admin):
     assert "No datasets yet" in words_on(admin, "datasets")
-    assert "Upload reviews and start a run" in words_on(admin, "studies")
+    assert "Press New study to start one" in words_on(admin, "studies")
 
 
 def test_a_run_takes_the_forms_settings_and_can_be_cancelled_and_run_again(admin, dataset):
