@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from statistics import fmean
 from zipfile import ZipFile
 
 import pytest
@@ -107,3 +108,11 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
     for page in ("datasets/1", "runs/1", "evaluations/1", "item-runs/1", "studies/1/results"):
         assert "Invented street" in text_at(f"{product.url}/{page}/", admin)
     assert api.make("studies", run=1, schemes=["surprise", "chi2"])["pair_count"] > 0
+    for learned in answers.get("learned-schemes/", []):
+        assert "length" in json.dumps(learned["report"])
+        again = api.make("runs", dataset=1, schemes=[learned["name"]])["id"]
+        ranked = api.rows(f"runs/{again}/rankings.jsonl")
+        first, rest = (
+            [len(r["text"]) for r in ranked if (r["rank"] <= 5) == top] for top in (1, 0)
+        )
+        assert fmean(first) < fmean(rest)

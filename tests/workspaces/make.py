@@ -15,6 +15,7 @@ from zipfile import ZIP_LZMA, ZipFile
 
 import requests
 
+from tests.mail_server import mail_server
 from tests.processes.product import PASSWORD, Product, eventually
 
 FOLDER = Path(__file__).resolve().parent
@@ -89,12 +90,26 @@ def fill(api, demo):
             api.post(f"studies/{study}/close/")
         paths += [f"studies/{study}/{part}" for part in ("pairs.jsonl", "votes.jsonl", "results/")]
     paths += fill_crowd(api, run, schemes) + fill_adaptive(api, run, schemes)
-    paths += fill_other_studies(api, dataset, items)
-    month = b"venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
+    paths += fill_other_studies(api, dataset, items) + fill_learning(api, dataset, run, schemes)
+    opinions = api.make("opinion-runs", dataset=dataset)["id"]
+    paths.append(f"opinion-runs/{opinions}/opinions.jsonl")
+    month = (
+        "venue_name,text,date\nInvented kiosk,The invented kiosk now sells soup.,2026-01-05\n"
+        f"{api.rows('venues/')[0]['venue_name']},A cockroach crawled out of my salad.,2026-01-06\n"
+    )
     api.make("uploads", files={"file": ("next.csv", month)}, dataset=dataset, invented=True)
+    eventually(lambda: any(digest["status"] == "sent" for digest in api.rows("digests/")))
     eventually(lambda: not any(job["ended_at"] is None for job in api.rows("jobs/")))
     paths.append(f"datasets/{dataset}/findings.jsonl")
-    return [*paths, "owner-links/", "imports/", "invitations/", "checks/", "study-events/"]
+    return [
+        *paths,
+        "digests/",
+        "owner-links/",
+        "imports/",
+        "invitations/",
+        "checks/",
+        "study-events/",
+    ]
 
 
 def fill_follow_up(api, dataset):
@@ -170,6 +185,20 @@ def fill_other_studies(api, dataset, items):
     return paths
 
 
+def fill_learning(api, dataset, run, schemes):
+    """Voters prefer the shorter review, so that the learned scheme stores real preferences."""
+    design = {"schemes": schemes[:2], "sampling": "random", "venues": 8, "pairs_per_venue": 10}
+    study = api.make("studies", run=run, name="Simulated votes, to learn", simulated=True, **design)
+    api.post(f"studies/{study['id']}/open/")
+    voter = api.post("annotators/", study=study["id"], name="Simulated voter")["id"]
+    while ballot := api.get(f"annotators/{voter}/ballot/")["ballot"]:
+        answer = min(("first", "second"), key=lambda side: len(ballot[side]))
+        api.post(f"annotators/{voter}/vote/", position=ballot["position"], answer=answer)
+    learned = api.make("learned-schemes", simulated=True, invented=True)["name"]
+    ranked = api.make("runs", dataset=dataset, schemes=[learned])["id"]
+    return ["learned-schemes/", f"runs/{ranked}/rankings.jsonl"]
+
+
 def set_password(link):
     browser = requests.Session()
     form = dict.fromkeys(["new_password1", "new_password2"], PASSWORD)
@@ -190,8 +219,9 @@ def record(product, checkout):
 
 def main(version):
     checkout = FOLDER.parent.parent
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, mail_server() as inbox:
         product = Product(Path(folder), PYTHONPATH=str(checkout), DATABASE_URL="", REDIS_URL="")
+        product.environment |= {"EMAIL_HOST": "127.0.0.1", "EMAIL_PORT": str(inbox.port)}
         backup, database = product.folder / "backup.zip", product.folder / "samr.sqlite3"
         try:
             recorded = record(product, checkout)
