@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
@@ -13,6 +15,7 @@ from modeling.common.settings import PairSettings, RankSettings
 from tests.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.steps import work
 
+gc.set_threshold(50_000)  # the default collects after every 700 objects
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
 

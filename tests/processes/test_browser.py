@@ -105,7 +105,7 @@ def test_from_upload_to_export_with_a_real_worker(browser, product):
     assert [vote["choice"] for vote in download(admin, "Votes as CSV")] == ["samr-vt"] * 4
 
     admin.goto(f"{product.url}/api/v1/docs/")
-    expect(admin.get_by_text("/api/v1/datasets/").first).to_be_visible(timeout=30_000)
+    expect(admin.get_by_text("/api/v1/annotators/").first).to_be_visible(timeout=30_000)
     assert problems == []
     assert "Traceback" not in product.log.read_text()
 

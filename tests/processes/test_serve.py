@@ -104,13 +104,23 @@ def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
 
 
 @pytest.mark.once
-def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, browser):
+def test_a_wheels_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, browser, tmp_path):
+    site = tmp_path / "site"
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--quiet"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", site, ROOT], check=True)
+    product.environment["PYTHONPATH"] = str(site)
+
     first = product.start("demo")
     product.stop()
     second = product.start("demo")
     product.run("serve", "--help")  # which must not count as starting a workspace
     api = product.client()
 
+    where = product.run("shell", "-v0", "-c", "import annotation; print(annotation.__file__)")
+    assert where.stdout.startswith(str(site))
+    assert "Invented reviews" in requests.get(second["Annotator"]).text
+    assert "Choose a password" in requests.get(second["Admin"]).text
+    assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200
     assert first["Annotator"] == second["Annotator"]
     assert [dataset["invented"] for dataset in api("GET", "datasets/")["results"]] == [True] * 2
     assert [run["status"] for run in api("GET", "runs/")["results"]][1:] == ["finished"]
@@ -131,22 +141,6 @@ def test_the_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, browse
     (product.home / "samr.sqlite3").unlink()  # so that `start` can put a migrated one there
     product.start("serve")
     assert product.client()("GET", "datasets/")["count"] == 0
-
-
-@pytest.mark.once
-def test_a_wheel_runs_the_demo_with_its_templates_and_static_files(product, tmp_path):
-    site = tmp_path / "site"
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--quiet"]
-    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", site, ROOT], check=True)
-    product.environment["PYTHONPATH"] = str(site)
-
-    links = product.start("demo")
-
-    where = product.run("shell", "-v0", "-c", "import annotation; print(annotation.__file__)")
-    assert where.stdout.startswith(str(site))
-    assert "Invented reviews" in requests.get(links["Annotator"]).text
-    assert "Choose a password" in requests.get(links["Admin"]).text
-    assert requests.get(f"{product.url}/static/js/vote.js").status_code == 200
 
 
 @pytest.mark.once

@@ -46,7 +46,11 @@ def create_file_study(
     pairs, notes = _choose_pairs(outputs, pairs_per_matchup, rng)
     with transaction.atomic():
         job = Job.objects.create(
-            task=Task.CHOOSE_PAIRS, status=Job.Status.FINISHED, progress=1, message="Finished"
+            task=Task.CHOOSE_PAIRS,
+            status=Job.Status.FINISHED,
+            progress=1,
+            message="Finished",
+            ended_at=timezone.now(),
         )
         study = draft_study(job, outputs.systems, outputs.systems, published=False, **fields)
     try:

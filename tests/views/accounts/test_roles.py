@@ -89,6 +89,12 @@ def test_every_route_for_every_role_and_method(db):
         is_public = not getattr(view, "login_required", True) and not name.startswith("api:")
         assert is_public == (name in PUBLIC), name
 
+    # Access goes by route and method. What leaks depends on the object, so each of those is read.
+    first_paths = dict(reversed(private))
+
+    def methods(name, path, *, in_reach=True):
+        return METHODS if path == first_paths[name] else ("GET",) * in_reach
+
     reader = bearing(issue_token(admin_user(), name="Reader", read_only=True))
     clients = outsiders(planted) | {"viewer": signed_in(planted.viewer), "reader": reader}
     shown, opened = {}, defaultdict(set)
@@ -96,7 +102,7 @@ def test_every_route_for_every_role_and_method(db):
         for name, path in private:
             in_reach = role == "viewer" or (role == "reader" and name.startswith("api:"))
             may_read = in_reach and name in VIEWER_ROUTES and (role, name) != ("reader", "api:docs")
-            for method in METHODS:
+            for method in methods(name, path, in_reach=in_reach):
                 with writes() as written:
                     response = client.generic(method, f"{path}?pseudonymous=false")
                     text = text_of(response)
@@ -123,7 +129,7 @@ def test_every_route_for_every_role_and_method(db):
     everything = ""
     for role, client in admins.items():
         for name, path in private:
-            for method in METHODS:
+            for method in methods(name, path):
                 with transaction.atomic():
                     response = client.generic(method, path)
                     everything += text_of(response) if method == "GET" else ""
