@@ -18,10 +18,10 @@ from modeling.text.corpus import numbered, tokenise
 from modeling.text.language import ENGLISH, stop_words_for
 from modeling.text.words import stemmer
 
-_WORD_DIRECTIONS = 256
+_MOST_DIRECTIONS, _DIRECTIONS_A_ROOT = 256, 1.7  # for the square root of the number of texts
 _POWER_STEPS = 2
-_MEANING_WEIGHT = 0.8
-_HALF_TRUST_TEXTS = 300  # in a smaller corpus, words meet mostly by chance
+_MEANING_WEIGHT = 0.6
+_HALF_TRUST_TEXTS = 30  # in a smaller corpus, words meet mostly by chance
 _MOST_FITTED = 100_000  # texts
 _STEPS = 127  # whole numbers take an eighth of the room, and hide BLAS's last bits
 
@@ -79,10 +79,12 @@ def _weighted_words(texts: Sequence[str]) -> Any:
 
 def _main_directions(words: Any) -> Floats:
     """Stem × direction, by subspace iteration from a fixed start."""
-    stems = words.shape[1]
-    directions = np.random.default_rng(0).normal(size=(stems, min(stems, _WORD_DIRECTIONS)))
+    texts, stems = words.shape
+    # With many more, each text would have a direction of its own, and be like no other.
+    count = min(stems, _MOST_DIRECTIONS, round(_DIRECTIONS_A_ROOT * texts**0.5))
+    directions = np.random.default_rng(0).normal(size=(stems, count))
     for _ in range(_POWER_STEPS):
-        blocks = (words[rows] for rows in row_blocks(words.shape[0]))
+        blocks = (words[rows] for rows in row_blocks(texts))
         directions = np.linalg.qr(sum(block.T @ (block @ directions) for block in blocks)).Q
     return directions
 
