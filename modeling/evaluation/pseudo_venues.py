@@ -173,7 +173,8 @@ def blind_rows(
     blind, hosts = blind_ids(pseudo_venues, number), {one.host.venue_id for one in pseudo_venues}
     fields = attrgetter(*MIXED_COLUMNS[2:-2])
     held_back = []
-    for review in mix(reviews, pseudo_venues):
+    # A database gives its rows in any order.
+    for review in mix(sorted(reviews, key=attrgetter("venue_id", "review_id")), pseudo_venues):
         # So that grouping by venue cannot join one dataset's host to another's.
         ids = blind(review.review_id), f"d{number + 1}-{review.venue_id}"
         row = (*ids, *fields(review), number + 1, review.venue_id in hosts)
