@@ -106,13 +106,3 @@ def try_each(
         except SchemeUnavailableError as error:
             unavailable[scheme.name] = str(error)
     return rankings, unavailable
-
-
-def rank_by_each(
-    context: Context, schemes: Sequence[Scheme], on_progress: Progress
-) -> tuple[list[Ranking], dict[str, str]]:
-    def rank(scheme: Scheme, report: Progress) -> Ranking:
-        context.on_progress = report
-        return rank_reviews(context, scheme)
-
-    return try_each(schemes, rank, on_progress)

@@ -74,10 +74,8 @@ def train(claim: Claim) -> None:
         orders.store(saved, keys[order], scores[scheme.name][order], _kinds(context, ranking))
 
     try:
-        schemes, report = (
-            chosen_schemes(run.dataset, run.schemes),
-            claim.reporter(_RANKING, _PUBLISHING),
-        )
+        schemes = chosen_schemes(run.dataset, run.schemes)
+        report = claim.reporter(_RANKING, _PUBLISHING)
         _, run.unavailable = ranker.try_each(schemes, rank_and_save, report)
         if not scores:
             raise InputError("\n".join(run.unavailable.values()))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.common.arrays import Floats, row_blocks
-from modeling.common.progress import Progress
+from modeling.common.progress import Progress, progress_within
 from modeling.reader.answers import VECTOR
 from modeling.reader.reading import Reader
 from modeling.text.corpus import numbered, tokenise
@@ -35,11 +35,7 @@ def subject_vectors(
     width = VECTOR.stop - VECTOR.start + directions.shape[1]
     vectors = np.empty((len(texts), width), np.int8)
     for rows in row_blocks(len(texts)):
-
-        def report(message: str, share: float, rows: slice = rows) -> None:
-            on_progress(message, (rows.start + share * len(texts[rows])) / len(texts))
-
-        meanings = _meanings(texts[rows], reader, report)
+        meanings = _meanings(texts[rows], reader, progress_within(rows, len(texts), on_progress))
         block = np.hstack([_MEANING_WEIGHT * meanings, trust * _unit(words[rows] @ directions)])
         vectors[rows] = np.rint(block * _STEPS)
     return vectors

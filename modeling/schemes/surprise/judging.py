@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeling.common.arrays import Floats, Ints, offsets_of, rows_of, whole_rows
-from modeling.common.progress import Progress, ignore_progress
+from modeling.common.progress import Progress, ignore_progress, progress_within
 from modeling.reader import answers as column
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Reader, Readings, likeness
 from modeling.schemes.explanations import Explanations
@@ -112,10 +112,7 @@ def judge(
     """`venue` is of each text, and sorted. What was said `earlier` counts, and is not judged."""
     parts = []
     for rows in _whole_venues(texts, venue):
-
-        def report(message: str, share: float, rows: slice = rows) -> None:
-            on_progress(message, (rows.start + share * (rows.stop - rows.start)) / len(texts))
-
+        report = progress_within(rows, len(texts), on_progress)
         readings = reader.read(texts[rows], on_progress=report)
         parts.append(_judge_readings(texts[rows], readings, venue[rows], earlier or {}))
     return _joined(parts)
