@@ -20,7 +20,7 @@ test-firefox: .venv/.installed-test
 	$(BIN)/pytest tests/processes/firefox.py
 
 fuzz: .venv/.installed-test
-	$(BIN)/pytest tests/fuzzing.py
+	$(BIN)/pytest tests/processes/fuzzing.py
 
 # mypy loads Django's settings, which would otherwise create a workspace in the user's data folder.
 lint: .venv/.installed-lint

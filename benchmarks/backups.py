@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.processes.product import Product
 from tests.processes.work import outcome, start_run
-from tests.servers import new_database, postgres
+from tests.support.product import Product
+from tests.support.servers import new_database, postgres
 
 
 def measure(label: str, product: Product, *arguments: object) -> None:

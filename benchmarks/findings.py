@@ -21,8 +21,8 @@ import django
 import numpy as np
 
 from modeling.files.reviews import read_reviews
-from tests.samples import csv_bytes
-from tests.servers import postgres
+from tests.support.samples import csv_bytes
+from tests.support.servers import postgres
 
 _DISTINCT, _ADDED = 2500, 400
 _LAST_DAY, _DAYS = date(2025, 12, 20), 3 * 365
@@ -69,7 +69,7 @@ def fill(texts: list[str], size: int, venues: int) -> None:
     from annotation.services.operations.bulk import insert_rows
     from annotation.services.owners.overviews import want_findings
     from modeling.schemes.ranking import EXPLANATION_COLUMNS
-    from tests.steps import work
+    from tests.support.steps import work
 
     past = range(-_DAYS, 0)
     sample = import_dataset(file_name="s.csv", content=file_of(texts, len(texts), 25, past, "s"))
@@ -101,8 +101,8 @@ def time_addition(dataset: Any, texts: list[str]) -> None:
     """An owner's page has the new reviews once they are read. Its stored report comes after."""
     from annotation.services.datasets.additions.undoing import undo_import
     from annotation.services.owners import updating
-    from tests.steps import work
-    from tests.uploads import send
+    from tests.support.steps import work
+    from tests.support.uploads import send
 
     if dataset.imports.count() > 1:
         undo_import(dataset.imports.last())

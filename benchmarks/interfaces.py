@@ -16,9 +16,9 @@ from pathlib import Path
 import django
 
 from benchmarks.workload import VOTES, Jobs, time_commands, time_demo, write_reviews
-from tests.processes.product import Product
-from tests.samples import DEMO_FILE
-from tests.servers import postgres
+from tests.support.product import Product
+from tests.support.samples import DEMO_FILE
+from tests.support.servers import postgres
 
 PARTS = "pages", "downloads", "commands", "demo", "deletion"
 
@@ -26,7 +26,7 @@ PARTS = "pages", "downloads", "commands", "demo", "deletion"
 def fill(product: Product, options: Namespace) -> None:
     from annotation.models import Study
     from benchmarks.routes import admin_client
-    from tests.simulated_votes import add_votes
+    from tests.support.simulated_votes import add_votes
 
     sizes = {"copies": options.copies, "huge_venue": options.huge_venue}
     write_reviews(options.reviews, product.folder / "reviews.csv", **sizes)

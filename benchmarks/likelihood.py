@@ -14,7 +14,7 @@ import numpy as np
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
 from modeling.schemes.ranking import prepare
-from tests.reference_samr import DenseSamr
+from tests.support.reference_samr import DenseSamr
 
 
 def main(path: str) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import requests
 
-from tests.processes.product import eventually, free_port, is_listening
+from tests.support.product import eventually, free_port, is_listening
 
 _CONFIG = {
     "annotation_task_name": "Pairs",

@@ -47,7 +47,7 @@ def main() -> None:
     from annotation.models import Study
     from annotation.services.accounts.access import admin_user
     from annotation.services.studies.results import may_stop
-    from tests.crowds import crowd_study
+    from tests.support.crowds import crowd_study
 
     call_command("migrate", verbosity=0)
     client = Client(HTTP_HOST="127.0.0.1")

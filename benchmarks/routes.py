@@ -24,7 +24,7 @@ from annotation.services.datasets.datasets import clean_up, delete_dataset
 from annotation.services.operations.claims import perform_job
 from annotation.services.operations.queues import Task
 from benchmarks.workload import processor_seconds
-from tests.routes import addresses
+from tests.support.routes import addresses
 
 _PAGE_TARGET, _EXPORT_TARGET = 250, 1000  # ms
 _REPEATS = 3

@@ -19,8 +19,8 @@ from urllib.parse import quote
 import django
 
 from benchmarks.workload import processor_seconds, write_reviews
-from tests.processes.product import Product
-from tests.servers import postgres
+from tests.support.product import Product
+from tests.support.servers import postgres
 
 SEARCHES = "cockroach", "don’t", "food poisoning", "rude", "food", "the", "the and", '"of the"', "e"
 

@@ -23,7 +23,7 @@ from urllib.parse import urljoin
 import requests
 
 from benchmarks.potato import potato_server, potato_voter
-from tests.processes.product import Product, eventually
+from tests.support.product import Product, eventually
 
 CROWD, SECONDS, CYCLES_ALONE, PAIRS_A_VENUE = 16, 10, 200, 50
 Voter = Callable[[], Callable[[], None]]  # joins, and gives the cycle

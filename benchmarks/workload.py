@@ -14,8 +14,8 @@ from typing import Any
 
 from django.db import connection
 
-from tests.processes.product import Product, eventually
-from tests.samples import PAPER_SCHEMES
+from tests.support.product import Product, eventually
+from tests.support.samples import PAPER_SCHEMES
 
 VOTES = 100_000
 _ALONE = "samr-vt", "chi2", "surprise"  # each as a command and as a job

@@ -12,8 +12,8 @@ from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import start_run
 from annotation.services.studies.studies import add_check, set_study_status
 from modeling.common.settings import PairSettings, RankSettings
-from tests.samples import DEMO_FILE, PAPER_SCHEMES
-from tests.steps import work
+from tests.support.samples import DEMO_FILE, PAPER_SCHEMES
+from tests.support.steps import work
 
 gc.set_threshold(50_000)  # the default collects after every 700 objects
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.core.management.color import no_style
 from django.db import connection
 
-from tests import servers
-from tests.processes.product import migrated_database
+from tests.support import servers
+from tests.support.product import migrated_database
 
 
 def _uses_database(test):

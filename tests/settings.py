@@ -6,8 +6,8 @@ import shutil
 import sys
 import tempfile
 
-from tests.processes.product import free_port
-from tests.servers import ON_SERVERS
+from tests.support.product import free_port
+from tests.support.servers import ON_SERVERS
 
 _home = tempfile.mkdtemp(prefix="samr-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)

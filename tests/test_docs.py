@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.samples import ROOT
+from tests.support.samples import ROOT
 
 INDEX = ROOT / "docs" / "README.md"
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))

@@ -7,8 +7,8 @@ from annotation.services.datasets.datasets import import_dataset
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
-from tests.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
-from tests.steps import command, streamed, vote_for, work
+from tests.support.samples import DEMO_FILE, PAPER_SCHEMES, csv_rows
+from tests.support.steps import command, streamed, vote_for, work
 
 AWKWARD = "=HYPERLINK(\"x\"),\r\n'quoted' 🙂\u2028 "
 

@@ -7,8 +7,8 @@ from django.core.management import call_command
 
 from annotation.models import Dataset, Run
 from samr_platform.address import Address
-from tests.samples import DEMO_FILE
-from tests.steps import streamed, work
+from tests.support.samples import DEMO_FILE
+from tests.support.steps import streamed, work
 
 
 def post(api, path, status=201, **fields):

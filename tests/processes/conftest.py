@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from tests import servers
-from tests.needs import missing
-from tests.processes.product import Product
+from tests.support import servers
+from tests.support.needs import missing
+from tests.support.product import Product
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import time
 import pytest
 from marionette_driver.marionette import Marionette
 
-from tests.needs import missing
-from tests.processes.product import Product, eventually
+from tests.support.needs import missing
+from tests.support.product import Product, eventually
 
 PAST_THE_DOUBLE_TAP_GUARD = 0.65
 NARROWEST_WINDOW = 500

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.processes.product import Product, eventually
 from tests.processes.work import open_study, stored_votes, voting
-from tests.samples import csv_bytes, planted_reviews
+from tests.support.product import Product, eventually
+from tests.support.samples import csv_bytes, planted_reviews
 
 
 def tables(backup):

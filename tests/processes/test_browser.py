@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.processes.product import PASSWORD, Product
-from tests.samples import DEMO_FILE, csv_rows
+from tests.support.product import PASSWORD, Product
+from tests.support.samples import DEMO_FILE, csv_rows
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 PAST_THE_DOUBLE_TAP_GUARD = 650

@@ -13,10 +13,10 @@ from contextlib import ExitStack, closing
 import pytest
 import requests
 
-from tests.needs import missing
-from tests.processes.product import PASSWORD, eventually, free_port, is_listening
 from tests.processes.work import open_study, outcome, start_run, upload
-from tests.samples import ROOT, csv_bytes, planted_reviews
+from tests.support.needs import missing
+from tests.support.product import PASSWORD, eventually, free_port, is_listening
+from tests.support.samples import ROOT, csv_bytes, planted_reviews
 
 KEY = "a key for tests, which is long enough and has letters of many kinds"
 

@@ -3,10 +3,10 @@
 import os
 import signal
 
-from tests.mail_server import mail_server
-from tests.processes.product import eventually
-from tests.samples import csv_bytes
-from tests.venues import ROACH, ROUTINE
+from tests.support.mail_server import mail_server
+from tests.support.product import eventually
+from tests.support.samples import csv_bytes
+from tests.support.venues import ROACH, ROUTINE
 
 VENUES = "a", "b", "c"
 

@@ -7,9 +7,9 @@ import pytest
 import requests
 from celery import Celery
 
-from tests.processes.product import eventually, is_listening
 from tests.processes.work import open_study, outcome, start_run, stored_votes, voting
-from tests.samples import csv_bytes, planted_reviews
+from tests.support.product import eventually, is_listening
+from tests.support.samples import csv_bytes, planted_reviews
 
 REVIEWS = csv_bytes(planted_reviews(reviews=1500, venues=100))
 LONG_RUN = {"schemes": ["samr-vt", "chi2"], "rounds": 300, "topics": 60}

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from tests.processes.product import PASSWORD, eventually
 from tests.processes.test_browser import open_page, press
-from tests.samples import DEMO_FILE
+from tests.support.product import PASSWORD, eventually
+from tests.support.samples import DEMO_FILE
 
 
 def test_the_verdict_follows_the_votes_without_a_reload(browser, product):

@@ -13,8 +13,8 @@ from annotation.services.accounts.access import admin_user
 from annotation.services.studies.invitations import invite, revoke_invitation
 from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import cast_vote, join_study, next_screen
-from tests.planted import MARKUP, PRIVATE, every_path, new_study, plant
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, PHONE
+from tests.support.planted import MARKUP, PRIVATE, every_path, new_study, plant
 
 pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.samples import DEMO_FILE
+from tests.support.samples import DEMO_FILE
 
 ROOT = Path(__file__).parents[2]
 

@@ -15,8 +15,8 @@ from playwright.sync_api import expect
 from annotation.models import Study
 from annotation.services.studies.studies import add_check, set_study_status
 from tests.processes.test_browser import PAST_THE_DOUBLE_TAP_GUARD, press
-from tests.samples import csv_rows
-from tests.steps import streamed
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed
 
 
 class StandIn:

@@ -8,10 +8,10 @@ import sys
 import pytest
 import requests
 
-from tests.needs import missing
-from tests.processes.product import children_of, eventually, free_port, is_listening
 from tests.processes.work import outcome, start_run
-from tests.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews, python_blocks
+from tests.support.needs import missing
+from tests.support.product import children_of, eventually, free_port, is_listening
+from tests.support.samples import DEMO_FILE, ROOT, csv_bytes, planted_reviews, python_blocks
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from annotation.services.studies.own_files import create_file_study
 from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import join_study
 from tests.processes.test_browser import PHONE, expect_done, press
-from tests.steps import outputs_file
+from tests.support.steps import outputs_file
 
 pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]
 

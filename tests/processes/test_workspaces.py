@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 import requests
 
-from tests.processes.product import PASSWORD, Product
+from tests.support.product import PASSWORD, Product
 from tests.workspaces.make import FOLDER, Api
 
 FIXTURES = sorted(FOLDER.glob("*.zip"))

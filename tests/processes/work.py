@@ -6,8 +6,8 @@ from threading import Event
 
 import requests
 
-from tests.processes.product import eventually
-from tests.samples import DEMO_FILE, PAPER_SCHEMES
+from tests.support.product import eventually
+from tests.support.samples import DEMO_FILE, PAPER_SCHEMES
 
 
 def outcome(api, path):

@@ -14,8 +14,8 @@ from annotation.views.common.charts import agreement_boxes
 from annotation.views.rankings.highlights import highlight
 from modeling.common.settings import RankSettings
 from samr_platform.address import Address
-from tests.samples import PAPER_SCHEMES, csv_bytes, planted_reviews
-from tests.steps import vote_for, work
+from tests.support.samples import PAPER_SCHEMES, csv_bytes, planted_reviews
+from tests.support.steps import vote_for, work
 
 RUN_FORM = {"topics": 4, "aggregate": "max", "min_count": 2, "rounds": 5, "penalty": 2, "seed": 7}
 

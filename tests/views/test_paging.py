@@ -8,9 +8,9 @@ from annotation.models import JudgedReview
 from annotation.services.datasets import search as searching
 from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.owners.review_lists import narrowed
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import streamed
-from tests.uploads import send
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import streamed
+from tests.support.uploads import send
 
 
 @pytest.mark.parametrize("head", [1, 20, 10_000])

@@ -14,11 +14,11 @@ from annotation.services.rankings.schemes import add_outside_scores
 from annotation.services.studies.invitations import invite
 from annotation.services.studies.people import set_excluded
 from modeling.common.settings import ItemSettings, MixSettings, RankSettings
-from tests.routes import addresses
-from tests.samples import DEMO_FILE, csv_bytes, csv_rows
-from tests.simulated_votes import add_votes
-from tests.steps import work
-from tests.uploads import send
+from tests.support.routes import addresses
+from tests.support.samples import DEMO_FILE, csv_bytes, csv_rows
+from tests.support.simulated_votes import add_votes
+from tests.support.steps import work
+from tests.support.uploads import send
 
 SETTINGS = RankSettings(topics=3, min_count=2, rounds=2)
 

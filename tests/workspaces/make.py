@@ -15,8 +15,8 @@ from zipfile import ZIP_LZMA, ZipFile
 
 import requests
 
-from tests.mail_server import mail_server
-from tests.processes.product import PASSWORD, Product, eventually
+from tests.support.mail_server import mail_server
+from tests.support.product import PASSWORD, Product, eventually
 
 FOLDER = Path(__file__).resolve().parent
 ANSWERS = ["first", "second", "first", "undecided", "second"]

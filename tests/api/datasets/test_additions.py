@@ -4,8 +4,8 @@ import pytest
 
 from modeling.files import preview
 from tests.api.datasets.test_imports import post
-from tests.samples import csv_rows
-from tests.steps import streamed, work
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, work
 
 MAY = (
     b"review_id,venue_name,address,text\n"

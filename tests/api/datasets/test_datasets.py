@@ -1,7 +1,7 @@
 from annotation.models import Dataset, Review
 from annotation.services.datasets.datasets import import_dataset
-from tests.samples import csv_bytes
-from tests.uploads import send
+from tests.support.samples import csv_bytes
+from tests.support.uploads import send
 
 
 def file_of(*rows):

@@ -4,8 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Dataset
 from modeling.files import preview
-from tests.samples import csv_rows
-from tests.steps import streamed, work
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, work
 
 UNCLEAR = b"Table Name,Said,when\nx,Caf\x8e,01/02/2024\nx,b,\ny,c,\ny,,\ny,d,e,f\n"
 ANSWERS = {

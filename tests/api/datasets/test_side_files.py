@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from annotation.models import Evaluation, ItemRun, Menu
 from annotation.services.datasets.datasets import import_dataset
-from tests.samples import csv_bytes
-from tests.steps import work
+from tests.support.samples import csv_bytes
+from tests.support.steps import work
 
 
 @pytest.fixture

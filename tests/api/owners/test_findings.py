@@ -9,10 +9,10 @@ from annotation.services.rankings.runs import start_run
 from modeling.changes.table import CHANGE_COLUMNS, change_table
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
-from tests.samples import csv_rows
-from tests.steps import streamed, work
-from tests.uploads import send
-from tests.venues import ROACH, VOMIT, file_of, loud_march, past, read_dataset
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, work
+from tests.support.uploads import send
+from tests.support.venues import ROACH, VOMIT, file_of, loud_march, past, read_dataset
 
 ROWS = [
     *(("inn", VOMIT, date(2023, 11, 2), 1), ("deli", ROACH, date(2024, 3, 2), 1)),

@@ -7,8 +7,8 @@ from django.urls import reverse
 from annotation import tasks
 from annotation.models import Dataset, Evaluation, Job, StoredFile
 from annotation.services.datasets.datasets import delete_dataset
-from tests.samples import DEMO_FILE, csv_bytes
-from tests.steps import command, work
+from tests.support.samples import DEMO_FILE, csv_bytes
+from tests.support.steps import command, work
 
 IDS = [f"invented-{number}" for number in range(1, 171)]
 GRADES = csv_bytes([(name, int(name.endswith("7"))) for name in IDS], ["review_id", "grade"])

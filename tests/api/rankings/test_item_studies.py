@@ -7,8 +7,8 @@ from annotation.services.datasets.menus import set_menu
 from annotation.services.rankings.learning import vote_supply
 from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import join_study, next_ballot
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import answer_all, streamed, work
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import answer_all, streamed, work
 
 SAID = {
     "The naan was delicious.": 4,

@@ -10,8 +10,8 @@ from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.owners.links import create_owner_link
 from annotation.views.rankings.item_chart import item_chart
 from modeling.items.schemes import ITEM_SCHEMES
-from tests.samples import DEMO_FILE, csv_bytes, csv_rows
-from tests.steps import command, streamed, work
+from tests.support.samples import DEMO_FILE, csv_bytes, csv_rows
+from tests.support.steps import command, streamed, work
 
 MENU_FILE = DEMO_FILE.with_name("invented_menus.csv")
 SAID = ["The naan was delicious. The curry was terrible."] * 8

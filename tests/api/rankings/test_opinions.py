@@ -4,9 +4,9 @@ from annotation.services.datasets.menus import import_menus
 from modeling.common.progress import ignore_progress
 from modeling.files.reviews import Review
 from modeling.items.opinions import OpinionRows
-from tests.samples import csv_bytes, csv_rows
-from tests.scripted_reader import ScriptedReader
-from tests.steps import command, streamed, work
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.scripted_reader import ScriptedReader
+from tests.support.steps import command, streamed, work
 
 TEXTS = {
     "a": "😀 The naan was delicious. Our waiter was very rude.",

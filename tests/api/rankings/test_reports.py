@@ -17,9 +17,9 @@ from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from modeling.common.settings import ItemSettings, MixSettings, RankSettings
 from modeling.files.options import AUTOMATIC
-from tests.samples import DEMO_FILE, csv_bytes, csv_rows
-from tests.steps import work
-from tests.uploads import send
+from tests.support.samples import DEMO_FILE, csv_bytes, csv_rows
+from tests.support.steps import work
+from tests.support.uploads import send
 
 MIX = {"datasets": 2, "pseudo_venues": 2}
 SCHEMES = ["chi2", "tfidf"]

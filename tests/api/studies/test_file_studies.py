@@ -10,8 +10,8 @@ from annotation.models import Annotator, Job, Pair, PairGroup, Study, Text, Vote
 from annotation.services.rankings.learning import vote_supply
 from annotation.services.studies import own_files
 from modeling.stats.vote_files import read_votes
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import outputs_file, streamed
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import outputs_file, streamed
 
 QUESTIONS = ["Which is faithful?", "Which is fluent?", "Which is short?"]
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from django.test import Client
 
-from tests.samples import csv_rows
-from tests.steps import streamed, vote_for, work
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, vote_for, work
 
 V1 = "/api/v1"
 

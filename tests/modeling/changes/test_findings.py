@@ -15,7 +15,7 @@ from modeling.changes.highlights import good_news, without_repeats
 from modeling.changes.results import Finding
 from modeling.changes.shared import concerns_of, shared_themes
 from modeling.changes.venue import Period, Venue
-from tests.invented_records import Writer, venue_of
+from tests.support.invented_records import Writer, venue_of
 
 LIFT = [
     "The lift was broken.",

@@ -13,8 +13,8 @@ from modeling.files.dates import days_of
 from modeling.files.options import ColumnQuestion, ReadOptions
 from modeling.files.reviews import read_reviews
 from modeling.files.values import plain_text
-from tests.exports import as_json, xlsx_bytes, zip_bytes
-from tests.samples import ROOT, csv_bytes
+from tests.support.exports import as_json, xlsx_bytes, zip_bytes
+from tests.support.samples import ROOT, csv_bytes
 
 SENTENCES = {
     "English": ["The lift was out of order all week.", "Quiet rooms and a fair price", "Fine"],

@@ -7,8 +7,8 @@ from modeling.common.errors import InputError
 from modeling.files.options import ColumnQuestion, ReadOptions
 from modeling.files.reviews import read_reviews, venues_of
 from modeling.files.values import review_words, stars_of
-from tests.exports import EXPORTS, REPLY, SAID, as_json, xlsx_bytes, zip_bytes
-from tests.samples import csv_bytes
+from tests.support.exports import EXPORTS, REPLY, SAID, as_json, xlsx_bytes, zip_bytes
+from tests.support.samples import csv_bytes
 
 
 def table(header, *rows):

@@ -20,7 +20,7 @@ from modeling.files.columns import Column, Spool
 from modeling.files.options import AUTOMATIC, ColumnQuestion
 from modeling.files.preview import preview_reviews
 from modeling.files.reviews import read_reviews
-from tests.exports import xlsx_bytes, zip_bytes
+from tests.support.exports import xlsx_bytes, zip_bytes
 
 PACKED = zip_bytes({"a.csv": b"text\nCold soup\n"})
 

@@ -9,7 +9,7 @@ from modeling.common.errors import InputError
 from modeling.files.options import ReadOptions
 from modeling.files.outputs import read_outputs
 from modeling.stats.vote_files import joined_names, names_in
-from tests.samples import csv_bytes
+from tests.support.samples import csv_bytes
 
 LONG = ["prompt_id", "system", "text", "prompt"]
 READY = ["system_a", "text_a", "system_b", "text_b", "prompt"]

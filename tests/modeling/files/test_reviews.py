@@ -18,8 +18,8 @@ from modeling.files.options import ReadOptions
 from modeling.files.reviews import Review, Venue, read_reviews, venues_of
 from modeling.files.writing import FORMATS
 from modeling.stats.vote_files import read_votes
-from tests.exports import ods_bytes, parquet_bytes, xls_bytes, xlsx_bytes, zip_bytes
-from tests.samples import csv_bytes, csv_rows
+from tests.support.exports import ods_bytes, parquet_bytes, xls_bytes, xlsx_bytes, zip_bytes
+from tests.support.samples import csv_bytes, csv_rows
 
 REVIEWS = [
     Review('The crème brûlée was "fine";\nthe café wasn’t.', "007", "v1", "Café Noël", "Bar", "u1"),

@@ -8,7 +8,7 @@ from modeling.items import linking
 from modeling.items.linking import link_items
 from modeling.items.names import display_name
 from modeling.reader.reading import Reader
-from tests.scripted_reader import ScriptedReader
+from tests.support.scripted_reader import ScriptedReader
 
 MENU = [
     "12. Pad Thai (GF) $14",

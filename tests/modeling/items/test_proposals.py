@@ -6,7 +6,7 @@ from modeling.files.reviews import Review
 from modeling.items.linking import link_items
 from modeling.items.proposals import MOST_PROPOSALS, propose_menus
 from modeling.reader.reading import Reader
-from tests.scripted_reader import ScriptedReader
+from tests.support.scripted_reader import ScriptedReader
 
 DISHES = "lobster roll", "lobster rolls", "mac & cheese", "mac and cheese", "zorblat"
 TIPS = [

@@ -12,8 +12,8 @@ from modeling.files.reviews import Review
 from modeling.samr.solver import Solver, fit_samr
 from modeling.samr.threads import Threads
 from modeling.text.corpus import build_corpus
-from tests.reference_samr import DEVIATIONS, DenseSamr
-from tests.samples import planted_reviews
+from tests.support.reference_samr import DEVIATIONS, DenseSamr
+from tests.support.samples import planted_reviews
 
 
 def corpus_of(reviews):

@@ -19,7 +19,7 @@ from modeling.schemes.learned.preferences import NAMED_TRAITS, Preferences, judg
 from modeling.schemes.learned.training import TrainingVotes, VotedPair, learn
 from modeling.schemes.outside import check_scheme_name
 from modeling.schemes.ranking import prepare, rank_reviews
-from tests.samples import DEMO_FILE
+from tests.support.samples import DEMO_FILE
 
 REVIEWS = read_reviews(DEMO_FILE.read_bytes()).reviews
 PRAISE = NAMED_TRAITS.index("praise")

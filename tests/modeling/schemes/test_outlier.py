@@ -18,7 +18,7 @@ from modeling.common.settings import RankSettings
 from modeling.files.reviews import Review, read_reviews
 from modeling.schemes.outlier import SCHEME, plda
 from modeling.schemes.ranking import prepare, rank_reviews
-from tests.samples import DEMO_FILE, ROOT
+from tests.support.samples import DEMO_FILE, ROOT
 
 PIZZA = [
     "The margherita has a thin, crisp crust.",

@@ -11,8 +11,8 @@ from modeling.common.settings import RankSettings
 from modeling.files.reviews import Review
 from modeling.schemes import SCHEMES, schemes_named
 from modeling.schemes.ranking import prepare, rank_reviews
-from tests.reference_samr import DenseSamr
-from tests.samples import PAPER_SCHEMES, planted_reviews
+from tests.support.reference_samr import DenseSamr
+from tests.support.samples import PAPER_SCHEMES, planted_reviews
 
 REVIEWS = planted_reviews(reviews=90, venues=3)
 AT_VENUE = defaultdict(Counter)

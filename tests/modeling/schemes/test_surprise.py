@@ -15,7 +15,7 @@ from modeling.reader import reading
 from modeling.reader.reading import Readings
 from modeling.schemes.ranking import EXPLANATION_COLUMNS, prepare, rank_reviews
 from modeling.schemes.surprise import SCHEME, judging
-from tests.samples import DEMO_FILE, csv_rows
+from tests.support.samples import DEMO_FILE, csv_rows
 
 ROUTINE = [
     "Great coffee and friendly staff.",

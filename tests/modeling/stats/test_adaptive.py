@@ -14,8 +14,8 @@ from modeling.stats.verdict import ends_voting, verdict_of
 from modeling.stats.vote_files import read_votes
 from modeling.stats.votes import Design
 from modeling.stats.wording import score_span
-from tests.ballots import COLUMNS, figures_of, rows_of
-from tests.samples import csv_bytes
+from tests.support.ballots import COLUMNS, figures_of, rows_of
+from tests.support.samples import csv_bytes
 
 ADAPTIVE = Design("adaptive", stop_early=True)
 

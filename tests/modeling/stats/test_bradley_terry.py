@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeling.stats.wording import strength_notes
-from tests.ballots import COLUMNS, figures_of, summary_of_rows
+from tests.support.ballots import COLUMNS, figures_of, summary_of_rows
 
 
 def summary_of_games(games, annotators=1):

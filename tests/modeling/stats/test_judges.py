@@ -10,8 +10,8 @@ from modeling.common.errors import InputError
 from modeling.stats.judge_files import read_verdicts
 from modeling.stats.vote_files import KnownPair
 from modeling.stats.votes import NONE
-from tests.ballots import COLUMNS, rows_of
-from tests.samples import csv_bytes
+from tests.support.ballots import COLUMNS, rows_of
+from tests.support.samples import csv_bytes
 
 MARKS = st.text("ab- ", min_size=6, max_size=6).filter(str.strip)
 SCHEMES = ["Big model", "small", "tie"]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.verdicts import PANEL, simulated
 from modeling.stats.agreement import agreement
-from tests.ballots import figures_of, rows_of, summary_of, summary_of_rows
+from tests.support.ballots import figures_of, rows_of, summary_of, summary_of_rows
 
 BALLOTS = st.lists(st.text("ab- ", min_size=6, max_size=6).filter(str.strip), max_size=5)
 

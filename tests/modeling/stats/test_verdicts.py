@@ -20,7 +20,7 @@ from benchmarks.verdicts import (
 from modeling.stats.stopping import Bets
 from modeling.stats.verdict import PEOPLE, THESE, ends_voting, verdict_of
 from modeling.stats.votes import Design
-from tests.ballots import COLUMNS, figures_of, rows_of, summary_of, summary_of_rows
+from tests.support.ballots import COLUMNS, figures_of, rows_of, summary_of, summary_of_rows
 
 BALLOTS = st.lists(st.text("ab- ", min_size=8, max_size=8).filter(str.strip), max_size=5)
 

@@ -13,7 +13,7 @@ from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.additions.venue_matching import Answers
 from annotation.services.datasets.venues import rename_venue
 from annotation.services.rankings.ranking_work import load_reviews
-from tests.uploads import contents, plan_of, send
+from tests.support.uploads import contents, plan_of, send
 
 LONG = "The soup came cold, and the waiter told us that this is how it is meant to be"
 OTHER_LONG = "A fox walked in through the kitchen door and nobody on the staff even looked up"

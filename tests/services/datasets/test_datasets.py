@@ -8,8 +8,8 @@ from django.utils import timezone
 from annotation.models import Dataset, Review
 from annotation.services.datasets import datasets, import_rows
 from annotation.services.operations.files import store_file, stream_file
-from tests.steps import vote_for
-from tests.uploads import stored_models
+from tests.support.steps import vote_for
+from tests.support.uploads import stored_models
 
 
 def test_an_import_that_fails_while_writing_leaves_nothing(db, monkeypatch):

@@ -13,10 +13,10 @@ from annotation.services.owners.review_lists import latest_rankings
 from annotation.services.rankings.ranking_work import load_reviews
 from modeling.files import preview
 from modeling.files.options import ReadOptions
-from tests.exports import EXPORTS, SAID
-from tests.samples import DEMO_FILE, csv_rows
-from tests.steps import vote_for, work
-from tests.uploads import contents, send, stored_models
+from tests.support.exports import EXPORTS, SAID
+from tests.support.samples import DEMO_FILE, csv_rows
+from tests.support.steps import vote_for, work
+from tests.support.uploads import contents, send, stored_models
 
 MAY = b"venue,author,date,text\nInn,Ann,2024-05-01,Cold soup\nInn,,,Great\nPub,Bo,2024-05-02,Loud\n"
 JUNE = MAY + b"Inn,,,Great\nInn,Cy,2024-06-01,Cold soup\nBar,Di,2024-06-02,Dark\n"

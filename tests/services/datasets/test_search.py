@@ -8,8 +8,8 @@ from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.errors import ConflictError
-from tests.samples import csv_bytes
-from tests.uploads import send
+from tests.support.samples import csv_bytes
+from tests.support.uploads import send
 
 COLUMNS = ["review_id", "venue_id", "text"]
 TEXTS = {

@@ -35,8 +35,8 @@ from annotation.services.rankings.ranking_work import load_reviews
 from annotation.services.rankings.runs import start_run
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, PairSettings, RankSettings
-from tests.steps import work
-from tests.uploads import contents, plan_of, send, stored_models
+from tests.support.steps import work
+from tests.support.uploads import contents, plan_of, send, stored_models
 
 EDIT = b"review_id,venue_id,text\ninvented-1,copper-kettle,I got food poisoning\nx,new,Hi\n"
 MAY = b"venue_name,text\nDeli,Cold soup\nDeli,Loud room\nInn,Dark room\n"

@@ -12,7 +12,7 @@ from annotation.services.operations.queues import Task
 from annotation.services.rankings import training
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
-from tests.steps import work
+from tests.support.steps import work
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
 

@@ -11,11 +11,11 @@ from annotation.services.datasets.datasets import delete_dataset, import_dataset
 from annotation.services.owners import digests
 from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.links import set_addresses
-from tests.mail_server import mail_server
-from tests.processes.product import free_port
-from tests.steps import work
-from tests.uploads import send, stored_models
-from tests.venues import ROACH, ROUTINE, VOMIT, add, file_of, loud_march, past, read_dataset
+from tests.support.mail_server import mail_server
+from tests.support.product import free_port
+from tests.support.steps import work
+from tests.support.uploads import send, stored_models
+from tests.support.venues import ROACH, ROUTINE, VOMIT, add, file_of, loud_march, past, read_dataset
 
 DAY = date(2024, 3, 5)
 BAD_WEEK = [("Deli", ROACH, DAY, 1), ("Inn", VOMIT, DAY, 1)]

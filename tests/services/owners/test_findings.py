@@ -14,9 +14,9 @@ from annotation.services.owners.follow_up import keys_at
 from annotation.services.owners.group import open_changes
 from annotation.services.owners.overviews import read_older_datasets, want_findings
 from modeling.common.errors import InputError
-from tests.steps import work
-from tests.uploads import send, stored_models
-from tests.venues import (
+from tests.support.steps import work
+from tests.support.uploads import send, stored_models
+from tests.support.venues import (
     CLOSING,
     LOUD,
     RIVAL,

@@ -14,8 +14,8 @@ from annotation.services.rankings.schemes import schemes_of
 from annotation.services.studies.studies import set_study_status
 from modeling.common.settings import PairSettings, RankSettings
 from modeling.text.words import wording_key
-from tests.samples import DEMO_FILE, csv_rows
-from tests.steps import streamed, vote_for, work
+from tests.support.samples import DEMO_FILE, csv_rows
+from tests.support.steps import streamed, vote_for, work
 
 API = "/api/v1/learned-schemes/"
 

@@ -14,9 +14,9 @@ from annotation.services.rankings import ranked_lists
 from annotation.services.rankings.ranked_lists import Filters, ListByRank, ListByScore, orders_of
 from annotation.services.rankings.runs import index_older_run, start_run
 from modeling.common.settings import RankSettings
-from tests.samples import csv_bytes
-from tests.steps import work
-from tests.uploads import send
+from tests.support.samples import csv_bytes
+from tests.support.steps import work
+from tests.support.uploads import send
 
 WORDS = ["soup", "bread", "rude", "cosy", "queue", "terrace"]
 TEXTS = "I found a cockroach in my soup.", "Lovely bread.", "อาหารอร่อยมากและบริการดี", "?!"

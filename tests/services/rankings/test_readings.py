@@ -12,7 +12,7 @@ from annotation.services.rankings import readings
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
 from modeling.reader import networks
-from tests.steps import work
+from tests.support.steps import work
 
 
 @pytest.fixture

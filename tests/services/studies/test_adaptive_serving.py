@@ -17,8 +17,8 @@ from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import cast_vote, join_study, next_screen, undo_vote
 from annotation.services.studies.voting.joining import HandOff, Refusal, refusal_of
 from annotation.services.studies.voting.screens import State
-from tests.crowds import systems_study
-from tests.steps import streamed
+from tests.support.crowds import systems_study
+from tests.support.steps import streamed
 
 pytestmark = pytest.mark.django_db
 

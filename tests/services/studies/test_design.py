@@ -21,7 +21,7 @@ from annotation.services.studies.voting import (
 )
 from modeling.common.errors import InputError
 from modeling.stats.stopping import BLOCK_PAIRS
-from tests.steps import answer_all, side_of_a, vote_for
+from tests.support.steps import answer_all, side_of_a, vote_for
 
 
 def test_each_two_of_three_schemes_get_pairs_that_they_order_oppositely(new_study):

@@ -11,7 +11,7 @@ from annotation.services.studies.voting import (
     next_ballot,
 )
 from annotation.services.studies.voting.joining import HandOff
-from tests.steps import answer_all
+from tests.support.steps import answer_all
 
 
 def test_release_0_2_0s_finishers_are_told_apart_and_excluded_places_are_freed(open_study):

@@ -24,7 +24,7 @@ from annotation.services.studies.voting import (
 from annotation.services.studies.voting.joining import HandOff
 from modeling.stats.summary import summarise
 from modeling.stats.vote_files import read_votes
-from tests.steps import answer_all, streamed
+from tests.support.steps import answer_all, streamed
 
 
 def votes_a_pair():

@@ -6,7 +6,7 @@ from annotation.services.rankings.pairing import create_study
 from annotation.services.studies.studies import discard_study, set_study_status
 from modeling.common.errors import InputError
 from modeling.common.settings import PairSettings
-from tests.steps import work
+from tests.support.steps import work
 
 
 def create(run, a="samr-vt", b="chi2", **settings):

@@ -3,7 +3,7 @@ from django.db import transaction
 
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.vote_columns import vote_columns
-from tests.crowds import crowd_study
+from tests.support.crowds import crowd_study
 
 
 @pytest.mark.django_db(transaction=True)

@@ -10,7 +10,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.vote_columns import vote_columns
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot, undo_vote
-from tests.steps import vote_for
+from tests.support.steps import vote_for
 
 
 def test_a_vote_counts_for_the_scheme_of_the_chosen_text_on_either_side(study):

@@ -12,7 +12,7 @@ from django.urls import resolve
 
 from annotation.roles import VIEWER_ROUTES
 from annotation.services.accounts.access import admin_user, issue_token
-from tests.planted import MARKUP, PRIVATE, every_path, plant
+from tests.support.planted import MARKUP, PRIVATE, every_path, plant
 
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 # Their paths hold the secret that opens them, or they need none.

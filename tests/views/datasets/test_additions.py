@@ -4,8 +4,8 @@ from django.urls import reverse
 from annotation.services.owners.links import create_owner_link
 from annotation.views.datasets.upload_forms import answer_value
 from modeling.files import preview
-from tests.steps import work
-from tests.uploads import contents, send
+from tests.support.steps import work
+from tests.support.uploads import contents, send
 from tests.views.datasets.test_uploads import upload
 
 OTHER = b"venue_name,text\nInn,good\nInn,Rats in the cellar\n"

@@ -9,9 +9,9 @@ from annotation.models import Dataset, Review, StoredFile
 from annotation.services.datasets import import_rows
 from annotation.services.datasets.datasets import delete_abandoned_datasets
 from annotation.services.owners.links import create_owner_link
-from tests.samples import csv_rows
-from tests.steps import streamed, vote_for, work
-from tests.uploads import send
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, vote_for, work
+from tests.support.uploads import send
 
 UNCLEAR = b"Table Name,review\nx,<b>soup</b>\nx,\ny,tea\n"
 

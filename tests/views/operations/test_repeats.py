@@ -17,7 +17,7 @@ from annotation.services.accounts.access import (
     user_with_link,
 )
 from annotation.services.studies.studies import set_study_status
-from tests.samples import DEMO_FILE
+from tests.support.samples import DEMO_FILE
 
 PASSWORD = "a long walk home"
 

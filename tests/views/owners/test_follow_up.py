@@ -14,10 +14,20 @@ from annotation.services.owners.findings import Timeline
 from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.group import open_changes, open_incidents
 from annotation.services.owners.links import create_missing_links
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import streamed, work
-from tests.uploads import send
-from tests.venues import HEADER, RIVAL, ROACH, VOMIT, add, file_of, loud_march, past, read_dataset
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import streamed, work
+from tests.support.uploads import send
+from tests.support.venues import (
+    HEADER,
+    RIVAL,
+    ROACH,
+    VOMIT,
+    add,
+    file_of,
+    loud_march,
+    past,
+    read_dataset,
+)
 
 DAY = date(2024, 3, 20)
 NOTE = "Called <b>pest control</b>"

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from annotation.models import HandledMark, Job, Overview, StoredFinding
 from annotation.services.datasets.datasets import import_dataset
-from tests.steps import streamed, work
-from tests.venues import (
+from tests.support.steps import streamed, work
+from tests.support.venues import (
     LOUD,
     RIVAL,
     ROACH,

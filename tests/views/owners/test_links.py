@@ -4,8 +4,8 @@ from django.urls import reverse
 
 from annotation.models import Digest, OwnerLink
 from annotation.services.datasets.datasets import import_dataset
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import streamed
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import streamed
 
 VENUES = [("v1", "Café Zoë"), ("v2", "=Joe’s"), ("v3", "Twin"), ("v4", "Twin")]
 

@@ -14,10 +14,10 @@ from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.links import create_owner_link
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
-from tests.samples import csv_rows
-from tests.steps import streamed, work
-from tests.uploads import send
-from tests.venues import (
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed, work
+from tests.support.uploads import send
+from tests.support.venues import (
     CLOSING,
     LOUD,
     PRAISE,

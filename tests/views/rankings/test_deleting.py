@@ -32,8 +32,8 @@ from annotation.services.studies.studies import discard_study
 from modeling.common.errors import InputError
 from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
 from modeling.files.options import ReadOptions
-from tests.samples import csv_bytes
-from tests.steps import vote_for, work
+from tests.support.samples import csv_bytes
+from tests.support.steps import vote_for, work
 
 SETTINGS = RankSettings(topics=7, min_count=2, seed=41, stop_words=frozenset({"zebra", "the"}))
 

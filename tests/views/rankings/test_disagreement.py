@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from annotation.models import Correlations
 from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
-from tests.steps import work
+from tests.support.steps import work
 
 CHOSEN = "schemes=tfidf&schemes=random"
 

@@ -7,8 +7,8 @@ from django.urls import reverse
 from annotation.models import Annotator, Invitation, Study, Vote
 from annotation.services.studies.studies import change_study
 from annotation.services.studies.voting import join_study
-from tests.samples import csv_rows
-from tests.steps import answer_all, streamed
+from tests.support.samples import csv_rows
+from tests.support.steps import answer_all, streamed
 
 PROLIFIC = "?PROLIFIC_PID=5f1a&STUDY_ID=s9&SESSION_ID=x1"
 

@@ -27,8 +27,8 @@ from annotation.services.studies.voting import (
 )
 from annotation.services.studies.voting.joining import HandOff
 from modeling.common.errors import InputError
-from tests.samples import csv_rows
-from tests.steps import answer_all, streamed
+from tests.support.samples import csv_rows
+from tests.support.steps import answer_all, streamed
 
 RETURN = "https://crowd.example/submissions/complete?cc="
 CODES = {"completion_code": "C0DE42", "completion_url": f"{RETURN}C0DE42"}

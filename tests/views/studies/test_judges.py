@@ -9,9 +9,9 @@ import samr_platform as samr
 from annotation.models import Judge, Study, Vote
 from annotation.services.studies.studies import set_study_status
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot
-from tests.crowds import systems_study
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import streamed
+from tests.support.crowds import systems_study
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import streamed
 from tests.views.studies.test_results import dashboard
 
 

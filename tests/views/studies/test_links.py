@@ -9,8 +9,8 @@ from django.urls import reverse
 from annotation.models import Annotator
 from annotation.services.studies.invitations import invite
 from annotation.services.studies.voting import join_study
-from tests.samples import csv_rows
-from tests.steps import streamed
+from tests.support.samples import csv_rows
+from tests.support.steps import streamed
 
 IDS = "?PROLIFIC_PID=5f1a&STUDY_ID=s9&SESSION_ID=x1"
 

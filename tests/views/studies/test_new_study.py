@@ -6,7 +6,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.studies.studies import change_study, set_study_status
 from annotation.services.studies.voting import join_study
 from annotation.views.studies.filters import shown
-from tests.steps import outputs_file
+from tests.support.steps import outputs_file
 
 
 def created(admin, **fields):

@@ -16,9 +16,9 @@ from annotation.services.datasets.venues import rename_venue
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.results import may_stop
 from modeling.stats.wording import WITHHELD, span
-from tests.crowds import crowd_study, systems_study
-from tests.samples import csv_bytes, csv_rows
-from tests.steps import command, streamed, vote_for
+from tests.support.crowds import crowd_study, systems_study
+from tests.support.samples import csv_bytes, csv_rows
+from tests.support.steps import command, streamed, vote_for
 
 SCHEMES = ["tfidf", "chi2", "random"]
 SHAPE = {"venues": 5, "pairs": 60, "annotators": 12, "each": 4}

@@ -5,7 +5,7 @@ from django.contrib.staticfiles import finders
 from django.test import Client
 
 from annotation.models import Annotator, Study, Vote
-from tests.steps import vote_for
+from tests.support.steps import vote_for
 
 
 def answer(client, study, position, choice="first", partial=True):

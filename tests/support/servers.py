@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from tests.needs import missing
-from tests.processes.product import eventually, free_port, is_listening
+from tests.support.needs import missing
+from tests.support.product import eventually, free_port, is_listening
 
 # Set to anything, it moves the tests from SQLite to PostgreSQL and Redis.
 ON_SERVERS = bool(os.environ.get("TEST_POSTGRES"))

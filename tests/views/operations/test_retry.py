@@ -6,7 +6,7 @@ from annotation.services.operations.queues import Task
 from annotation.services.rankings.evaluations import start_evaluation
 from annotation.services.rankings.item_runs import start_item_run
 from modeling.common.settings import ItemSettings, MixSettings, RankSettings
-from tests.steps import work
+from tests.support.steps import work
 
 
 def fail(jobs):

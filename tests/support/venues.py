@@ -9,9 +9,9 @@ from django.utils.html import strip_tags
 
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.owners.overviews import want_findings
-from tests.samples import csv_bytes
-from tests.steps import work
-from tests.uploads import send
+from tests.support.samples import csv_bytes
+from tests.support.steps import work
+from tests.support.uploads import send
 
 HEADER = ["venue_id", "review_id", "text", "date", "stars", "user_id"]
 ROUTINE = [

@@ -6,7 +6,7 @@ from annotation import tasks
 from annotation.models import Job
 from annotation.services.studies.voting import cast_vote, join_study, next_ballot, next_screen
 from samr_platform.commands import run_file_command
-from tests.samples import csv_bytes
+from tests.support.samples import csv_bytes
 
 
 def command(name, *arguments):

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from tests.samples import DEMO_FILE, ROOT, csv_rows
-from tests.steps import command
+from tests.support.samples import DEMO_FILE, ROOT, csv_rows
+from tests.support.steps import command
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import zipfile
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from tests.samples import csv_bytes
+from tests.support.samples import csv_bytes
 
 
 class Said(NamedTuple):

@@ -34,9 +34,9 @@ from annotation.services.studies.voting import (
 )
 from annotation.services.studies.voting.joining import HandOff
 from modeling.common.settings import ItemSettings, MixSettings, PairSettings, RankSettings
-from tests.samples import DEMO_FILE, csv_bytes, csv_rows
-from tests.steps import work
-from tests.uploads import send
+from tests.support.samples import DEMO_FILE, csv_bytes, csv_rows
+from tests.support.steps import work
+from tests.support.uploads import send
 
 # It leaves either kind of attribute, and opens an element. File names can hold no slash.
 MARKUP = "\"'><x-planted onclick=alert(1)>"

@@ -23,8 +23,8 @@ from annotation.services.accounts.access import add_account, admin_user, issue_t
 from annotation.services.operations.faults import DISK_FULL
 from samr_platform import gateway
 from samr_platform.web_server import PROTOCOL, guarded
-from tests.processes.product import eventually, free_port, is_listening
-from tests.samples import csv_bytes, planted_reviews
+from tests.support.product import eventually, free_port, is_listening
+from tests.support.samples import csv_bytes, planted_reviews
 
 ended = []
 

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 
 import samr_platform as samr
-from tests.samples import DEMO_FILE, ROOT, csv_rows, python_blocks
-from tests.scripted_reader import ScriptedReader
-from tests.steps import command
+from tests.support.samples import DEMO_FILE, ROOT, csv_rows, python_blocks
+from tests.support.scripted_reader import ScriptedReader
+from tests.support.steps import command
 
 VOTES = ROOT / "examples" / "simulated_votes.csv"
 

@@ -5,7 +5,7 @@ import json
 from modeling.stats.summary import summarise
 from modeling.stats.vote_files import read_votes
 from modeling.stats.votes import Design
-from tests.samples import csv_bytes
+from tests.support.samples import csv_bytes
 
 COLUMNS = ["annotator", "pair", "choice", "left", "right"]
 

@@ -8,7 +8,7 @@ from annotation.services.rankings.runs import start_run
 from modeling.common.settings import RankSettings
 from modeling.reader.networks import WEIGHTS
 from modeling.reader.reading import Reader
-from tests.steps import work
+from tests.support.steps import work
 
 
 def with_a_bit_flipped(content):

@@ -8,7 +8,7 @@ import numpy as np
 
 from modeling.files.reviews import Review
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 DEMO_FILE = ROOT / "annotation" / "demo" / "invented_reviews.csv"
 PAPER_SCHEMES = ["samr-vt", "samr-v", "chi2", "yates", "tfidf", "random"]
 

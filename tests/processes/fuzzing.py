@@ -4,15 +4,16 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from annotation.services.accounts.access import admin_user, issue_token
-from tests.planted import plant
+from tests.support.planted import plant
 
 
-def test_no_request_gives_a_server_error(transactional_db, live_server, tmp_path, pytestconfig):
+def test_no_request_gives_a_server_error(transactional_db, live_server, tmp_path):
     environment = os.environ | {
         "PLANTED_KEYS": json.dumps(plant().keys),
-        "SCHEMATHESIS_HOOKS": str(pytestconfig.rootpath / "tests" / "fuzzing_hooks.py"),
+        "SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("fuzzing_hooks.py")),
     }
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),

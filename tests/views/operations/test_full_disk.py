@@ -11,8 +11,8 @@ from django.db import connection
 from annotation.models import Dataset, Job, RankedReview, Review
 from annotation.services.operations.faults import DISK_FULL
 from annotation.services.operations.jobs import retry_job
-from tests.samples import csv_bytes, planted_reviews
-from tests.steps import work
+from tests.support.samples import csv_bytes, planted_reviews
+from tests.support.steps import work
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

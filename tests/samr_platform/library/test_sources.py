@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import samr_platform as samr
-from tests.samples import csv_bytes
+from tests.support.samples import csv_bytes
 
 FILE = """\
 review_id,venue_id,category,user_id,text,stars,date

@@ -5,7 +5,7 @@ from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 
-from tests.processes.product import free_port
+from tests.support.product import free_port
 
 
 class Inbox:

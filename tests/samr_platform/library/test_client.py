@@ -7,9 +7,9 @@ import samr_platform as samr
 from annotation.models import Study
 from annotation.services.accounts.access import admin_user, issue_token
 from samr_platform.library import client as client_module
-from tests.processes.product import free_port
-from tests.samples import DEMO_FILE, csv_rows
-from tests.steps import answer_all, join_study, work
+from tests.support.product import free_port
+from tests.support.samples import DEMO_FILE, csv_rows
+from tests.support.steps import answer_all, join_study, work
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pickle
 import pytest
 
 import samr_platform as samr
-from tests.samples import DEMO_FILE
-from tests.steps import command
+from tests.support.samples import DEMO_FILE
+from tests.support.steps import command
 
 HOSTILE = "<script>alert(1)</script> \x1b[2J"
 

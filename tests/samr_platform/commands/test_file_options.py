@@ -1,7 +1,7 @@
 import pytest
 
-from tests.samples import csv_rows
-from tests.steps import command
+from tests.support.samples import csv_rows
+from tests.support.steps import command
 
 
 def rank(file, output, *options):
