@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 
 from annotation.models import Dataset, Job, LearnedScheme
 from annotation.services.errors import ConflictError
-from annotation.services.operations.jobs import cancel_job
 from annotation.services.rankings.learning import start_learning, vote_supply
 from annotation.services.rankings.runs import start_run
 from annotation.views.common.paging import page_of
+from annotation.views.rankings.runs import cancelled
 from modeling.common.settings import RankSettings
 from modeling.schemes import DEFAULT_SCHEME
 
@@ -42,12 +42,7 @@ def scheme_detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def scheme_cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    scheme = get_object_or_404(LearnedScheme.visible(), pk=pk)
-    try:
-        cancel_job(scheme.job)
-    except ConflictError as error:
-        messages.error(request, str(error))
-    return redirect(scheme)
+    return cancelled(request, get_object_or_404(LearnedScheme.visible(), pk=pk))
 
 
 @require_POST

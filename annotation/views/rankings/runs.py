@@ -9,7 +9,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.models import ItemRun, Job, Run, Topic
+from annotation.models import ItemRun, Job, LearnedScheme, Run, Topic
 from annotation.services.errors import ConflictError
 from annotation.services.operations.jobs import cancel_job, retry_job
 from annotation.services.rankings.runs import name_topic, start_run
@@ -29,12 +29,12 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "rankings/runs/detail.html", context)
 
 
-def cancelled(request: HttpRequest, run: Run | ItemRun) -> HttpResponse:
+def cancelled(request: HttpRequest, work: Run | ItemRun | LearnedScheme) -> HttpResponse:
     try:
-        cancel_job(run.job)
+        cancel_job(work.job)
     except ConflictError as error:
         messages.error(request, str(error))
-    return redirect(run)
+    return redirect(work)
 
 
 @require_POST
