@@ -62,8 +62,12 @@ class JudgeSummary:
         return [*_on_agreement(self), *_on_ranking(self, label)]
 
 
-def judge_summary(votes: Votes, verdicts: Verdicts) -> JudgeSummary:
-    """Excluded votes are left out."""
+def judge_summary(votes: Votes, verdicts: Verdicts, allowance: float = 0) -> JudgeSummary:
+    """Excluded votes are left out.
+
+    Agreement with a judge that favours the leader follows the leader's share, so its interval
+    needs the same `allowance`.
+    """
     shared = votes.where(~votes.excluded & np.isin(votes.pair, verdicts.pair))
     order = np.argsort(verdicts.pair)
     said = verdicts.choice[order[np.searchsorted(verdicts.pair[order], shared.pair)]]
@@ -73,15 +77,15 @@ def judge_summary(votes: Votes, verdicts: Verdicts) -> JudgeSummary:
     return JudgeSummary(
         verdicts.judge,
         pairs=distinct(shared.pair),
-        decided=_matches(shared.where(both), said[both]),
-        with_undecided=_matches(shared, said),
+        decided=_matches(shared.where(both), said[both], allowance),
+        with_undecided=_matches(shared, said, allowance),
         ranking=ranking,
         spearman=_spearman(ranking),
         same_best=best[0] == best[1] if all(best) else None,
     )
 
 
-def _matches(votes: Votes, said: Ints) -> Matches:
+def _matches(votes: Votes, said: Ints, allowance: float) -> Matches:
     others = np.bincount(votes.pair)[votes.pair] - 1
     _, answer, alike = np.unique(
         votes.pair * (len(votes.schemes) + 1) + votes.choice,
@@ -90,12 +94,15 @@ def _matches(votes: Votes, said: Ints) -> Matches:
     )
     company = others > 0
     agreeing = (alike[answer] - 1)[company] / others[company]
-    return Matches(_match(votes.choice == said, votes), _match(agreeing, votes.where(company)))
+    return Matches(
+        _match(votes.choice == said, votes, allowance),
+        _match(agreeing, votes.where(company), allowance),
+    )
 
 
-def _match(agrees: Mask | Floats, votes: Votes) -> Match | None:
+def _match(agrees: Mask | Floats, votes: Votes, allowance: float) -> Match | None:
     found = rates(agrees, votes)
-    interval = found.intervals()[0]
+    interval = found.intervals(allowance=allowance)[0]
     return Match(len(agrees), float(found.share[0]), interval) if interval else None
 
 

@@ -142,7 +142,7 @@ def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()
         total=total,
         annotators=annotators,
         withheld=WITHHELD if uneven else None,
-        judges=[judge_summary(votes, verdicts) for verdicts in judges],
+        judges=[judge_summary(votes, verdicts, allowance) for verdicts in judges],
         votes=votes,
         couples=couples,
     )

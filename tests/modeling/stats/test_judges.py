@@ -183,3 +183,16 @@ def test_the_same_texts_of_another_prompt_are_another_pair():
     )
 
     assert said(file) == {"J": {11: 0}}
+
+
+def test_agreement_with_a_judge_that_always_picks_the_leader_allows_for_adaptive_sampling():
+    people = rows_of("aab" * 20) + rows_of("aac" * 20, schemes="ac", first_pair=100)
+    verdicts = csv_bytes([(pair, "a") for _, pair, *_ in people], ["pair", "choice"])
+
+    def interval(sampling):
+        votes = csv_bytes([(*row, sampling) for row in people], [*COLUMNS, "sampling"])
+        return samr.agreement(votes, judge=verdicts).judges[0].decided.with_people.interval
+
+    even, adaptive = interval("random"), interval("adaptive")
+    assert adaptive[0] < even[0] - 0.04
+    assert adaptive[1] > even[1] + 0.04
