@@ -1,7 +1,9 @@
 """Figures from 0 to 1 with their intervals, as a bar chart in SVG."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -12,6 +14,7 @@ from modeling.evaluation.trials import CHANCE
 _WIDTH, _TOP, _ROW, _BAR, _AXIS = 560, 8, 44, 16, 44  # in pixels
 _LEFT, _SPAN = 2, 96  # in percent, so that a page can stretch the bars and not the words
 _MOST_DOTS = 30
+_WIDEST_NAME = 60  # in narrow letters, so that it ends before its figure
 _INK, _MUTED, _GRID, _SCHEME, _BASELINE = "#1c2528", "#59656a", "#e3e7e8", "#6fb5ae", "#aab3b5"
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
@@ -38,6 +41,22 @@ def chart_svg(
     label = report.metrics[measure] + ", on invented reviews" * invented
     chance = report.schemes[CHANCE][measure].mean
     return bar_chart(list(map(bar, report.order)), label, chance, for_page=for_page)
+
+
+def _fitted(name: str) -> str:
+    """Cut in the middle, as long names of systems tend to differ at their ends."""
+
+    def within(letters: str, room: float) -> int:
+        widths = (
+            2 if unicodedata.east_asian_width(one) in "WF" else 1.3 if one.isupper() else 1
+            for one in letters
+        )
+        return sum(end <= room for end in accumulate(widths))
+
+    if within(name, _WIDEST_NAME) == len(name):
+        return name
+    head, tail = (within(letters, _WIDEST_NAME / 2 - 1) for letters in (name, name[::-1]))
+    return f"{name[:head]}…{name[-tail:]}"
 
 
 def bar_chart(bars: Sequence[Bar], label: str, level: float, *, for_page: bool = False) -> str:
@@ -69,7 +88,7 @@ def bar_chart(bars: Sequence[Bar], label: str, level: float, *, for_page: bool =
 
     for place, bar in enumerate(sorted(bars, key=lambda bar: -bar.value)):
         top = _TOP + _ROW * place + 18
-        add("text", bar.name, x=x(0), y=top - 5)
+        add("text", _fitted(bar.name), x=x(0), y=top - 5)
         add("text", decimal(bar.value), x=x(1), y=top - 5, text_anchor="end")
         fill, middle = _BASELINE if bar.is_baseline else _SCHEME, top + _BAR / 2
         add("rect", x=x(0), y=top, width=f"{_SPAN}%", height=_BAR, fill=_GRID, opacity=0.5)

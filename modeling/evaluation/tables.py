@@ -1,6 +1,7 @@
 """A table of results: exact rows for programs, and a layout for papers and pages."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -14,14 +15,20 @@ _SMALL_ABOVE = 5  # columns
 _LONGEST_UNWRAPPED = 25  # characters
 _SMALL = r"\scriptsize\setlength{\tabcolsep}{2pt}"
 _SHRINK_IF_WIDE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
+# As in "Zephyr β", which pdfLaTeX refuses. It has no command for a letter that looks Latin.
+_GREEK = {
+    letter: f"$\\{name.title() if letter.isupper() else name}$"
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+    for name in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
+}
 # Brackets and stars too, which a row's end would take for its own options.
 _LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*`"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
-    | {"χ": r"$\chi$", "ρ": r"$\rho$", "κ": r"$\kappa$", "α": r"$\alpha$", "λ": r"$\lambda$"}
-    | {"²": r"\textsuperscript{2}", "–": "--", "−": "$-$"}
+    | {"²": r"\textsuperscript{2}", "–": "--", "−": "$-$", "≤": r"$\leq$", "≥": r"$\geq$"}
+    | _GREEK
 )
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 

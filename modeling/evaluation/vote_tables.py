@@ -15,6 +15,26 @@ from modeling.stats.tables import every_table
 MARKS = {"simulated": "These votes are simulated.", "invented": "The texts are invented."}
 MOST_SCHEME_COLUMNS = 8
 _WIDEST_MATRIX = 15
+_ON_OFFER = "A share is of the decided votes in which that one was on offer."
+_CAPTIONS = {
+    "shares": (
+        "Shares of the decided votes",
+        "The mean weighs every annotator the same, and the pooled share every vote.",
+    ),
+    "bradley_terry": (
+        "Bradley-Terry scores",
+        "Twice the score wins two votes in three. Scores compare only within a group.",
+    ),
+    "head_to_head": ("Head to head", "A share is of the decided votes between the two."),
+    "agreement": ("Agreement between annotators", "On the decided votes."),
+    "by_category": ("Shares by category", _ON_OFFER),
+    "by_venue_id": ("Shares by venue or prompt", _ON_OFFER),
+    "biases": ("Side and length", "The share of the decided votes that went to that text."),
+    "by_annotator": ("Votes by annotator", ""),
+    "between_annotators": ("Agreement between each two annotators", "On pairs that both decided."),
+    "judges": ("Model judges against people", "The share of people's votes that agree."),
+    "judges_rankings": ("Places by people and by model judges", "On the pairs that both judged."),
+}
 
 
 def _warning(marks: Mapping[str, bool]) -> str:
@@ -30,10 +50,17 @@ def vote_tables(summary: Summary, marks: Mapping[str, bool]) -> Iterator[ResultT
         wide = agreement_matrix(summary) if table.name == "between_annotators" else wide
         headings, *rows = wide or table.written()
         worded = 1 if wide else sum(type(one) is str for one in table.rows[0])
+        title, meaning = _CAPTIONS[table.name]
+        caption = (
+            meaning,
+            "Low and high are the ends of a 95% interval." * ("low" in table.columns),
+            "Sampling was adaptive, so most pairs are the leader's." * bool(summary.withheld),
+            _warning(marks),
+        )
         yield ResultTable(
             table.name,
-            table.name.replace("_", " ").capitalize(),
-            _warning(marks),
+            title,
+            " ".join(filter(None, caption)),
             [*table.columns, *marks],
             [(*row, *marks.values()) for row in table.rows],
             Layout(headings, [list(map(Cell, row)) for row in rows], worded),
@@ -59,24 +86,30 @@ def vote_charts(summary: Summary, marks: Mapping[str, bool]) -> Iterator[tuple[s
         for one in strengths
         if comparable and one.score is not None
     ]
-    for name, bars, label in (
-        ("shares", shares, "Share of decided votes."),
-        ("bradley_terry", chances, "Chance of beating an average rival."),
+    for name, bars, label, level in (
+        ("shares", shares, "Share of decided votes.", 1 / max(len(summary.schemes), 2)),
+        ("bradley_terry", chances, "Chance of beating an average rival.", 0.5),
     ):
         if bars:
-            yield f"{name}.svg", bar_chart(bars, f"{label} {_warning(marks)}".strip(), 0.5)
+            yield f"{name}.svg", bar_chart(bars, f"{label} {_warning(marks)}".strip(), level)
 
 
 def by_annotator(summary: Summary) -> list[list[str]]:
+    """Only the counts, where shares are withheld."""
+    shared = not summary.withheld
+
     def tally_row(name: str, tally: Tally) -> list[str]:
-        cells = [f"{tally.votes[s]} ({percent(tally.share[s])})" for s in summary.schemes]
+        cells = (
+            str(tally.votes[one]) + f" ({percent(tally.share[one])})" * shared
+            for one in summary.schemes
+        )
         return [name, *cells, str(tally.undecided)]
 
     return [
         ["Annotator", *summary.schemes, "Undecided"],
         *(tally_row(name, tally) for name, tally in summary.annotators.items()),
         tally_row("Pooled", summary.total),
-        ["Mean share", *map(percent, summary.mean_share.values()), ""],
+        *[["Mean share", *map(percent, summary.mean_share.values()), ""]] * shared,
     ]
 
 

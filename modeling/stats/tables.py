@@ -17,6 +17,13 @@ from modeling.stats.wording import ENDLESS_SCORE
 
 MOST_IN_COUPLES = 300
 _SHARES = dict.fromkeys(["share", "low", "high"], percent)
+_HEADINGS = {
+    "review": "Text",
+    "venue_id": "Venue or prompt",
+    "bangdiwala_b": "Bangdiwala's B",
+    "chance_b": "B by chance",
+    "cohen_kappa": "Cohen's κ",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Table:
     rows: list[Sequence[object]]
 
     def written(self) -> list[list[str]]:
-        header = [name.replace("_", " ").capitalize() for name in self.columns]
+        header = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in self.columns]
         writers = self.columns.values()
         rows = ([write(cell) for write, cell in zip(writers, r, strict=True)] for r in self.rows)
         return [header, *rows]

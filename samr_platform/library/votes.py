@@ -99,14 +99,14 @@ def _report(summary: Summary) -> Iterator[Block]:
     for judge in summary.judges:
         yield judge.findings()
     yield _written(tables.judges_tables(summary.judges)[0])
-    long = [] if narrow else ["annotator"]
-    for name, groups in (("category", summary.by_category()), ("venue", summary.by_venue())):
+    long = [] if narrow else ["head_to_head", "by_annotator"]
+    for name, groups in (("category", summary.by_category()), ("venue_id", summary.by_venue())):
         if len(groups) * len(summary.schemes) > _MOST_GROUP_ROWS:
-            long.append(name)
+            long.append(f"by_{name}")
         else:
             yield _written(tables.groups_table(name, groups))
     if long:
-        yield [f"Add --json for the results by {' and by '.join(long)}."]
+        yield [f"These tables are too long to show unless you ask by name: {', '.join(long)}."]
 
 
 def _written(table: tables.Table) -> Block:
