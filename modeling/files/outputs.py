@@ -70,7 +70,14 @@ def read_outputs(
     table = _table(content, options)
     if len(table.lines) > MAX_ROWS:
         raise InputError(f"The file has {len(table.lines):,} rows, past the limit of {MAX_ROWS:,}.")
-    return (_of_outputs if "system" in table.columns else _of_pairs)(table, only)
+    outputs = (_of_outputs if "system" in table.columns else _of_pairs)(table, only)
+    if table.unused:  # one may be the document that the texts must be faithful to
+        outputs.notes.append(f"Annotators do not see these columns: {_unused_in(table)}.")
+    return outputs
+
+
+def _unused_in(table: Table) -> str:
+    return listed([name[:_MAX_NAME_LENGTH] for name in table.unused], 10)
 
 
 def _table(content: Content, options: ReadOptions) -> Table:
@@ -165,7 +172,8 @@ def _prompts_in(table: Table) -> tuple[list[Prompt], list[int]]:
 
 def _of_outputs(table: Table, only: Collection[str]) -> Outputs:
     if not table.columns.keys() & PROMPT_FIELDS:
-        raise InputError("No 'prompt_id' column, which says which outputs can be compared.")
+        others = f" The other columns are {_unused_in(table)}." * bool(table.unused)
+        raise InputError(f"No 'prompt_id' column says which outputs can be compared.{others}")
     prompts, prompt_of = _prompts_in(table)
     names = _spelled_alike(_systems_in(table, "system"), prompt_of)
     cells = _cells(table, "text" if "text" in table.columns else "output", MAX_TEXT_LENGTH)

@@ -21,6 +21,7 @@ from modeling.files.values import converted
 class Table:
     columns: dict[str, Column]
     lines: "array[int]"  # where each row starts in its file, for messages
+    unused: list[str]  # the file's other columns
 
     def labels(self, name: str) -> list[str]:
         """An optional column of ids or names, trimmed; blank where the file lacks it."""
@@ -49,7 +50,9 @@ def _table_in(file: IO[bytes], state: ParseState) -> Table:
         listed = " or ".join(f"'{field}'" for field in missing)
         raise ColumnQuestion(f"No {listed} column.", field=missing[0], columns=list(sheet.cells))
 
-    table = Table({name: Column(state.spool) for _, found in usable for name in found}, array("i"))
+    columns = {name: Column(state.spool) for _, found in usable for name in found}
+    unused = (name for sheet, found in usable for name in sheet.cells if name not in found.values())
+    table = Table(columns, array("i"), list(dict.fromkeys(unused)))
     for sheet, found in usable:
         if sheet.bad_rows:
             raise InputError(str(sheet.bad_rows[0]))

@@ -154,3 +154,14 @@ def test_ready_pairs_of_other_systems_than_the_chosen_are_passed_over():
     outputs = read_outputs(csv_bytes(rows, READY), only=["a", "b"])
 
     assert (outputs.systems, outputs.texts, outputs.notes) == (["a", "b"], ["x", "y"], [])
+
+
+def test_a_column_that_annotators_would_not_see_is_named():
+    rows = [("Summarise", "The article", system, system.upper()) for system in "ab"]
+
+    outputs = read_outputs(csv_bytes(rows, ["instruction", "input", "generator", "output"]))
+
+    assert (outputs.systems, outputs.prompts[0].text) == (["a", "b"], "Summarise")
+    assert outputs.notes == ["Annotators do not see these columns: input."]
+    with pytest.raises(InputError, match=r"No 'prompt_id'.* other columns are task, input\.$"):
+        read_outputs(csv_bytes(rows, ["task", "input", "system", "text"]))
