@@ -1,6 +1,6 @@
 """A file of model judges' verdicts, matched to the pairs that people vote on."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,6 +18,11 @@ from modeling.stats.votes import NONE
 
 MOST_JUDGES = 10
 LONGEST_NAME = 100
+_FEWEST_TO_SEE_AN_ORDER = 10  # verdicts on one match-up
+_ONE_ORDER = (
+    "Each two systems always came in the same order, so a judge that favours a side favours a "
+    "system here. Ask in both orders, and give the systems as 'left' and 'right'."
+)
 _GROUP_COLUMNS = "prompt_id", "venue_id", "prompt"
 _TEXT_COLUMNS = "text_a", "text_b"
 _FURTHER_CHOICES = "choice_2", "choice_3", "choice_4", "choice_5"
@@ -62,7 +67,7 @@ def read_verdicts(
     )
     columns = [table.labels(name) for name in ("choice", *_FURTHER_CHOICES)[:questions]]
     said: list[dict[str, dict[int, int]]] = [defaultdict(dict) for _ in columns]
-    differing = set()
+    differing, orders = set(), Counter[tuple[int, int]]()
     names = (name or judge for name in table.labels("judge"))
     for row, (line, name, pair) in enumerate(zip(table.lines, names, found, strict=True)):
         if pair is None:
@@ -74,6 +79,8 @@ def read_verdicts(
                 f"'{right[row]}'. Are these verdicts on another study's pairs?"
             )
         shown = offered if sides_known and not (left[row] and right[row]) else sides[row]
+        if isinstance(meaning_of(columns[0][row]), int) and NONE not in shown:
+            orders[shown] += 1
         for cells, judges in zip(columns, said, strict=True):
             if cells[row]:
                 choice = _choice(cells[row], shown, offered, place_of, line)
@@ -94,8 +101,15 @@ def read_verdicts(
             [Verdicts(name, *np.array([*given.items()]).T) for name, given in judges.items()]
             for judges in said
         ],
-        [note.format(count) for note, count in notes.items() if not count.startswith("0")],
+        [note.format(count) for note, count in notes.items() if not count.startswith("0")]
+        + [_ONE_ORDER] * _in_one_order(orders),
     )
+
+
+def _in_one_order(orders: Counter[tuple[int, int]]) -> bool:
+    """As in a study's export of its pairs, where people got both."""
+    often = max(orders.values(), default=0) >= _FEWEST_TO_SEE_AN_ORDER
+    return often and not any((b, a) in orders for a, b in orders)
 
 
 class _Schemes(dict[str, int]):

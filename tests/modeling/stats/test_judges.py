@@ -196,3 +196,14 @@ def test_agreement_with_a_judge_that_always_picks_the_leader_allows_for_adaptive
     even, adaptive = interval("random"), interval("adaptive")
     assert adaptive[0] < even[0] - 0.04
     assert adaptive[1] > even[1] + 0.04
+
+
+def test_verdicts_that_were_all_asked_in_one_order_get_a_warning():
+    pairs = [KnownPair(number, str(number), ("p",), 0, 1) for number in range(10)]
+    as_exported = [(number, "a", "", "") for number in range(10)]
+    turned = [(number, "right", "small", "Big model") for number in range(10)]
+
+    [warning] = read("pair choice left right", *as_exported, pairs=pairs).notes
+
+    assert "always came in the same order" in warning
+    assert read("pair choice left right", *as_exported, *turned, pairs=pairs).notes == []
