@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import NamedTuple
 
 from modeling.files.writing import FORMATS, Row
@@ -85,8 +86,10 @@ class ResultTable:
         layout = self.layout
         caption = rf"\caption{{{latex_text(f'{self.title}. {self.caption}')}}}"
         head = [r"\toprule", _latex_row([Cell(text) for text in layout.headings]), r"\midrule"]
-        body = [*map(_latex_row, layout.rows), r"\bottomrule"]
-        kinds = "".join(map(self._latex_column, range(len(layout.headings))))
+        wrapped = self._wrapped_columns()
+        gap = r" \addlinespace" * layout.wraps
+        body = [*(_latex_row(row, wrapped) + gap for row in layout.rows), r"\bottomrule"]
+        kinds = "".join(self._latex_column(place, wrapped) for place in range(len(layout.headings)))
         if len(layout.rows) > _ROWS_ON_A_PAGE or layout.wraps:
             size = _SMALL * (len(layout.headings) > _SMALL_ABOVE)
             yield r"% Needs \usepackage{booktabs,longtable}"
@@ -94,23 +97,35 @@ class ResultTable:
             yield from (r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}")
         else:
             yield r"% Needs \usepackage{booktabs,graphicx}"
-            yield from (r"\begin{table}", r"\centering", caption, f"{_SHRINK_IF_WIDE}{{%")
+            yield from (r"\begin{table}", r"\centering", caption, r"\smallskip")
+            yield f"{_SHRINK_IF_WIDE}{{%"
             yield from (rf"\begin{{tabular}}{{{kinds}}}", *head, *body)
             yield from (r"\end{tabular}}", r"\end{table}")
 
-    def _latex_column(self, place: int) -> str:
+    def _wrapped_columns(self) -> list[int]:
+        """Those of long names, which would push the figures off the page."""
+        layout = self.layout
+        return [
+            place
+            for place in range(layout.text_columns if len(layout.headings) > 2 else 0)
+            if any(len(row[place].text) > _LONGEST_UNWRAPPED for row in layout.rows)
+        ]
+
+    def _latex_column(self, place: int, wrapped: list[int]) -> str:
         if self.layout.wraps:
             return r"p{0.9\linewidth}"
-        if place >= self.layout.text_columns:
-            return "r"
-        is_long = any(len(row[place].text) > _LONGEST_UNWRAPPED for row in self.layout.rows)
-        return r"p{0.2\linewidth}" if is_long and len(self.layout.headings) > 2 else "l"
+        if place in wrapped:
+            return rf"p{{{0.3 if len(wrapped) == 1 else 0.25}\linewidth}}"
+        return "l" if place < self.layout.text_columns else "r"
 
 
 def latex_text(text: str) -> str:
     return _BLANKS.sub(" ", text).strip().translate(_LATEX_ESCAPES)
 
 
-def _latex_row(cells: Sequence[Cell]) -> str:
-    texts = ((latex_text(cell.text), cell.bold) for cell in cells)
-    return " & ".join(rf"\textbf{{{text}}}" if bold else text for text, bold in texts) + r" \\"
+def _latex_row(cells: Sequence[Cell], wrapped: Sequence[int] = ()) -> str:
+    def written(place: int, cell: Cell) -> str:
+        text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.bold else latex_text(cell.text)
+        return r"\raggedright " * (place in wrapped) + text
+
+    return " & ".join(starmap(written, enumerate(cells))) + r" \\"

@@ -49,7 +49,7 @@ def vote_tables(summary: Summary, marks: Mapping[str, bool]) -> Iterator[ResultT
         wide = by_annotator(summary) if table.name == "by_annotator" and narrow else []
         wide = agreement_matrix(summary) if table.name == "between_annotators" else wide
         headings, *rows = wide or table.written()
-        worded = 1 if wide else sum(type(one) is str for one in table.rows[0])
+        worded = 1 if wide else table.text_columns
         title, meaning = _CAPTIONS[table.name]
         caption = (
             meaning,

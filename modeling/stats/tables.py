@@ -32,6 +32,11 @@ class Table:
     columns: dict[str, Callable[[Any], str]]  # with how to write each for people
     rows: list[Sequence[object]]
 
+    @property
+    def text_columns(self) -> int:
+        """How many hold names. They come first."""
+        return sum(isinstance(cell, str) for cell in self.rows[0])
+
     def written(self) -> list[list[str]]:
         header = [_HEADINGS.get(name, name.replace("_", " ").capitalize()) for name in self.columns]
         writers = self.columns.values()

@@ -17,13 +17,13 @@ _QUESTIONS = {
     "random": "The pairs are a random sample of those on which the schemes disagree, so this is "
     "the result on a typical disagreement.",
 }
-_MOST_NAMED = 5
+_MOST_NAMED = 3
 ENDLESS_SCORE = 1000
 WITHHELD = (
     "Adaptive sampling sets the leader against each rival, and the others seldom against each "
     "other. Shares of all votes, their breakdowns and the lean to longer texts would mostly show "
     "that choice, so they are withheld. Use the ranking and the head-to-head shares, whose "
-    "intervals are wider to allow for it. Agreement, and any judge's figures, are on the "
+    "intervals are wider to allow for it. Agreement, also with a judge, is on the "
     "match-ups that were served."
 )
 
@@ -101,7 +101,7 @@ def _claims(
 ) -> Iterator[str]:
     if schemes > 2 and (verdict.share or 0) <= 0.5:
         leader = f"{leader} does best overall, but"
-    against = f" against its closest rival, {label(verdict.rival or '')}" if schemes > 2 else ""
+    against = f" against {label(verdict.rival or '')}, its least sure match-up" * (schemes > 2)
     where = " on the average pair" if verdict.sequential else ""
     yield f"{leader or 'Each'} wins {percent(verdict.share)} of the decided votes{where}{against}."
 

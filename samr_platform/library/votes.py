@@ -110,4 +110,4 @@ def _report(summary: Summary) -> Iterator[Block]:
 
 
 def _written(table: tables.Table) -> Block:
-    return Grid(table.written()) if table.rows else []
+    return Grid(table.written(), range(table.text_columns)) if table.rows else []

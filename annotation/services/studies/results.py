@@ -8,11 +8,12 @@ from modeling.stats.adaptive import Focus, focus_of
 from modeling.stats.conduct import minutes_for
 from modeling.stats.planning import votes_needed
 from modeling.stats.summary import Summary, summarise
-from modeling.stats.verdict import ends_voting
+from modeling.stats.verdict import ends_voting, roughly
 from modeling.stats.votes import Design
 
 USUAL_LEADS = (0.55, 0.6, 0.7, 0.8)
 LEAD_LIMITS = (0.51, 0.99)
+_EXACT_MINUTES = 100
 
 
 class Estimate(NamedTuple):
@@ -49,6 +50,7 @@ def estimate_for(study: Study, lead: float) -> Estimate:
     if need is None:
         return Estimate(lead)
     minutes = minutes_for(need.votes, study.mean_length, len(study.questions))
+    minutes = roughly(minutes) if minutes > _EXACT_MINUTES else minutes
     return Estimate(lead, need.votes, minutes, need.pairs, need.pairs <= study.pair_count)
 
 

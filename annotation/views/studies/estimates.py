@@ -1,5 +1,6 @@
 """The template tag with which a draft shows what a verdict is likely to cost."""
 
+from math import comb
 from typing import Any
 
 from django import template
@@ -27,6 +28,7 @@ def estimates(context: template.RequestContext, study: Study) -> dict[str, Any]:
     return {
         "study": study,
         "estimates": [estimate_for(study, lead) for lead in leads],
+        "matchups": comb(len(study.schemes), 2),
         "asked": asked,
         "limits": LEAD_LIMITS,
         "people": people_expected(study),

@@ -82,6 +82,8 @@ def sections(
             (keys[one.scheme], one, score_span(one.interval), strength_whisker(one))
             for one in strengths
         ],
+        # With few votes, the first are only those that happen to be unbeaten.
+        "numbered": many and bool(strengths) and strengths[0].score is not None,
         "strength_notes": strength_notes(strengths, study.label_of),
         "matchups": [
             (keys[m.scheme], keys[m.rival], m, span(m.interval), whisker(m.share, m.interval))

@@ -39,3 +39,10 @@ def test_a_chart_marks_an_equal_share_and_keeps_long_names_short_and_apart():
     assert {one.get("x1") for one in svg if one.get("stroke-dasharray")} == {"34.00%"}
     cut = sorted(one.text for one in svg if "…" in (one.text or ""))
     assert [(len(name), name[-2:]) for name in cut] == [(57, "v1"), (57, "v2"), (29, "模型")]
+
+
+def test_a_long_name_wraps_without_being_stretched():
+    latex = latex_of(summary_of_three(["A model with a very long name", "b", "c"]))["bradley_terry"]
+
+    assert r"\begin{tabular}{p{0.3\linewidth}rrrrrrr}" in latex
+    assert r"\raggedright A model with a very long name & 1 &" in latex

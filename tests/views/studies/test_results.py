@@ -278,6 +278,8 @@ def test_a_draft_shows_what_a_lead_would_cost_under_its_design(admin, api):
     (even,) = api.get(f"{path}estimates/", {"lead": 0.72}).json()
 
     assert f"72% {adaptive['votes']} {adaptive['minutes']} " in page
+    assert f" {round(adaptive['pairs'] / 6)} 80%" in page
+    assert "about 200 pairs for each match-up" in page
     assert 100 < adaptive["votes"] < even["votes"] / 2
     enough = [one["enough_pairs"] for one in api.get(f"{path}estimates/").json()]
     assert enough == [False, False, True, True]
