@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count
 from zlib import crc32
 
 import numpy as np
 
 from modeling.common.arrays import Ints, SmallInts, offsets_of, rows_of, whole_rows
 from modeling.files.reviews import Review
-from modeling.text.words import TEXT_BREAK, rough_pieces, words_in
+from modeling.text.pieces import Pieces
+from modeling.text.words import words_in
 
 ANONYMOUS = -1
-_TEXTS_AT_ONCE = 200
-_TOKENS_AT_ONCE = 250_000  # so that temporary arrays stay small
+# So that temporary arrays stay in the processor's cache.
+_CHARACTERS_AT_ONCE, _TOKENS_AT_ONCE = 100_000, 10_000
 
 
 @dataclass(frozen=True)
@@ -71,41 +72,34 @@ class Corpus:
 def build_corpus(
     reviews: Sequence[Review], *, stop_words: frozenset[str], min_count: int
 ) -> Corpus:
-    source = _canonical_order(reviews)
-    ordered = list(map(reviews.__getitem__, source))
-    venue = numbered([review.venue_id for review in ordered])
+    venue_ids = [review.venue_id for review in reviews]
+    in_id_order = dict(zip(sorted(set(venue_ids)), count()))
+    venue = np.fromiter(map(in_id_order.__getitem__, venue_ids), np.int64, len(reviews))
+    source = _canonical_order(reviews, venue)
+    ordered = list(map(reviews.__getitem__, source.tolist()))
     # The leading blank makes "no user" number 0, and so ANONYMOUS after the shift.
     user = numbered(["", *(review.user_id for review in ordered)])[1:] + ANONYMOUS
 
-    words, tokens, all_offsets = tokenise([review.text for review in ordered])
-    frequent = np.flatnonzero(np.bincount(tokens) >= min_count).tolist()
-    kept = sorted((i for i in frequent if words[i] not in stop_words), key=words.__getitem__)
-    renumbered = np.full(len(words), -1, np.int32)
-    renumbered[kept] = np.arange(len(kept))
-    tokens = renumbered[tokens]
-    known = tokens >= 0
-    offsets = np.searchsorted(np.flatnonzero(known), all_offsets)
-    return Corpus(
-        ordered,
-        np.array(source, np.int64),
-        venue,
-        user,
-        [words[i] for i in kept],
-        tokens[known],
-        offsets,
-    )
+    words, tokens, offsets = tokenise([review.text for review in ordered], stop_words, min_count)
+    vocabulary = sorted(words)
+    renumbered = numbered(vocabulary + words)[len(words) :].astype(np.int32)
+    return Corpus(ordered, source, venue[source], user, vocabulary, renumbered[tokens], offsets)
 
 
-def _canonical_order(reviews: Sequence[Review]) -> list[int]:
+def _canonical_order(reviews: Sequence[Review], venue: Ints) -> Ints:
     # This order also breaks ties in rankings. The checksum keeps that from favouring "A" over "Z".
-    def place(number: int) -> tuple[int, str, str, str]:
-        review = reviews[number]
-        return crc32(review.text.encode()), review.text, review.user_id, review.review_id
+    checksums = np.array([crc32(review.text.encode()) for review in reviews], np.int64)
+    keys = venue << 32 | checksums
+    order = np.argsort(keys)
+    same = np.diff(keys[order]) == 0
+    tied = np.append(same, False) | np.append(False, same)
 
-    by_venue = defaultdict(list)
-    for number, review in enumerate(reviews):
-        by_venue[review.venue_id].append(number)
-    return [one for venue in sorted(by_venue) for one in sorted(by_venue[venue], key=place)]
+    def place(number: int) -> tuple[int, str, str, str, int]:
+        review = reviews[number]
+        return keys.item(number), review.text, review.user_id, review.review_id, number
+
+    order[tied] = sorted(order[tied].tolist(), key=place)
+    return order
 
 
 def numbered(labels: list[str]) -> Ints:
@@ -113,31 +107,36 @@ def numbered(labels: list[str]) -> Ints:
     return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
 
 
-def tokenise(texts: Sequence[str]) -> tuple[list[str], SmallInts, Ints]:
-    """The distinct words, each token's word, and the offsets of each review's tokens.
+def tokenise(
+    texts: Sequence[str], stop_words: frozenset[str] = frozenset(), min_count: int = 1
+) -> tuple[list[str], SmallInts, Ints]:
+    """The known words as they first appear, each token's word, and the offsets of each text's.
 
     The costly word pattern runs once on each distinct piece of text, not on every occurrence.
     """
-    pieces: defaultdict[bytes, int] = defaultdict(count().__next__)
-    batches = (
-        texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE)
-    )
-    found = chain.from_iterable([TEXT_BREAK, *rough_pieces(batch)] for batch in batches)
-    occurrences = np.fromiter(map(pieces.__getitem__, found), np.int32)
+    pieces, lengths = Pieces(), np.fromiter(map(len, texts), np.int64, len(texts))
+    runs = whole_rows(offsets_of(lengths), _CHARACTERS_AT_ONCE)
+    occurrences = [pieces.numbered(texts[run]) for run in runs]
+    uses = np.zeros(len(pieces.numbers), np.int64)
+    for some in occurrences:
+        np.add.at(uses, some, 1)
 
-    piece_words = [words_in(piece.decode(errors="ignore")) for piece in pieces]
+    piece_words = [words_in(piece.decode(errors="ignore")) for piece in pieces.numbers]
+    piece = rows_of(offsets_of(np.fromiter(map(len, piece_words), np.int64)))
     flat_words = list(chain.from_iterable(piece_words))
-    piece_offsets = offsets_of(np.fromiter(map(len, piece_words), np.int64))
+    words, word = list(dict.fromkeys(flat_words)), numbered(flat_words)
+    known = np.bincount(word, uses[piece]) >= min_count
+    known &= ~np.fromiter(map(stop_words.__contains__, words), bool)
+    piece, word = piece[known[word]], (np.cumsum(known, dtype=np.int32) - 1)[word[known[word]]]
 
-    word_numbers, piece_sizes = numbered(flat_words).astype(np.int32), np.diff(piece_offsets)
-    tokens, review_starts, done = [], [], 0
-    for first in range(0, len(occurrences), _TOKENS_AT_ONCE):
-        some = occurrences[first : first + _TOKENS_AT_ONCE]
-        sizes = piece_sizes[some]
+    piece_sizes = np.bincount(piece, minlength=len(uses))
+    piece_offsets, tokens, text_starts, done = offsets_of(piece_sizes), [], [], 0
+    for some in occurrences:
+        sizes = piece_sizes.take(some)
         starts = np.cumsum(sizes) - sizes
-        review_starts.append(done + starts[some == pieces[TEXT_BREAK]])
-        shifts = np.repeat(piece_offsets[some] - starts, sizes)
-        tokens.append(word_numbers[np.arange(len(shifts)) + shifts])
+        text_starts.append(done + starts[some == Pieces.BREAK])
+        shifts = np.repeat(piece_offsets.take(some) - starts, sizes)
+        tokens.append(word[np.arange(len(shifts)) + shifts])
         done += len(shifts)
-    offsets = np.concatenate([*review_starts, [done]])
-    return list(dict.fromkeys(flat_words)), np.concatenate(tokens), offsets
+    offsets = np.concatenate([*text_starts, [done]])
+    return list(compress(words, known.tolist())), np.concatenate(tokens), offsets

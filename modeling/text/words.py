@@ -46,9 +46,13 @@ def stemmer(language: str) -> Callable[[list[str]], list[str]]:
         return list
 
 
+def roughly_spaced(texts: Iterable[str]) -> bytes:
+    """In UTF-8, with spaces at places that no word spans, and TEXT_BREAK between texts."""
+    return (b" %b " % TEXT_BREAK).join(map(str.encode, texts)).translate(_ROUGH_SPLIT)
+
+
 def rough_pieces(texts: Iterable[str]) -> list[bytes]:
-    """A quick split, in UTF-8, at places that no word spans, with TEXT_BREAK between texts."""
-    return (b" %b " % TEXT_BREAK).join(map(str.encode, texts)).translate(_ROUGH_SPLIT).split()
+    return roughly_spaced(texts).split()
 
 
 def word_list(entries: Iterable[str]) -> frozenset[str]:
