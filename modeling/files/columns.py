@@ -68,8 +68,12 @@ class Column(Sequence[str]):
 
     def is_within(self, size: int) -> bool:
         """Whether no cell takes more bytes than this."""
-        pages = (page for page in self._pages() if len(page) > size)
-        return all(max(map(len, page.split(b"\0"))) <= size for page in pages)
+        for page in self._pages():
+            start = 0
+            while len(page) - start > size:  # leaps to the last cell that starts within reach
+                if not (start := page.rfind(0, start, start + size + 1) + 1):
+                    return False
+        return True
 
     def holds(self, part: str) -> bool:
         """Whether any cell has this in it."""

@@ -1,5 +1,6 @@
 """A file's size, format and encoding. The content says which, never the name."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -7,8 +8,6 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import IO
-
-import chardet
 
 from modeling.common.errors import InputError
 
@@ -24,6 +23,7 @@ _FORMATS = {
     "text": rb"",
 }
 _NOT_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]{0,20}[\x80-\xff][A-Za-z\x80-\xff]{0,40}")
+_CONTROLS = set(range(32)).difference(b"\t\n\v\f\r")
 _PIECE = 2**20
 _MOST_GARBLED = 0.05  # of the words that are not ASCII
 _LEAST_CONFIDENCE = 0.02  # chardet's, for which 0.1 is already a good guess
@@ -68,6 +68,10 @@ def detect_encoding(file: IO[bytes]) -> tuple[str, list[str]]:
             sample = piece + file.read(_PIECE)
             break
     file.seek(0)
+    if _is_plainly_utf8(sample):
+        return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8", []
+    import chardet  # its models take longer to load than most files take to read
+
     guess = chardet.detect(
         sample,
         max_bytes=len(sample),
@@ -93,6 +97,17 @@ def detect_encoding(file: IO[bytes]) -> tuple[str, list[str]]:
             "choosing that names the line which is not."
         )
     return encoding, words
+
+
+def _is_plainly_utf8(sample: bytes) -> bool:
+    """Control characters may mean UTF-16, an escape encoding, or no text at all."""
+    if sample.startswith(b"%PDF-") or any(code in sample for code in _CONTROLS):
+        return False
+    try:  # a long sample may end inside a character
+        codecs.getincrementaldecoder("utf-8")().decode(sample, final=len(sample) < _PIECE)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 @contextmanager

@@ -18,6 +18,7 @@ _TRANSLATED = re.compile(
 )
 _ORIGINAL = re.compile(r"\((?:Original|Originale|Avis d.origine|Texto original|Origineel|Asli)\)")
 _BREAK = re.compile(r'(?i)[\r\n]{0,2}</?br(?: \w+="[\w -]*")* {0,3}/?>(?:\r?\n)?')
+_BREAK_START = re.compile("</?[bB][rR]")  # much quicker to look for
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w{2,32};)")
 _STAR_WORDS = dict(zip(["one", "two", "three", "four", "five"], "12345", strict=True))
 _STARS = re.compile(
@@ -56,7 +57,7 @@ def _english_words(text: str) -> int:
 
 def plain_text(text: str) -> str:
     """Without the line breaks and entities of a scraped page. People do type <3 and <sigh>."""
-    if "<" in text:
+    if _BREAK_START.search(text):
         text = _BREAK.sub("\n", text)
     return _ENTITY.sub(_character, text)
 

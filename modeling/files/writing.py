@@ -5,9 +5,10 @@ A format that is added to `FORMATS` appears in the commands, the pages and the A
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from types import NoneType
+from typing import Any
 
 import msgspec
 
@@ -16,6 +17,7 @@ from modeling.common.batches import batched
 Row = Sequence[object]
 _ROWS_PER_CHUNK = 1000
 _NEEDS_GUARD = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
+_ONE_NEEDS_GUARD = re.compile(rf"\0{_NEEDS_GUARD.pattern}")
 # Some readers end a line at these, and JSON need not escape them.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
@@ -33,28 +35,33 @@ def unguard(cell: str) -> str:
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    """Not by the csv module, with which writing took a fifth of all of `samr rank`."""
+    """Not by the csv module, which is three times as slow and cannot quote for a semicolon."""
     for batch in batched(chain([columns], rows), _ROWS_PER_CHUNK):
         lines = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
-        yield "\r\n".join(map(",".join, lines)) + "\r\n"
+        yield "\r\n".join([*map(",".join, lines), ""])
 
 
-def _csv_column(values: tuple[object, ...]) -> Iterator[str]:
-    """Most columns repeat a few texts, and each is looked at once. 1 and 1.0 are no repeat."""
-    distinct = set(values) if isinstance(values[0], str | None) else values
-    if 2 * len(distinct) > len(values) or not set(map(type, distinct)) <= {str, NoneType}:
-        return map(_csv_cell, values)
-    return map({value: _csv_cell(value) for value in distinct}.__getitem__, values)
+def _csv_column(values: tuple[Any, ...]) -> Sequence[str]:
+    """Most columns repeat one value, or need no guard and no quotes, which one look shows."""
+    if isinstance(values[0], str | None) and values.count(values[0]) == len(values):
+        return [_csv_cell(values[0])] * len(values)
+    with suppress(TypeError):  # from any cell that is no text
+        whole = "\0".join(("", *values))
+        if not _needs_quotes(whole) and not _ONE_NEEDS_GUARD.search(whole):
+            return values
+    return list(map(_csv_cell, values))
 
 
 def _csv_cell(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = guard(value)
-    # Semicolons and tabs too, or a spreadsheet that splits on them could find a formula.
-    if "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
+    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
+
+
+def _needs_quotes(text: str) -> bool:
+    """Semicolons and tabs too, or a spreadsheet that splits on them could find a formula."""
+    return "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text
 
 
 def jsonl_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:

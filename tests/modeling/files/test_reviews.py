@@ -4,6 +4,7 @@ import io
 import json
 import tarfile
 import zipfile
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -174,6 +175,7 @@ def test_an_unknown_encoding_is_refused(encoding):
         (b"PK\x03\x04" + bytes(range(256)), "zip file is damaged"),
         (SAVED_FORMS["workbook"][:-100], "workbook is cut short"),
         (SAVED_FORMS["open document"][:-100], "workbook is cut short"),
+        (b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "not a table"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         (b"PAR1" + bytes(99), "Parquet file cannot be read"),
         (b"\xd0\xcf\x11\xe0" + bytes(999), "workbook cannot be read"),
@@ -336,6 +338,14 @@ def test_csv_guards_formulas_and_leaves_numbers_alone(text):
     content = "".join(FORMATS["csv"].chunks(["text", "score"], [(text, -1.5)])).encode()
 
     assert csv_rows(content) == [{"text": f"'{text}", "score": "-1.5"}]
+
+
+def test_a_csv_cell_is_written_the_same_whatever_else_its_column_holds():
+    cells = {"a": "a", "": "", "a;b": '"a;b"', "\0=1": "\0=1", " =1": "' =1", 1: "1", None: ""}
+
+    for column in product([*cells.items(), (1.0, "1.0"), (True, "True")], repeat=2):
+        written = "".join(FORMATS["csv"].chunks(["x"], [[value] for value, _ in column]))
+        assert written.split("\r\n") == ["x", *(cell for _, cell in column), ""]
 
 
 def test_votes_leave_out_excluded_rows_and_know_schemes_that_got_none():
