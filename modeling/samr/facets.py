@@ -12,7 +12,7 @@ import numpy as np
 from modeling.common.arrays import Floats, Ints, offsets_of
 from modeling.samr import kernels
 from modeling.samr.threads import Threads
-from modeling.text.corpus import VenueWords
+from modeling.text.corpus import Corpus
 
 # An empty topic's optimum is at minus infinity.
 _EMPTY_TOPIC_REVIEWS = 1e-9
@@ -43,16 +43,25 @@ class _Factor:
         return self._deviation_total(edges[:-1], edges[1:], self.counts.ravel(), self.gain.ravel())
 
 
-class TopicGivenUser(_Factor):
+class _ReviewFactor(_Factor):
+    """One that counts each review in one row. It is small, and keeps to one thread."""
+
+    def __init__(self, row: Ints, rows: int, topics: int, penalty: float) -> None:
+        super().__init__(np.bincount(row, minlength=rows), topics, penalty, Threads(1))
+        self.row = row
+
+    def count(self, topic: Ints) -> None:
+        self.counts.fill(0)
+        kernels.count_reviews(self.row, topic, self.counts)
+
+
+class TopicGivenUser(_ReviewFactor):
     """p(k | u), from η0 and ηUSER. The last row pools the reviews of users who never deviate."""
 
-    def __init__(self, user_reviews: Ints, topics: int, penalty: float, threads: Threads) -> None:
-        super().__init__(user_reviews, topics, penalty, threads)
+    def __init__(self, row: Ints, rows: int, topics: int, penalty: float) -> None:
+        super().__init__(row, rows, topics, penalty)
         self.topic_base = np.full(topics, 1 / topics)
         self.base = self.totals.copy()
-
-    def odds(self) -> Floats:
-        return self.gain * self.topic_base
 
     def _normaliser(self) -> Floats:
         return np.einsum("uk,k->u", self.gain, self.topic_base)
@@ -69,7 +78,7 @@ class TopicGivenUser(_Factor):
         return float(background + self._gain_total() - normalisers)
 
 
-class VenueGivenTopic(_Factor):
+class VenueGivenTopic(_ReviewFactor):
     """p(v | k), from θ0 and θTOPIC."""
 
     def _normaliser(self) -> Floats:
@@ -95,36 +104,41 @@ class VenueGains(NamedTuple):
     stop: Ints
     words: Ints
     gains: Floats
+    counts: Floats  # the venue's uses of each word
 
-    @classmethod
-    def with_room(cls, room: Ints) -> "VenueGains":
-        offsets = offsets_of(room)
-        size = offsets[-1]
-        return cls(offsets[:-1], offsets[:-1].copy(), np.empty(size, np.int64), np.empty(size))
+    def with_room(self, room: Ints) -> "VenueGains":
+        """Empty. It takes over these arrays if they are long enough, as new memory is slow."""
+        offsets, entries = offsets_of(room), self[2:]
+        if offsets[-1] > len(self.words):
+            entries = tuple(np.empty(offsets[-1] * 5 // 4, one.dtype) for one in entries)
+        return VenueGains(offsets[:-1], offsets[:-1].copy(), *entries)
 
 
 class WordGivenTopicAndVenue(_Factor):
     """p(w | k, v), from φ0, φTOPIC and φVENUE. No venues × words array is ever built."""
 
-    def __init__(
-        self, word_tokens: Ints, used: VenueWords, topics: int, penalty: float, threads: Threads
-    ) -> None:
-        super().__init__(word_tokens, topics, penalty, threads)
-        venues = len(used.offsets) - 1
-        self.used = used
+    def __init__(self, corpus: Corpus, topics: int, penalty: float, threads: Threads) -> None:
+        super().__init__(np.bincount(corpus.tokens), topics, penalty, threads)
+        self.corpus, used, venues = corpus, corpus.venue_words, corpus.venue_count
         self.venue_tokens = np.zeros((venues, topics))
-        self.venue_gains = VenueGains.with_room(np.zeros(venues, np.int64))
+        edges = np.zeros(venues, np.int64)
+        self.venue_gains = VenueGains(edges, edges, edges[:0], np.empty(0), np.empty(0))
         self.weight = np.empty_like(self.gain)
         self.normaliser = np.empty_like(self.venue_tokens)
-        self._venue_gain_counts = np.empty(0)
         self._often_used = np.bincount(used.venue[used.count > penalty], minlength=venues)
         self._exposure = np.empty_like(self.gain)
         self._peak = np.empty_like(self.base)
         self._refresh_weights()
 
+    def count(self, topic: Ints) -> None:
+        corpus, tables = self.corpus, (self.venue_tokens, self.counts)
+        for table in tables:
+            table.fill(0)
+        kernels.count_tokens(corpus.offsets, corpus.tokens, corpus.venue, topic, *tables)
+
     def step(self, *, hold_venues: bool) -> None:
         rate = self.venue_tokens / self.normaliser
-        kernels.expose_words(rate, *self.venue_gains, self._exposure)
+        kernels.expose_words(rate, *self.venue_gains[:4], self._exposure)
         self._fit_rows(self._exposure, len(self.gain))
         self._refresh_weights()
         if not hold_venues:
@@ -132,10 +146,11 @@ class WordGivenTopicAndVenue(_Factor):
             self._refresh_normaliser()
 
     def objective(self) -> float:
-        start, stop, _, gains = self.venue_gains
-        venue_total = self._deviation_total(start, stop, self._venue_gain_counts, gains)
+        start, stop, _, gains, counts = self.venue_gains
+        venue_total = self._deviation_total(start, stop, counts, gains)
         background = (self.totals * np.log(self.base)).sum()
-        normalisers = (self.venue_tokens * np.log(self.normaliser)).sum()
+        used = np.flatnonzero(self.venue_tokens > 0)  # most venues have few of the topics
+        normalisers = (self.venue_tokens.take(used) * np.log(self.normaliser.take(used))).sum()
         return float(background + self._gain_total() + venue_total - normalisers)
 
     def _refresh_weights(self) -> None:
@@ -146,7 +161,7 @@ class WordGivenTopicAndVenue(_Factor):
 
     def _refresh_normaliser(self) -> None:
         gains = self.venue_gains
-        arguments = self.weight, self._weight_totals, *gains, self.normaliser
+        arguments = self.weight, self._weight_totals, *gains[:4], self.normaliser
         self.threads.run(kernels.normalise_venues, offsets_of(gains.stop - gains.start), *arguments)
 
     def _fit_venue_gains(self) -> None:
@@ -157,21 +172,19 @@ class WordGivenTopicAndVenue(_Factor):
         heavy = heavy[np.argsort(-self._peak[heavy], kind="stable")]
         heavy_counts = np.searchsorted(-self._peak[heavy], -least_peak)
 
-        room = heavy_counts + self._often_used
-        self.venue_gains = VenueGains.with_room(room)
-        self._venue_gain_counts = np.empty_like(self.venue_gains.gains)
+        room, used = heavy_counts + self._often_used, self.corpus.venue_words
+        self.venue_gains = self.venue_gains.with_room(room)
         self.threads.run(
             kernels.fit_venue_words,
-            offsets_of(room) + self.used.offsets,
+            offsets_of(room) + used.offsets,
             rate,
             self.weight,
             heavy,
             np.ascontiguousarray(self.weight[heavy].T),
             heavy_counts,
-            self.used.offsets,
-            self.used.word,
-            self.used.count,
+            used.offsets,
+            used.word,
+            used.count,
             self.penalty,
             *self.venue_gains,
-            self._venue_gain_counts,
         )

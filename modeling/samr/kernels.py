@@ -236,22 +236,19 @@ def assign_topics(
 
 
 @kernel
-def count_topics(
-    offsets: Ints,
-    tokens: Ints,
-    user: Ints,
-    venue: Ints,
-    topic: Ints,
-    user_reviews: Floats,
-    venue_reviews: Floats,
-    venue_tokens: Floats,
-    word_tokens: Floats,
+def count_reviews(row: Ints, topic: Ints, reviews: Floats) -> None:
+    """Add up n(u, k) or m(k, v), as each review's row is its user's or its venue's."""
+    for review in range(len(topic)):
+        reviews[row[review], topic[review]] += 1
+
+
+@kernel
+def count_tokens(
+    offsets: Ints, tokens: Ints, venue: Ints, topic: Ints, venue_tokens: Floats, word_tokens: Floats
 ) -> None:
-    """Add up n(u, k), m(k, v), d(k, v, ·) and d(k, ·, w)."""
+    """Add up d(k, v, ·) and d(k, ·, w)."""
     for review in range(len(topic)):
         k = topic[review]
-        user_reviews[user[review], k] += 1
-        venue_reviews[venue[review], k] += 1
         venue_tokens[venue[review], k] += offsets[review + 1] - offsets[review]
         for place in range(offsets[review], offsets[review + 1]):
             word_tokens[tokens[place], k] += 1

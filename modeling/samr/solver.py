@@ -6,11 +6,12 @@ import numpy as np
 
 from modeling.common.arrays import Floats, Ints, offsets_of, rows_of
 from modeling.common.settings import RankSettings
+from modeling.files.reviews import Review
 from modeling.samr import kernels
 from modeling.samr.facets import TopicGivenUser, VenueGivenTopic, WordGivenTopicAndVenue
 from modeling.samr.model import SamrModel
 from modeling.samr.threads import Threads
-from modeling.text.corpus import ANONYMOUS, Corpus
+from modeling.text.corpus import ANONYMOUS, Corpus, build_corpus
 
 # Topics are drawn again after each round, so only the last M-step is worth running to the end.
 _SWEEPS_IN_LAST_ROUND = 10
@@ -29,36 +30,39 @@ class Solver:
         deviating = reviews_by_user > penalty
         pooled_row = int(deviating.sum())
         self._row_of_user = np.where(deviating, np.cumsum(deviating) - 1, pooled_row)
-        self._user_row = np.append(self._row_of_user, pooled_row)[corpus.user]
+        user_row = np.append(self._row_of_user, pooled_row)[corpus.user]
 
-        shared = topics, float(penalty), threads
-        self.users = TopicGivenUser(np.bincount(self._user_row, minlength=pooled_row + 1), *shared)
-        self.venues = VenueGivenTopic(np.bincount(corpus.venue), *shared)
-        self.words = WordGivenTopicAndVenue(np.bincount(corpus.tokens), corpus.venue_words, *shared)
-        self._reviews = corpus.offsets, corpus.tokens, self._user_row, corpus.venue
+        self.users = TopicGivenUser(user_row, pooled_row + 1, topics, float(penalty))
+        self.venues = VenueGivenTopic(corpus.venue, corpus.venue_count, topics, float(penalty))
+        self.words = WordGivenTopicAndVenue(corpus, topics, float(penalty), threads)
+        self._work_before = corpus.offsets + 2 * np.arange(len(corpus.offsets))  # of each review
 
-    def set_topics(self, topic: Ints) -> None:
-        counts = self.users.counts, self.venues.counts, self.words.venue_tokens, self.words.counts
-        for table in counts:
-            table.fill(0)
-        kernels.count_topics(*self._reviews, topic, *counts)
+    def update(self, topic: Ints, *, sweeps: int = 1, hold_venues: bool = False) -> float:
+        """The M-step, which returns the objective. The small factors go beside the large one."""
 
-    def sweep(self, *, hold_venues: bool = False) -> None:
-        self.users.step()
-        self.venues.step()
-        self.words.step(hold_venues=hold_venues)
+        def update_small(factor: TopicGivenUser | VenueGivenTopic) -> float:
+            factor.count(topic)
+            for _ in range(sweeps):
+                factor.step()
+            return factor.objective()
 
-    def objective(self) -> float:
-        return self.users.objective() + self.venues.objective() + self.words.objective()
+        small = self.threads.start(lambda: update_small(self.users) + update_small(self.venues))
+        self.words.count(topic)
+        for _ in range(sweeps):
+            self.words.step(hold_venues=hold_venues)
+        return self.words.objective() + small()
 
     def draw_topics(self, uniform: Floats) -> Ints:
         topic = np.empty(len(self.corpus.venue), np.int64)
         self.threads.run(
             kernels.assign_topics,
-            self.corpus.offsets + 2 * np.arange(len(topic) + 1),
-            *self._reviews,
-            self.users.odds(),
-            self.venues.odds(),
+            self._work_before,
+            self.corpus.offsets,
+            self.corpus.tokens,
+            self.users.row,
+            self.venues.row,
+            self.users.gain,
+            self.venues.odds() * self.users.topic_base,
             self.words.weight,
             1 / self.words.normaliser,
             uniform,
@@ -67,16 +71,15 @@ class Solver:
         return topic
 
     def model(self, objective: list[float]) -> SamrModel:
-        start, stop, words, gains = self.words.venue_gains
+        start, stop, words, gains, _ = self.words.venue_gains
         offsets = offsets_of(stop - start)
         venue = rows_of(offsets)
         entries = np.arange(len(venue)) + (start - offsets[:-1])[venue]
         keys = venue * len(self.corpus.vocabulary) + words[entries]
         order = np.argsort(keys)
-        user_gains = self.users.gain[self._row_of_user]  # the largest table, so not copied again
         return SamrModel(
             eta_background=np.log(self.users.topic_base),
-            eta_user=np.log(user_gains, out=user_gains),
+            eta_user=np.log(self.users.gain)[self._row_of_user],
             theta_background=np.log(self.venues.base),
             theta_topic=np.log(self.venues.gain).T,
             phi_background=np.log(self.words.base),
@@ -97,17 +100,23 @@ def fit_samr(
 ) -> SamrModel:
     """Fit the model. `on_round(number, objective)` may raise to stop the fit."""
     random = np.random.default_rng(settings.seed)
-    reviews = len(corpus.reviews)
+    reviews = len(corpus.venue)
     objective: list[float] = []
     with Threads(thread_count) as threads:
         solver = Solver(corpus, topics=settings.topics, penalty=settings.penalty, threads=threads)
-        solver.set_topics(random.integers(settings.topics, size=reviews))
-        solver.sweep(hold_venues=True)
+        solver.update(random.integers(settings.topics, size=reviews), hold_venues=True)
         for number in range(1, settings.rounds + 1):
-            solver.set_topics(solver.draw_topics(random.random(reviews)))
-            for _ in range(_SWEEPS_IN_LAST_ROUND if number == settings.rounds else 1):
-                solver.sweep(hold_venues=number <= _HELD_SHARE_OF_ROUNDS * settings.rounds)
-            objective.append(solver.objective())
+            topic = solver.draw_topics(random.random(reviews))
+            sweeps = _SWEEPS_IN_LAST_ROUND if number == settings.rounds else 1
+            held = number <= _HELD_SHARE_OF_ROUNDS * settings.rounds
+            objective.append(solver.update(topic, sweeps=sweeps, hold_venues=held))
             if on_round:
                 on_round(number, objective[-1])
         return solver.model(objective)
+
+
+def load_kernels() -> None:
+    """By a tiny fit, as numba loads each one at its first call."""
+    reviews = [Review("cold soup", venue_id="a"), Review("warm beer", venue_id="b")]
+    corpus = build_corpus(reviews, stop_words=frozenset(), min_count=1)
+    fit_samr(corpus, RankSettings(topics=2, rounds=1))

@@ -19,6 +19,10 @@ class Threads(ThreadPoolExecutor):
         self.count: int = count or NUMBA_NUM_THREADS
         super().__init__(max_workers=self.count)
 
+    def start(self, work: Callable[[], float]) -> Callable[[], float]:
+        """On another thread, if there may be one. What it returns waits for the result."""
+        return self.submit(work).result if self.count > 1 else work
+
     def run(self, kernel: Callable[..., None], rows: int | Ints, *arguments: object) -> None:
         """Call kernel(first, last, *arguments). Offsets for `rows` even out unequal rows."""
         if isinstance(rows, int):

@@ -27,11 +27,7 @@ def planted_topics(corpus):
 def solved(corpus, topic, *, topics=3, penalty=1.0, sweeps):
     with Threads(1) as threads:
         solver = Solver(corpus, topics=topics, penalty=penalty, threads=threads)
-        solver.set_topics(topic)
-        objective = []
-        for _ in range(sweeps):
-            solver.sweep()
-            objective.append(solver.objective())
+        objective = [solver.update(topic) for _ in range(sweeps)]
         return solver, solver.model(objective)
 
 
