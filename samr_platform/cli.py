@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import ExitStack
 
 from samr_platform.commands import FILE_COMMANDS, run_file_command
 
@@ -63,7 +64,14 @@ def main() -> None:
 def _run_on_files(command: str, arguments: list[str]) -> None:
     # These make many small objects, and little garbage worth collecting.
     gc.set_threshold(1_000_000)
-    run_file_command(command, arguments)
+    # Idle BLAS threads would spin for 2^28 cycles, on a core that has other work.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    with ExitStack() as stack:
+        if any("samr-v" in word for word in arguments):  # parsing them needs slow imports
+            from modeling.samr.process import solver_process
+
+            stack.enter_context(solver_process())
+        run_file_command(command, arguments)
     gc.freeze()
 
 

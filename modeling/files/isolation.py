@@ -15,11 +15,10 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Callable
-from functools import partial
 from io import BytesIO
 from shutil import copyfileobj
 from tempfile import TemporaryFile
-from threading import Semaphore, active_count
+from threading import Semaphore
 from typing import IO, Any, TypeVar, cast
 
 from modeling.common.errors import InputError
@@ -32,8 +31,6 @@ MAX_SECONDS, MAX_PREVIEW_SECONDS = 300, 30  # of processor time
 _reading, _reading_or_waiting = Semaphore(2), Semaphore(6)
 _largest_text_read_here = MAX_FILE_BYTES
 _LARGEST_GZIP_READ_HERE, _PACKING_OF_TEXT = 2**23, 8
-_errands: list[Callable[[], object]] = []
-_SMALLEST_WORTH_A_FORK = 2**19
 _LEAN = {"OPENBLAS_NUM_THREADS": "1"}
 _OUT_OF_MEMORY = (
     f"Reading the file takes more than the limit of {MAX_MEMORY_MB} MB of memory. "
@@ -49,49 +46,10 @@ def keep_process_responsive() -> None:
     _largest_text_read_here = 2**15
 
 
-def do_while_reading(errand: Callable[[], object]) -> None:
-    """For a command: if the next file is large, a fork reads it while this runs the errand."""
-    if sys.platform == "linux" and active_count() == 1:  # elsewhere, a fork is not safe
-        _errands[:] = [errand]
-
-
 def read_safely(
     read: Callable[[IO[bytes], ParseState], T], content: Content, state: ParseState
 ) -> T:
-    work = partial(_read, read, file := as_file(content), state)
-    errand = _errands.pop() if _errands else None
-    if errand and file.seek(0, os.SEEK_END) > _SMALLEST_WORTH_A_FORK:
-        return _in_a_fork(work, meanwhile=errand)
-    return work()
-
-
-def _in_a_fork(work: Callable[[], T], meanwhile: Callable[[], object]) -> T:
-    with TemporaryFile() as answer:
-        if not (child := os.fork()):
-            try:
-                try:
-                    pickle.dump((work(), None), answer)
-                except (InputError, OSError) as error:
-                    pickle.dump((None, error), answer)
-                answer.flush()
-                os._exit(0)
-            finally:
-                os._exit(1)
-        try:
-            meanwhile()
-            failed = os.waitpid(child, 0)[1]
-        except BaseException:
-            os.kill(child, signal.SIGKILL)
-            raise
-        answer.seek(0)
-        # Any other fault is met again here, where it can be shown.
-        result, refusal = (work(), None) if failed else pickle.load(answer)
-    if refusal:
-        raise refusal
-    return result
-
-
-def _read(read: Callable[..., T], file: IO[bytes], state: ParseState) -> T:
+    file = as_file(content)
     if text := _text_to_read_here(file):
         return read(text, state)
     if not _reading_or_waiting.acquire(blocking=False):

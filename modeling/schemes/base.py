@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,10 @@ from modeling.common.phrasing import counted
 from modeling.common.progress import Progress, ignore_progress
 from modeling.common.settings import RankSettings
 from modeling.reader.reading import Reader
+from modeling.samr.model import SamrModel
+from modeling.samr.process import fit
 from modeling.schemes.explanations import Explanations
 from modeling.text.corpus import Corpus
-
-if TYPE_CHECKING:
-    from modeling.samr.model import SamrModel
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Context:
     reader: Reader = field(default_factory=Reader)
 
     @cached_property
-    def samr(self) -> "SamrModel":
+    def samr(self) -> SamrModel:
         topics = self.settings.topics
         self.require_words(topics, hint=" or the number of topics")
         usable = np.count_nonzero(self.corpus.lengths)
@@ -48,10 +47,7 @@ class Context:
                 f"only {counted(int(usable), 'review')} with a known word, too few for {topics} "
                 "topics. Lower the number of topics."
             )
-        # Imported late: numba is slow to load, and web processes never fit.
-        from modeling.samr.solver import fit_samr
-
-        return fit_samr(self.corpus, self.settings, on_round=self._report_round)
+        return fit(self.corpus, self.settings, self._report_round)
 
     def _report_round(self, number: int, objective: float) -> None:
         rounds = self.settings.rounds
@@ -59,7 +55,7 @@ class Context:
         self.on_progress(message, number / rounds)
 
     @property
-    def fitted_samr(self) -> "SamrModel | None":
+    def fitted_samr(self) -> SamrModel | None:
         """The model, if a scheme has asked for it."""
         return self.__dict__.get("samr")
 

@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import pickle
-import sys
 import tracemalloc
 import zipfile
 from threading import Semaphore
@@ -17,7 +16,7 @@ from hypothesis import strategies as st
 from modeling.common.errors import InputError
 from modeling.files import columns, isolation, sheets
 from modeling.files.columns import Column, Spool
-from modeling.files.options import AUTOMATIC, ColumnQuestion
+from modeling.files.options import AUTOMATIC
 from modeling.files.preview import preview_reviews
 from modeling.files.reviews import read_reviews
 from tests.support.exports import xlsx_bytes, zip_bytes
@@ -98,24 +97,6 @@ def test_only_gzip_that_swells_like_plain_text_is_read_without_a_child(monkeypat
     for content in (b"text" + b"\nCold soup" * 1000, PACKED):
         with pytest.raises(OSError, match="Too many"):
             read_reviews(gzip.compress(content))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks")
-def test_a_file_that_is_read_during_an_errand_gives_the_same_reviews_or_refusal(monkeypatch):
-    monkeypatch.setattr(isolation, "_SMALLEST_WORTH_A_FORK", 0)
-    monkeypatch.setattr(isolation, "active_count", lambda: 1)
-    errands = []
-
-    def read(content):
-        isolation.do_while_reading(lambda: errands.append(content))
-        return read_reviews(content)
-
-    for content in (b"text,stars\nCold soup,4\n,5\n", PACKED):
-        found, expected = read(content), read_reviews(content)
-        assert (found.reviews, list(found.skipped)) == (expected.reviews, list(expected.skipped))
-    with pytest.raises(ColumnQuestion, match="Columns found: a, b"):
-        read(b"a,b\n1,2\n")
-    assert len(errands) == 3
 
 
 def test_memory_does_not_grow_with_the_text(tmp_path):
