@@ -2,11 +2,11 @@ import multiprocessing
 
 import numpy as np
 import pytest
-from tests.support.samples import planted_reviews
 
 from modeling.common.settings import RankSettings
 from modeling.samr import process, solver
 from modeling.text.corpus import build_corpus
+from tests.support.samples import planted_reviews
 
 
 @pytest.mark.parametrize("killed", [False, True])
