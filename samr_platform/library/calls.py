@@ -77,6 +77,7 @@ class Call:
             raise TypeError(f"There is no option '{name}'. {advice}")
         self.options = {name: value for name, value in options.items() if value is not None}
         self.notes: list[str] = []
+        self.given: list[review_files.Review] = []  # in the input's order
         self.days: dict[str, str] = {}  # by review id, where known
         self.languages: dict[str, float] = {}  # their shares of the reviews
         self.progress = ProgressLine(self.options.get("progress"))
@@ -138,7 +139,7 @@ class Call:
             write_file(rejects, rejects_format.chunks(SKIPPED_COLUMNS, skipped_rows(file.skipped)))
         if taken := [f"{field}={name}" for field, name in file.mapping.items() if field != name]:
             self.note(f"Columns: {', '.join(taken)}.")
-        reviews = file.reviews
+        reviews = self.given = file.reviews
         self.languages = language_shares([review.text for review in reviews])
         self.note(*file.notes, warning_among(self.languages))
         self.days = {one.review_id: day for one, day in zip(reviews, file.days, strict=True) if day}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from numbers import Real
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -25,6 +26,10 @@ ReviewRanker = Callable[[Table[Review]], Iterable[Any]]
 OneScheme = str | ReviewRanker | Mapping[str, ReviewRanker]
 Schemes = OneScheme | Iterable[OneScheme]
 FUNCTION_DESCRIPTION = "A function of the user's."
+_ALL_AT_ONCE = (
+    "is given all the reviews at once, and returns a score for each, as in: "
+    "lambda reviews: [len(one.text) for one in reviews]."
+)
 _STOP_WORDS = {"auto": None, "english": ENGLISH_STOP_WORDS, "none": frozenset[str]()}
 
 
@@ -118,18 +123,21 @@ def _name_of(function: Any) -> str:
 def _function_scheme(call: Call, name: str, function: ReviewRanker) -> Scheme:
     def score(context: Context) -> Scores:
         reviews = context.corpus.reviews
-        ids = [review.review_id for review in reviews]
-        table = call.table_of(reviews)
+        # The input's order, which a ready list of scores would have. In a mixed dataset that
+        # order would give the planted reviews away.
+        shown = call.given if set(call.given) == set(reviews) else reviews
+        table = call.table_of(shown)
         try:
             given = function(table)
         except AttributeError as error:
-            if error.obj is table and error.name in table.columns:
-                raise InputError(
-                    f"{name} is given all the reviews at once, and returns a score for each, as "
-                    "in: lambda reviews: [len(one.text) for one in reviews]."
-                ) from error
+            if error.obj is table and (error.name in table.columns or hasattr("", str(error.name))):
+                raise InputError(f"{name} {_ALL_AT_ONCE}") from error
             raise
-        return Scores(scores_in(given, ids, name, "review"))
+        if isinstance(given, Real):
+            raise InputError(f"{name} {_ALL_AT_ONCE}")
+        places = {review.review_id: place for place, review in enumerate(shown)}
+        scores = scores_in(given, list(places), name, "review")
+        return Scores(scores[[places[review.review_id] for review in reviews]])
 
     return Scheme(name, name, FUNCTION_DESCRIPTION, score, exact=True)
 
@@ -142,6 +150,8 @@ def scores_in(result: Any, keys: Sequence[str], scheme: str, noun: str) -> Float
     if hasattr(result, "keys"):
         # A pandas Series keeps its rows' numbers through sorting and grouping.
         given, places = dict(result.items()), {key: n for n, key in enumerate(keys)}  # type: ignore[attr-defined]
+        if isinstance(result, Mapping) or result.index.name == "review_id":  # type: ignore[attr-defined]
+            given = {str(key): score for key, score in given.items()}  # ids may be numbers
         if unknown := [key for key in given if key not in places and key not in range(len(keys))]:
             raise InputError(f"{wanted}, and {unknown[0]!r:.60} is none of them.")
         result = [given.get(key, given.get(place)) for place, key in enumerate(keys)]

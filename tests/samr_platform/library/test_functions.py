@@ -61,6 +61,22 @@ def test_a_function_ranks_as_a_file_of_its_scores_does(function):
     assert len(ranked[0].text) > len(ranked[5].text)
 
 
+@pytest.mark.parametrize(
+    "scores_of",
+    [
+        lambda frame: frame.mine,
+        lambda frame: list(frame.mine),
+        lambda frame: dict(zip(frame.review_id, frame.mine, strict=True)),
+        lambda frame: frame.set_index("review_id").mine,
+    ],
+)
+def test_scores_from_the_users_own_frame_go_to_their_reviews(scores_of):
+    texts = ["Soup", "Tea", "Cake", "Bread", "Fish"]
+    frame = pd.DataFrame({"review_id": [3, 0, 4, 1, 2], "text": texts, "mine": [5, 4, 3, 2, 1]})
+
+    assert samr.rank(frame, lambda reviews: scores_of(frame))["text"] == texts
+
+
 def test_pairs_can_set_a_function_against_a_scheme():
     pairs = samr.pairs(DEMO_FILE, [longest, "tfidf"], venues=2)
 
@@ -181,7 +197,8 @@ def test_agreement_of_a_frame_is_the_commands_and_says_that_votes_are_simulated(
         ({"topcis": 3}, TypeError, "Did you mean 'topics'"),
         ({"topics": "3"}, samr.InputError, "topics must be a whole number"),
         ({"rating_scale": 7}, samr.InputError, "rating_scale is one of"),
-        ({"scheme": len}, samr.InputError, "each of the 170 reviews that it is given at once"),
+        ({"scheme": len}, samr.InputError, "all the reviews at once"),
+        ({"scheme": lambda text: len(text.split())}, samr.InputError, "all the reviews at once"),
         ({"scheme": lambda one: len(one.text)}, samr.InputError, "all the reviews at once"),
         ({"scheme": lambda _: [1, 2]}, samr.InputError, "and returned 2"),
         ({"scheme": lambda reviews: reviews["text"]}, samr.InputError, "could not convert"),
