@@ -25,12 +25,12 @@ _ONE_ORDER = (
 )
 _GROUP_COLUMNS = "prompt_id", "venue_id", "prompt"
 _TEXT_COLUMNS = "text_a", "text_b"
-_FURTHER_CHOICES = "choice_2", "choice_3", "choice_4", "choice_5"
+FURTHER_CHOICES = "choice_2", "choice_3", "choice_4", "choice_5"
 _OPTIONAL = (
     *("judge", "pair", "id", "left", "right", "system_a", "system_b"),
     *_TEXT_COLUMNS,
     *_GROUP_COLUMNS,
-    *_FURTHER_CHOICES,
+    *FURTHER_CHOICES,
 )
 
 
@@ -65,7 +65,7 @@ def read_verdicts(
     found = list(
         _by_texts(table, sides, pairs) if by_texts else _by_names(table, sides, pairs, sides_known)
     )
-    columns = [table.labels(name) for name in ("choice", *_FURTHER_CHOICES)[:questions]]
+    columns = [table.labels(name) for name in ("choice", *FURTHER_CHOICES)[:questions]]
     said: list[dict[str, dict[int, int]]] = [defaultdict(dict) for _ in columns]
     differing, orders = set(), Counter[tuple[int, int]]()
     names = (name or judge for name in table.labels("judge"))
@@ -208,9 +208,10 @@ def _choice(
             f"Line {line}: the choice is '{cell}', so the columns 'left' and 'right' must name "
             "the systems on each side."
         )
+    names = "" if NONE in offered else f": {', '.join(place_of.names[one] for one in offered)}"
     raise InputError(
         f"Line {line}: the choice '{cell[:LONGEST_NAME]}' is not 'left', 'right', 'tie' or one of "
-        "that pair's two systems."
+        f"that pair's two systems{names}."
     )
 
 

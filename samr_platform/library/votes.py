@@ -17,7 +17,7 @@ from modeling.evaluation.vote_tables import (
     vote_tables,
 )
 from modeling.stats import tables
-from modeling.stats.judge_files import read_verdicts
+from modeling.stats.judge_files import FURTHER_CHOICES, read_verdicts
 from modeling.stats.judges import Verdicts
 from modeling.stats.summary import Summary, summarise
 from modeling.stats.vote_files import read_votes
@@ -64,6 +64,9 @@ def agreement(
         file = call.read(read_votes, votes)
         judges: list[Verdicts] = []
         if judge is not None:
+            columns = call.options.get("columns", {})
+            if columns.get("choice") in FURTHER_CHOICES:  # the judge must answer the same question
+                call.options["columns"] = {"judge.choice": columns["choice"], **columns}
             known: dict[str, Any] = {
                 "pairs": file.known_pairs,
                 "schemes": file.votes.schemes,
@@ -81,7 +84,9 @@ def agreement(
 def _report(summary: Summary) -> Iterator[Block]:
     words = summary.words
     yield [f"{words.headline}.", *words.findings, *words.caveats]
-    yield _written(tables.shares_table(summary))
+    narrow = len(summary.schemes) <= MOST_SCHEME_COLUMNS
+    # Among many, a share of all votes mostly shows how often a scheme was on offer.
+    yield _written(tables.shares_table(summary)) if narrow or not summary.bradley_terry else []
     yield [
         summary.withheld
         or "The tables' intervals are for one look, and allow for other annotators where there are "
@@ -89,7 +94,6 @@ def _report(summary: Summary) -> Iterator[Block]:
     ]
     yield _written(tables.strengths_table(summary))
     yield strength_notes(summary.bradley_terry or [])
-    narrow = len(summary.schemes) <= MOST_SCHEME_COLUMNS
     if narrow:
         yield _written(tables.matchups_table(summary)) if len(summary.schemes) > 2 else []
         yield [] if summary.withheld else Grid(by_annotator(summary))
@@ -99,7 +103,7 @@ def _report(summary: Summary) -> Iterator[Block]:
     for judge in summary.judges:
         yield judge.findings()
     yield _written(tables.judges_tables(summary.judges)[0])
-    long = [] if narrow else ["head_to_head", "by_annotator"]
+    long = [] if narrow else ["head_to_head"] * bool(summary.head_to_head) + ["by_annotator"]
     for name, groups in (("category", summary.by_category()), ("venue_id", summary.by_venue())):
         if len(groups) * len(summary.schemes) > _MOST_GROUP_ROWS:
             long.append(f"by_{name}")

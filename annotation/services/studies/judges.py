@@ -45,20 +45,20 @@ def add_verdicts(
     )
     scheme_a, names = np.array([pair.a for pair in pairs]), [one.judge for one in file.questions[0]]
     with study_locked(study.pk, revising=True):
-        known = {judge.name: judge for judge in study.judges.all()}
-        if len({*known, *names}) > MOST_JUDGES:
+        known = {judge.name.casefold(): judge for judge in study.judges.all()}
+        judges = [known.setdefault(one.casefold(), Judge(study=study, name=one)) for one in names]
+        if len(known) > MOST_JUDGES:
             raise InputError(f"A study has at most {MOST_JUDGES} judges. Remove one first.")
-        judges = [known.get(name) or Judge(study=study, name=name) for name in names]
-        for judge in judges:
+        for judge, spelling in zip(judges, names, strict=True):
             letters = [judge.letters(n) for n in range(len(file.questions))]
             for marks, found in zip(letters, file.questions, strict=True):
-                for one in (one for one in found if one.judge == judge.name):
+                for one in (one for one in found if one.judge == spelling):
                     kinds = [one.choice == NONE, one.choice == scheme_a[one.pair]]
                     marks[one.pair] = np.select(kinds, [Judge.UNDECIDED, Judge.FOR_A], Judge.FOR_B)
             judge.verdicts = [marks.tobytes().decode() for marks in letters]
             judge.pair_count = int((letters[0] != Judge.NO_VERDICT).sum())
             judge.save()
-    return Upload(judges, file.notes)
+    return Upload(list(dict.fromkeys(judges)), file.notes)
 
 
 def remove_judge(judge: Judge) -> None:

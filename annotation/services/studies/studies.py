@@ -81,7 +81,8 @@ def change_study(study: Study, *, by: str = "", **given: Any) -> None:
         if not changed.get("name", True):
             del changed["name"]
         if fixed := [name for name in fixed_fields(study) if name in changed]:
-            raise ConflictError(f"{', '.join(fixed)} cannot change: the study is {study.status}.")
+            named = ", ".join("sampling" if name == "adaptive" else name for name in fixed)
+            raise ConflictError(f"{named} cannot change: the study is {study.status}.")
         logged = [name for name in Study.WORDING if name in changed]
         if logged and study.status != Status.DRAFT:
             before = "\n".join(f"{name} was: {getattr(study, name)}" for name in logged)
@@ -131,7 +132,7 @@ def discard_study(study: Study) -> None:
         Job.objects.filter(pk=study.job_id).update(status=Job.Status.CANCELLED)
         if not Study.objects.filter(pk=study.pk, status__in=allowed).update(**hidden):
             raise ConflictError(
-                "A study that has been opened cannot be discarded. Close it."
+                "Once opened, a study of rankings is deleted only with its dataset."
                 if study.origin
                 else "Close the study before you delete it."
             )

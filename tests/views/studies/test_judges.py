@@ -75,17 +75,30 @@ def test_the_exports_give_the_same_comparison_and_mark_the_verdicts(api, study):
     assert samr.agreement(verdicts).simulated
 
 
+def test_a_further_question_of_the_votes_is_compared_with_that_of_the_judge(api, study):
+    rows = [(pair, "a", "b") for pair in range(1, 13)]
+    judge = upload(api, study, "pair choice choice_2", rows).json()["judges"][0]
+    verdicts = streamed(api.get(f"/api/v1/judges/{judge['id']}/verdicts.csv"))
+    votes = streamed(api.get(f"/api/v1/studies/{study.pk}/votes.csv"))
+
+    found = samr.agreement(votes, judge=verdicts, columns={"choice": "choice_2"})
+
+    assert found.to_dict()["judges"] == results(api, study, question=2)["judges"]
+
+
 def test_a_second_file_adds_to_a_judge_and_a_bad_one_changes_nothing(admin, api, study):
     page = reverse("judges", args=[study.pk])
 
-    for rows in ([(1, "a"), (2, "a")], [(2, "b"), (3, "tie")], [(2, "b"), (3, "tie")]):
-        admin.post(page, {"name": "<R>", "file": file_of("pair choice", rows)})
+    first, second = [(1, "a"), (2, "a")], [(2, "b"), (3, "tie")]
+    for name, rows in (("<R>", first), ("<R>", second), ("<r>", second)):
+        admin.post(page, {"name": name, "file": file_of("pair choice", rows)})
     refused = admin.post(
         page, {"name": "<R>", "file": file_of("pair choice", [(1, "b"), (2, "x")])}
     )
 
     assert refused.status_code == 400
     assert "Line 3: the choice" in refused.text
+    assert "two systems: s0, s" in refused.text
     assert "<R>" not in refused.text
     judge = Judge.objects.get()
     assert (judge.pair_count, judge.verdicts) == (3, ["abu.........", "." * 12])

@@ -57,6 +57,13 @@ def test_the_command_gives_the_apis_results_from_a_shuffled_export(
     ResultsSerializer(data=results).is_valid(raise_exception=True)
 
 
+@pytest.mark.parametrize(("each", "figure"), [(2, "Krippendorff’s α"), (12, "mean Bangdiwala’s B")])
+def test_the_agreement_at_the_top_is_alpha_where_people_share_few_pairs(admin, each, figure):
+    study = crowd_study(None, schemes=SCHEMES[:2], **SHAPE | {"each": each})
+
+    assert f"{figure} by chance" in dashboard(admin, study)
+
+
 def test_the_matrix_can_be_left_out(api, queued_run):
     url = f"/api/v1/studies/{crowd_study(queued_run, schemes=SCHEMES, **SHAPE).pk}/results/"
 
