@@ -5,6 +5,7 @@ Django's own ASGI handler stores any body, and opens a database connection for e
 """
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -29,6 +30,7 @@ PATIENCE_SECONDS = 60  # for each 64 kB of a body, in either direction
 _LINGER_SECONDS = 1
 _MOST_BYTES_IN_MEMORY = 2 * 2**20  # more than any static file
 _PAGE_THREADS = 8
+_VOTE = re.compile(r"/vote/[^/]+/answer/|/api/v1/annotators/[^/]+/vote/")
 
 
 class _UnreadBody(BytesIO):
@@ -86,8 +88,7 @@ class Gateway:
                 return
             except (RequestDataTooBig, OSError) as reason:  # Django words these, by the route
                 environ["wsgi.input"] = _UnreadBody(reason)
-            is_vote = scope["path"].startswith("/vote/") and scope["path"].endswith("/answer/")
-            threads = self._votes if is_vote else self._pages
+            threads = self._votes if _VOTE.fullmatch(scope["path"]) else self._pages
             messages = await loop.run_in_executor(threads, self._answer, environ, stream)
         if messages and environ["wsgi.input"] is not body:
             await _refuse(environ, messages, receive, send)

@@ -6,6 +6,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -114,24 +115,29 @@ class AnnotatorViewSet(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[An
     serializer_class = AnnotatorSerializer
     filterset_fields = ["study", "excluded", "outcome"]
 
+    def _voter(self) -> Annotator:
+        """`get_object` would take longer than the vote, with its filters and the whole study."""
+        people = self.queryset.select_related(None).only("token", "study")
+        return get_object_or_404(people, pk=self.kwargs["pk"])
+
     @extend_schema(responses=ProgressSerializer)
     @action(detail=True)
     def ballot(self, request: Request, pk: str) -> Response:
         """Their next pair, as blind as on the voting page."""
-        return _progress(next_screen(self.get_object()))
+        return _progress(next_screen(self._voter()))
 
     @extend_schema(request=AnswerSerializer, responses=ProgressSerializer)
     @action(detail=True, methods=["post"])
     def vote(self, request: Request, pk: str) -> Response:
         """Answer the pair at `position`, and get the next. A repeat stores nothing more."""
-        annotator = self.get_object()
+        annotator = self._voter()
         return _progress(cast_vote(annotator, **validated(AnswerSerializer(data=request.data))))
 
     @extend_schema(request=PositionSerializer, responses=ProgressSerializer)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: str) -> Response:
         """Take back their latest vote, the one at `position`."""
-        annotator = self.get_object()
+        annotator = self._voter()
         return _progress(undo_vote(annotator, **validated(PositionSerializer(data=request.data))))
 
     def _set_excluded(self, excluded: bool) -> Response:

@@ -121,7 +121,7 @@ def _vote_rows(study: Study, question: int) -> Ints:
     rows = np.hstack([known, _columns("vote", columns, f"{_of(study)} AND id > {latest}")])
     # If this transaction were rolled back, SQLite would give its ids to other votes.
     transaction.on_commit(partial(remembered.update, {question: rows}))
-    surplus = list(Vote.surplus([study]))
+    surplus = list(Vote.surplus([study])) if study.votes_per_pair else []
     return rows[:, ~np.isin(rows[0], surplus)] if surplus else rows
 
 

@@ -3,17 +3,18 @@
 Templates here get plain values and no model, so none can reach a scheme, score or study name.
 """
 
-from collections.abc import Mapping
+import sys
 from dataclasses import asdict
 from datetime import timedelta
 from itertools import takewhile
-from typing import Any
+from typing import Annotated, Any, Literal
 
+import msgspec
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control, never_cache
@@ -38,14 +39,13 @@ from annotation.services.studies.voting.joining import (
     returning_annotator,
 )
 from annotation.services.studies.voting.screens import Screen, parts_about
-from annotation.services.studies.voting.voters import Voter, find_voter, most_shown
+from annotation.services.studies.voting.voters import Identity, identify, most_shown
 from annotation.views.accounts.signing_in import too_many_attempts
 from modeling.common.errors import InputError
 from modeling.stats.conduct import minutes_for
 
 _COOKIE = "annotator"
 _COOKIE_LIFETIME = timedelta(days=365)
-UNDO, LEAVE, SAVE = "undo", "leave", "save"
 # As a dict, since a template finds an attribute only after an exception, on every vote.
 _SHOWN_OF_A_VOTER = (
     *("token", "stamp", "position", "total", "answer_count", "vote_count", "practice_count"),
@@ -96,44 +96,47 @@ class HandOffForm(forms.Form):
         return HandOff(*(self.cleaned_data[name] for name in self.fields))
 
 
-_ANSWER_FIELDS: Mapping[str, forms.Field] = {
-    "position": forms.IntegerField(min_value=1, max_value=2**31 - 1),
-    "answer": forms.ChoiceField(
-        choices=[(name, name) for name in (*Vote.Answer.values, UNDO, LEAVE, SAVE)]
-    ),
-    "ticket": forms.CharField(max_length=32, required=False),
-    "stamp": forms.CharField(max_length=50, required=False),
-    "seconds": forms.FloatField(min_value=0, required=False),
-    "reason": forms.CharField(max_length=1000, required=False),
+def _text(most: int) -> msgspec.Meta:
+    return msgspec.Meta(max_length=most, pattern=r"\A[^\0]*\Z")  # PostgreSQL refuses a null
+
+
+class Answer(msgspec.Struct):
+    """Not a Form, which takes longer to check a vote than the database takes to store it."""
+
+    position: Annotated[int, msgspec.Meta(ge=1, le=2**31 - 1)]
+    answer: Literal["first", "second", "undecided", "undo", "leave", "save"]
+    ticket: Annotated[str, _text(32)] = ""
+    stamp: Annotated[str, _text(50)] = ""
+    seconds: Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)] | None = None
+    reason: Annotated[str, _text(1000)] = ""
     # A browser counts a line break as one character, and sends two.
-    "comment": forms.CharField(max_length=2 * Vote.MOST_COMMENT, required=False),
-}
+    comment: Annotated[str, _text(2 * Vote.MOST_COMMENT)] = ""
 
 
-def read_answer(data: Mapping[str, Any]) -> dict[str, Any]:
-    """A Form would copy its fields for each vote, which takes as long as storing the vote."""
-    given = {}
-    for name, field in _ANSWER_FIELDS.items():
-        try:
-            given[name] = field.clean(data.get(name))
-        except ValidationError as error:
-            raise ValidationError(f"{name}: {error.messages[0]}") from None
-    if given["answer"] == SAVE:  # of a page that has a row of choices for each question
-        rows = (data.get(f"answer-{number}") for number in range(1, Study.MOST_QUESTIONS + 1))
+def _read_answer(form: QueryDict) -> dict[str, Any]:
+    filled = {name: text for name, values in form.lists() if (text := values[-1].strip())}
+    given = msgspec.structs.asdict(msgspec.convert(filled, Answer, strict=False))
+    if given["answer"] == "save":  # of a page that has a row of choices for each question
+        rows = (filled.get(f"answer-{number}") for number in range(1, Study.MOST_QUESTIONS + 1))
         answers = list(takewhile(bool, rows))
         if not answers or not set(answers) <= set(Vote.Answer.values):
-            raise ValidationError("Answer every question.")
+            raise msgspec.ValidationError("Answer every question.")
         given["answer"], *given["more_answers"] = answers
     return given
 
 
-def _voter(request: HttpRequest, token: str) -> Voter | None:
+def _person(request: HttpRequest, token: str) -> Identity | None:
     """`token` is an annotator's own, or that of the link by which this browser joined."""
     # A participant id outranks the cookie, as two participants may share a computer.
-    voter = None if "PROLIFIC_PID" in request.GET else find_voter(request.COOKIES.get(_COOKIE, ""))
-    if not voter or voter.invitation_token != token:
-        voter = find_voter(token)
-    return voter if voter and not voter.simulated else None
+    person = None if "PROLIFIC_PID" in request.GET else identify(request.COOKIES.get(_COOKIE, ""))
+    return person if person and person.invitation_token == token else identify(token)
+
+
+def _next_screen(person: Identity) -> Screen:
+    try:
+        return next_screen(person)
+    except ConflictError:  # the study has been deleted
+        raise Http404 from None
 
 
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
@@ -197,11 +200,11 @@ def _invitation(token: str) -> Invitation:
 @login_not_required
 @never_cache
 def vote(request: HttpRequest, token: str) -> HttpResponse:
-    voter = _voter(request, token)
-    if voter and request.method == "POST":
+    person = _person(request, token)
+    if person and request.method == "POST":
         return redirect("vote", token)  # a second press of Start
-    if voter:
-        return _voting_page(request, next_screen(voter), token)
+    if person:
+        return _voting_page(request, _next_screen(person), token)
     invitation, ids = _invitation(token), HandOffForm(request.GET)
     if not ids.is_valid():
         return render(request, "studies/voting/broken_link.html", status=400)
@@ -261,28 +264,26 @@ def resume(request: HttpRequest, token: str, personal_token: str) -> HttpRespons
 @cache_control(no_store=True)
 @require_POST
 def answer(request: HttpRequest, token: str) -> HttpResponse:
-    voter = _voter(request, token)
-    if voter is None:
+    person = _person(request, token)
+    if person is None:
         return redirect(_invitation(token).path)
     try:
-        given = read_answer(request.POST)
-    except ValidationError as error:
-        return HttpResponseBadRequest(error.messages[0], "text/plain")
+        given = _read_answer(request.POST)
+    except msgspec.ValidationError as error:
+        return HttpResponseBadRequest(str(error), "text/plain")
     notice, stamp = "", given.pop("stamp")
     try:
-        if given["answer"] == UNDO:  # of the answer before this pair
+        if given["answer"] == "undo":  # of the answer before this pair
             remarks = {name: given[name] for name in ("reason", "comment")}
-            screen = undo_vote(voter, position=given["position"] - 1, stamp=stamp, **remarks)
-        elif given["answer"] == LEAVE:
-            screen = leave_study(voter)
+            screen = undo_vote(person, position=given["position"] - 1, stamp=stamp, **remarks)
+        elif given["answer"] == "leave":
+            screen = leave_study(person)
         else:
-            screen = cast_vote(voter, **given)
+            screen = cast_vote(person, **given)
     except InputError as error:  # such as a question left unanswered
-        if _voter(request, token) is None:
-            raise Http404 from None  # deleted meanwhile
-        screen, notice = next_screen(voter), str(error)
+        screen, notice = _next_screen(person), str(error)
 
-    if request.headers.get("X-Partial"):
+    if request.META.get("HTTP_X_PARTIAL"):
         return render(None, "studies/voting/_screen.html", _screen_context(screen, token, notice))
     if notice or screen.feedback:
         return _voting_page(request, screen, token, notice)

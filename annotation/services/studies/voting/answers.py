@@ -22,7 +22,7 @@ from annotation.services.studies.voting.screens import (
     step_at,
 )
 from annotation.services.studies.voting.sql import execute, first_row, study_locked
-from annotation.services.studies.voting.voters import Voter, voter_of
+from annotation.services.studies.voting.voters import Person, Voter, voter_of
 from modeling.common.errors import InputError
 from modeling.stats.conduct import is_rushed
 
@@ -37,7 +37,7 @@ _INSERT = """
 
 
 def cast_vote(
-    person: Annotator | Voter,
+    person: Person,
     *,
     position: int,
     answer: str,
@@ -81,7 +81,7 @@ def cast_vote(
 
 
 def undo_vote(
-    person: Annotator | Voter,
+    person: Person,
     *,
     position: int,
     stamp: str = "",
@@ -117,7 +117,7 @@ def undo_vote(
         return screen_of(_moved(voter, answers=-1, votes=-1 if vote else 0))
 
 
-def leave_study(person: Annotator | Voter) -> Screen:
+def leave_study(person: Person) -> Screen:
     """Stop for good, which frees their place at once."""
     with study_locked(person.study_id, revising=False):
         return screen_of(ended(voter_of(person), Ending.LEFT))

@@ -10,7 +10,7 @@ from annotation.models.studies import Annotator, Check, Study
 from annotation.services.studies.voting import order, places, pool
 from annotation.services.studies.voting.endings import Ending, ended
 from annotation.services.studies.voting.sql import first_row, study_locked
-from annotation.services.studies.voting.voters import Voter, voter_of
+from annotation.services.studies.voting.voters import Person, Voter, voter_of
 
 
 class State(StrEnum):
@@ -151,10 +151,10 @@ def _present(voter: Voter) -> Voter:
     return voter
 
 
-def next_screen(person: Annotator | Voter) -> Screen:
+def next_screen(person: Person) -> Screen:
     with study_locked(person.study_id, revising=False):
         return screen_of(voter_of(person))
 
 
-def next_ballot(person: Annotator | Voter) -> Ballot | None:
+def next_ballot(person: Person) -> Ballot | None:
     return next_screen(person).ballot

@@ -5,28 +5,34 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+
+
+def execute(statement: str, *values: Any) -> Any:
+    """Straight on the driver, as Django's cursor takes longer than most of these statements."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor == "sqlite":
+        statement = statement.replace("%s", "?")
+    database.close_if_health_check_failed()
+    if database.connection is None:
+        database.ensure_connection()
+    with database.wrap_database_errors:
+        return database.connection.execute(statement, values)
 
 
 def first_row(statement: str, *values: Any) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
-        return cursor.fetchone()
-
-
-def execute(statement: str, *values: Any) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
+    return execute(statement, *values).fetchone()
 
 
 @contextmanager
 def _turn_to_write() -> Iterator[None]:
     """Processes that queue here wake at once. Left to SQLite, they would sleep and try again."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    database = connections[DEFAULT_DB_ALIAS]
+    if database.vendor != "sqlite" or database.in_atomic_block:
         yield
         return
     # The folder, because closing the file itself would drop SQLite's own locks on it.
-    folder = os.open(Path(connection.settings_dict["NAME"]).parent, os.O_RDONLY)
+    folder = os.open(Path(database.settings_dict["NAME"]).parent, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)
         yield

@@ -1,7 +1,9 @@
 """An annotator's progress together with their study's settings, read in one statement."""
 
-import json
+from functools import lru_cache
 from typing import NamedTuple
+
+import msgspec
 
 from annotation.models.studies import Annotator, Study
 from annotation.models.studies.studies import lines_of
@@ -9,10 +11,19 @@ from annotation.services.errors import ConflictError
 from annotation.services.studies.voting.sql import first_row
 
 _NO_LIMIT = 10**9
+_PEOPLE_REMEMBERED = 10_000
+
+
+class Identity(NamedTuple):
+    """What never changes about an annotator, and so is looked up once for all their votes."""
+
+    token: str
+    study_id: int
+    invitation_token: str
 
 
 class Voter(NamedTuple):
-    """It names no scheme. Pages must still keep its codes and the link's token to themselves."""
+    """It names no scheme. Pages must still keep its codes to themselves."""
 
     pk: int
     study_id: int
@@ -28,11 +39,9 @@ class Voter(NamedTuple):
     outcome: str
     participant_id: str
     dismissed: bool  # excluded, or their personal link was revoked
-    invitation_token: str
     study_seed: int
     revision: int
     invented: bool
-    simulated: bool
     status: str
     pair_count: int
     practice_count: int
@@ -80,7 +89,7 @@ class Voter(NamedTuple):
 
     @property
     def remarks(self) -> dict[str, list[str]]:
-        return dict(json.loads(self.remarks_json))
+        return dict(msgspec.json.decode(self.remarks_json))
 
     @property
     def paid(self) -> bool:
@@ -102,6 +111,9 @@ class Voter(NamedTuple):
         return f"{self.token[:8]}{round((self.active_at or 0) * 1e6):x}"
 
 
+Person = Annotator | Identity | Voter
+
+
 def most_shown(design: Study | Voter) -> int:
     """The most pairs that one person is shown, with practice and checks."""
     pairs = min(design.votes_per_person or design.pair_count, design.pair_count)
@@ -117,7 +129,7 @@ _STUDY_FIELDS = Voter._fields[Voter._fields.index("revision") :]
 _SELECT = f"""
     SELECT a.id, a.study_id, a.token, a.number, a.seed, a.vote_count, a.answer_count, a.next_turn,
         a.active_at, a.remarks, a.ending, a.outcome, a.participant_id,
-        a.excluded OR (i.personal AND i.revoked), i.token,
+        a.excluded OR (i.personal AND i.revoked),
         s.seed, {", ".join(f"s.{name}" for name in _STUDY_FIELDS)}
     FROM annotation_annotator a
     JOIN annotation_invitation i ON i.id = a.invitation_id
@@ -126,14 +138,23 @@ _SELECT = f"""
 """
 
 
-def find_voter(token: str) -> Voter | None:
-    row = first_row(_SELECT, token) if token.isalnum() else None  # PostgreSQL refuses a null
-    return Voter._make(row) if row else None
-
-
-def voter_of(person: Annotator | Voter) -> Voter:
+def voter_of(person: Person) -> Voter:
     """As it stands now."""
-    voter = find_voter(person.token)
-    if voter is None:
+    row = first_row(_SELECT, person.token)
+    if row is None:
         raise ConflictError("The study has been deleted.")
-    return voter
+    return Voter._make(row)
+
+
+def identify(token: str) -> Identity | None:
+    """The annotator with this token, unless they are simulated."""
+    try:
+        return _identity(token) if token.isalnum() else None  # PostgreSQL refuses a null
+    except Annotator.DoesNotExist:
+        return None
+
+
+@lru_cache(_PEOPLE_REMEMBERED)
+def _identity(token: str) -> Identity:
+    people = Annotator.objects.filter(study__simulated=False)
+    return Identity(*people.values_list("token", "study", "invitation__token").get(token=token))
