@@ -157,7 +157,9 @@ def _by_names(
         yield from _by_group(table, group, sides, pairs)
     elif column := next((name for name in labels if name in table.columns), None):
         by_label = {pair.label: pair for pair in pairs}
-        yield from (by_label.get(plain_label(cell)) for cell in table.labels(column))
+        for label in map(plain_label, table.labels(column)):
+            # A data frame with a gap in the column writes 7 as 7.0.
+            yield by_label.get(label) or by_label.get(label.removesuffix(".0"))
     else:
         raise InputError(
             "Each verdict must name its pair: by 'pair', or by 'prompt_id' with the two systems, "

@@ -23,8 +23,7 @@ WITHHELD = (
     "Adaptive sampling sets the leader against each rival, and the others seldom against each "
     "other. Shares of all votes, their breakdowns and the lean to longer texts would mostly show "
     "that choice, so they are withheld. Use the ranking and the head-to-head shares, whose "
-    "intervals are wider to allow for it. Agreement, also with a judge, is on the "
-    "match-ups that were served."
+    "intervals are wider to allow for it. Agreement is on the match-ups that were served."
 )
 
 

@@ -207,3 +207,7 @@ def test_verdicts_that_were_all_asked_in_one_order_get_a_warning():
 
     assert "always came in the same order" in warning
     assert read("pair choice left right", *as_exported, *turned, pairs=pairs).notes == []
+
+
+def test_a_pairs_number_may_be_written_as_a_float():
+    assert said(read("pair choice", ("1.0", "a"), ("2.0", "b"))) == {"J": {11: 0, 12: 1}}
