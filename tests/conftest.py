@@ -1,6 +1,8 @@
 import gc
+import shutil
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
@@ -12,12 +14,22 @@ from annotation.services.rankings.pairing import create_study
 from annotation.services.rankings.runs import start_run
 from annotation.services.studies.studies import add_check, set_study_status
 from modeling.common.settings import PairSettings, RankSettings
+from tests.support import servers
+from tests.support.product import migrated_database
 from tests.support.samples import DEMO_FILE, PAPER_SCHEMES
 from tests.support.steps import work
 
 gc.set_threshold(50_000)  # the default collects after every 700 objects
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, the suite starts from a copy of a migrated file. No plugin could override this."""
+    if not servers.ON_SERVERS:
+        shutil.copy(migrated_database(), connection.settings_dict["TEST"]["NAME"])
+    return not servers.ON_SERVERS
 
 
 @pytest.fixture

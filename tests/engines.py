@@ -1,6 +1,5 @@
 """The pytest plugin that runs the suite on SQLite, or with TEST_POSTGRES=1 on real servers."""
 
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,7 +9,6 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from tests.support import servers
-from tests.support.product import migrated_database
 
 
 def _uses_database(test):
@@ -42,14 +40,6 @@ def _servers_behind_settings(postgres_server):
     connection.settings_dict["PORT"] = urlsplit(postgres_server).port
     with servers.Redis(urlsplit(settings.CELERY_BROKER_URL).port):
         yield
-
-
-@pytest.fixture(scope="session")
-def django_db_keepdb(django_db_modify_db_settings):
-    """On SQLite, the suite starts from a copy of a migrated file."""
-    if not servers.ON_SERVERS:
-        shutil.copy(migrated_database(), connection.settings_dict["TEST"]["NAME"])
-    return not servers.ON_SERVERS
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,5 +1,6 @@
 """Runs the product as a user does, on loopback and in a workspace of its own."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -42,6 +44,14 @@ def children_of(parent):
     return {int(pid): words for pid, own, *words in rows if int(own) == parent}
 
 
+@contextmanager
+def alone(lock):
+    """So that one of pytest's workers makes what all of them need."""
+    with lock.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
 @cache
 def migrated_database():
     """An empty SQLite file with every table. Migrating takes seconds, so runs share one."""
@@ -49,9 +59,9 @@ def migrated_database():
     migrations = sorted((root / "annotation" / "migrations").glob("*.py"))
     key = hashlib.sha256(b"".join([version("django").encode(), *map(Path.read_bytes, migrations)]))
     file = root / ".pytest_cache" / "databases" / f"{key.hexdigest()[:16]}.sqlite3"
-    if not file.exists():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with alone(file.with_name("lock")), tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        if not file.exists():
             product = Product(Path(folder), DATABASE_URL="")
             migrating = product.run("migrate", "--skip-checks")
             assert migrating.returncode == 0, migrating.stderr

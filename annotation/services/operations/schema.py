@@ -1,16 +1,22 @@
 """How the database's tables stand against this release's migrations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from importlib import import_module
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from annotation.services.owners.overviews import forget_outdated_findings, outdated_overviews
 from modeling.common.errors import InputError
 
 Migration = tuple[str, str]  # its app and name
+Table = type[models.Model]
+
+# What a migration's SQL adds beyond the models, and the function of it that does so.
+_BEYOND_MODELS = {("annotation", "0027_search_index"): "add_index"}
 
 
 def refuse_newer(migrations: Iterable[Migration], subject: str) -> None:
@@ -28,19 +34,46 @@ def applied_migrations() -> list[Migration]:
     return applied
 
 
-def _is_behind() -> bool:
-    applied_migrations()
+def tables_after(migrations: Iterable[Migration]) -> dict[str, Table]:
+    state = MigrationLoader(None).project_state(list(migrations))
+    found = state.apps.get_models(include_auto_created=True)
+    stored = (model for model in found if model._meta.managed and not model._meta.proxy)
+    return {model._meta.db_table: model for model in stored}
+
+
+def create_tables(migrations: Sequence[Migration]) -> dict[str, Table]:
+    """In an empty database, what these migrations would leave, in a tenth of their time."""
+    tables, recorder = tables_after(migrations), MigrationRecorder(connection)
+    recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for table in tables.values():
+            if not table._meta.auto_created:
+                editor.create_model(table)
+        for app, name in migrations:
+            if function := _BEYOND_MODELS.get((app, name)):
+                getattr(import_module(f"{app}.migrations.{name}"), function)(None, editor)
+            recorder.record_applied(app, name)
+    return tables
+
+
+def _missing_migrations() -> tuple[list[Migration], bool]:
+    """Those still to apply, and whether that is all of them."""
     executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    refuse_newer(applied := executor.loader.applied_migrations, "The database")
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    return [(step.app_label, step.name) for step, _ in plan], not applied
 
 
 def migrate() -> None:
-    if _is_behind():
-        call_command("migrate", verbosity=0)
+    missing, is_new = _missing_migrations()
+    if is_new:
+        create_tables(missing)
+    if missing:
+        call_command("migrate", verbosity=0)  # for a new one, what Django adds after migrating
     forget_outdated_findings()
 
 
 def require_migrated() -> None:
     """For processes of which several may start at once, and so must not migrate."""
-    if _is_behind() or outdated_overviews().exists():
+    if _missing_migrations()[0] or outdated_overviews().exists():
         raise InputError("The database is not ready for this release. Run `samr migrate` first.")

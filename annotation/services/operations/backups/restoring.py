@@ -17,9 +17,15 @@ from django.utils import timezone
 
 from annotation.models import Job
 from annotation.services.operations.backups.saving import FORMAT, MANIFEST, save_backup
-from annotation.services.operations.backups.tables import Table, read_table, tables_after
+from annotation.services.operations.backups.tables import read_table
 from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
-from annotation.services.operations.schema import applied_migrations, refuse_newer
+from annotation.services.operations.schema import (
+    Table,
+    applied_migrations,
+    create_tables,
+    refuse_newer,
+    tables_after,
+)
 from annotation.services.owners.digests import send_nothing_restored
 from annotation.services.owners.overviews import forget_outdated_findings
 from modeling.common.errors import InputError
@@ -133,11 +139,8 @@ def _emptied_sqlite(present: dict[str, Table]) -> Iterator[None]:
 
 
 def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
-    _migrate(manifest["migrations"])
-    tables = tables_after(manifest["migrations"])
+    tables = create_tables(manifest["migrations"])
     with transaction.atomic(), connection.cursor() as cursor:
-        for name in tables:
-            cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")  # a migration's rows
         for name, table in _parents_first(tables).items():
             with archive.open(f"tables/{name}.jsonl") as member:
                 read_table(table, member)
@@ -145,7 +148,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
                 raise InputError(f"The backup's table {name} lacks rows. Nothing was changed.")
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
-    _migrate(None)
+    _upgrade()
     call_command("migrate", verbosity=0)  # for what Django adds after migrating
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
     send_nothing_restored()
@@ -171,9 +174,7 @@ def _parents_first(tables: dict[str, Table]) -> dict[str, Table]:
     return ordered
 
 
-def _migrate(wanted: list[tuple[str, str]] | None) -> None:
-    """Apply these migrations, or else all."""
-
+def _upgrade() -> None:
     def settle(step: str, *_: object) -> None:
         # PostgreSQL alters no table while checks of its rows are pending.
         if step == "apply_start" and connection.vendor == "postgresql":
@@ -181,7 +182,5 @@ def _migrate(wanted: list[tuple[str, str]] | None) -> None:
 
     executor = MigrationExecutor(connection, settle)
     targets = executor.loader.graph.leaf_nodes()
-    plan = executor.migration_plan(targets)
-    if wanted is not None:
-        plan = [step for step in plan if (step[0].app_label, step[0].name) in wanted]
-    executor.migrate(targets, plan)
+    if plan := executor.migration_plan(targets):
+        executor.migrate(targets, plan)

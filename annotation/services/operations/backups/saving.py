@@ -12,8 +12,8 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
 
-from annotation.services.operations.backups.tables import tables_after, write_table
-from annotation.services.operations.schema import applied_migrations
+from annotation.services.operations.backups.tables import write_table
+from annotation.services.operations.schema import applied_migrations, tables_after
 from modeling.common.errors import InputError
 from samr_platform.workspace import KEY_FILE
 

@@ -2,18 +2,15 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.migrations.loader import MigrationLoader
 
 from annotation.services.operations.bulk import insert_rows
-from annotation.services.operations.schema import Migration
+from annotation.services.operations.schema import Table
 from modeling.common.batches import batched
-
-Table = type[models.Model]
 
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS, _BATCH_BINARY_ROWS = 1000, 16  # a file's chunk is a megabyte
@@ -21,13 +18,6 @@ _CACHES = {"annotation_reading", "annotation_reviewterms"}  # large, and made ag
 _AS_IF_EMPTY = {"unindexed_after": models.Value(0)}  # columns that say what those hold
 # JSON holds these as every database takes them.
 _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField)
-
-
-def tables_after(migrations: Iterable[Migration]) -> dict[str, Table]:
-    state = MigrationLoader(None).project_state(list(migrations))
-    found = state.apps.get_models(include_auto_created=True)
-    stored = (model for model in found if model._meta.managed and not model._meta.proxy)
-    return {model._meta.db_table: model for model in stored}
 
 
 def _fields(table: Table) -> dict[str, Any]:
