@@ -77,8 +77,8 @@ def _using_for_items(scheme: str, among: dict[str, Any]) -> str:
     return _resting_on(study for study in studies if scheme in study.schemes) or next(active, "")
 
 
-def links_left_empty(run: Run) -> QuerySet[OwnerLink]:
-    """Those that need a ranking, and have no other run's to show."""
+def links_left_unranked(run: Run) -> QuerySet[OwnerLink]:
+    """Those that show one of its rankings, and have no other run's to show."""
     others = Ranking.objects.filter(run__dataset=run.dataset_id, published=True).exclude(run=run)
     links = OwnerLink.objects.filter(
         venue__dataset=run.dataset_id, scheme__in=run.published_rankings.values("scheme")

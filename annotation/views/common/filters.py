@@ -35,6 +35,8 @@ def days(since: date | None, until: date | None) -> str:
         first, last = f"{since.day} {since:%b}", f"{until.day} {until:%b}"
     if since.year != until.year:
         return f"{first} {since.year} to {last} {until.year}"
+    if since.month == until.month and first != last:
+        first = str(since.day)
     return f"{last} {until.year}" if first == last else f"{first} to {last} {until.year}"
 
 

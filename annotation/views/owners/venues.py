@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Max, Min
 from django.http import (
     HttpRequest,
     HttpResponse,
@@ -27,7 +28,7 @@ from annotation.services.owners.group import open_changes, open_incidents
 from annotation.services.owners.overviews import overview_of
 from annotation.services.owners.review_lists import ReviewList, latest_rankings, narrowed
 from annotation.services.rankings.item_runs import latest_items
-from annotation.views.common.filters import reason_labels
+from annotation.views.common.filters import days, reason_labels
 from annotation.views.owners.cards import Cards, ReviewCard, stored_cards
 from annotation.views.owners.controls import FollowUp
 from annotation.views.owners.review_lists import FilterForm, cards_of, list_context
@@ -79,6 +80,14 @@ def _ranked_first(listed: ReviewList, found: VenueFindings) -> list[ReviewCard]:
     return cards_of(listed, fresh[:MOST_UNEXPECTED])
 
 
+def _written(listed: ReviewList, found: VenueFindings) -> str:
+    """The days of the new reviews, as a file may bring old ones."""
+    if not (found.span.new and listed.venue):
+        return ""
+    new = listed.timeline.judged([listed.venue.pk]).filter(added_by=found.addition or 0)
+    return days(*new.aggregate(Min("day"), Max("day")).values())
+
+
 def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[str, Any]:
     quotes = [*found.good_news, *(quote for one in found.findings for quote in one.quotes)]
     cards = Cards({*found.unexpected, *(quote.review for quote in quotes)}, found.addition)
@@ -89,6 +98,7 @@ def _sections(venue: Venue, listed: ReviewList, found: VenueFindings) -> dict[st
         "query": _query(found.span),
         "periods": _periods(found),
         "addition": Import.objects.filter(pk=found.addition).first() if found.addition else None,
+        "written": _written(listed, found),
         "incidents": [(one.label, cards.incidents(one.reviews)) for one in incidents],
         "incident_count": sum(len(one.reviews) for one in incidents),
         "changes": [
@@ -133,12 +143,16 @@ def _still_open(
 
 
 def _listed(venue: Venue, scheme: str) -> ReviewList | None:
-    """Until a venue has been read, the default scheme's ranking stands in if there is one."""
+    """Until a venue has been read, the default scheme's ranking stands in if there is one.
+
+    A link whose scheme has no ranking left gets the default, as its incidents must still show.
+    """
     judged = ReviewList(venue.dataset, venue)
     if scheme == DEFAULT_SCHEME and judged.rows.order_by().exists():
         return judged
-    ranking = latest_rankings(venue.dataset).get(scheme)
-    return ReviewList(venue.dataset, venue, ranking) if ranking else None
+    if ranking := latest_rankings(venue.dataset).get(scheme):
+        return ReviewList(venue.dataset, venue, ranking)
+    return None if scheme == DEFAULT_SCHEME else _listed(venue, DEFAULT_SCHEME)
 
 
 def _content(request: HttpRequest, venue: Venue, listed: ReviewList, size: int) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from annotation.services.errors import ConflictError
 from annotation.services.rankings.deletions import (
     Deletable,
     delete,
-    links_left_empty,
+    links_left_unranked,
     obstacle_to_deleting,
 )
 from modeling.common.phrasing import counted
@@ -40,8 +40,8 @@ def _delete(request: HttpRequest, subject: Deletable, effect: str, listing: str)
 def run_delete(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.visible(), pk=pk)
     effect = "This removes its rankings, topics and fitted model. The reviews stay."
-    if count := links_left_empty(run).count():
-        effect += f" {counted(count, 'owner link')} will show nothing until you rank again."
+    if count := links_left_unranked(run).count():
+        effect += f" {counted(count, 'owner link')} will go back to the usual order."
     return _delete(request, run, effect, reverse("dataset-runs", args=[run.dataset_id]))
 
 

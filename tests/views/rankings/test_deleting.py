@@ -76,12 +76,13 @@ def test_a_run_goes_with_all_that_it_stored_after_a_question(admin, run):
     link = create_owner_link(run.dataset.venues.first(), scheme="chi2")
     path = f"/runs/{run.pk}/delete/"
     assert path in admin.get(run.get_absolute_url()).text
-    assert "1 owner link will show nothing" in admin.get(path).text
+    assert "1 owner link will go back to the usual order" in admin.get(path).text
 
     assert "Deleted “Run 1”" in admin.post(path, follow=True).text
     assert [model.objects.count() for model in (Run, RankedReview, Job, StoredFile)] == [0, 0, 1, 1]
     assert Job.objects.get().overview
-    assert admin.get(link.get_absolute_url()).status_code == 503
+    work()
+    assert "Needs action" in admin.get(link.get_absolute_url()).text
 
 
 def test_large_runs_vanish_at_once_and_a_worker_removes_them(api, run, item_run, monkeypatch):
