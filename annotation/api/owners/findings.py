@@ -14,13 +14,24 @@ from rest_framework.utils.urls import replace_query_param
 
 from annotation.api.common.pagination import Pages, public_link
 from annotation.api.common.streaming import Export
+from annotation.api.owners.links import venue_of
 from annotation.models import Dataset, Job, StoredFinding, VenueReport
+from annotation.roles import is_admin
 from annotation.services.owners.findings import Timeline
 from annotation.services.owners.follow_up import HandledMarks
-from annotation.services.owners.group import Change, changes_between, stored_change
+from annotation.services.owners.group import (
+    Change,
+    OpenFinding,
+    changes_between,
+    open_findings,
+    open_rows,
+    stored_change,
+)
 from annotation.services.owners.overviews import overview_of, read_timeline, want_findings
+from annotation.services.owners.review_lists import ReviewList
 from modeling.changes.results import SharedTheme
 from modeling.common.batches import batched
+from modeling.common.errors import InputError
 from modeling.files.writing import Row
 
 _ROWS_A_LOOK_UP = 200  # of their handled marks
@@ -50,6 +61,9 @@ class FindingQuery(serializers.Serializer[Any]):
         required=False, help_text="Without it, each venue has the period that its page opens on."
     )
     until = serializers.DateField(required=False)
+    open = serializers.BooleanField(
+        default=False, help_text="All that nobody has marked handled, of any period."
+    )
     venue_id = serializers.CharField(required=False)
     kind = serializers.ChoiceField(["incident", "theme", "aspect", "stars"], required=False)
     after = serializers.IntegerField(
@@ -59,6 +73,8 @@ class FindingQuery(serializers.Serializer[Any]):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if "until" in attrs and not ("since" in attrs and attrs["since"] <= attrs["until"]):
             raise serializers.ValidationError({"until": ["It needs a `since` on or before it."]})
+        if attrs["open"] and "since" in attrs:
+            raise serializers.ValidationError({"open": ["It cannot be used with `since`."]})
         return attrs
 
 
@@ -78,20 +94,27 @@ class _Findings(generics.GenericAPIView[StoredFinding]):
         query = FindingQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         self.asked = query.validated_data
+        self.dataset = generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"])
+        if is_admin(request) and not overview_of(self.dataset):
+            want_findings(self.dataset)  # so that a script need only ask until it has them
+        self.timeline = read_timeline(self.dataset)
+        # A mistyped or merged venue is refused, as no rows would read as an all-clear.
+        key = self.asked.get("venue_id")
+        self.venue = venue_of(self.dataset, key).pk if key else None
+        if "since" in self.asked and not ReviewList(self.dataset).has_dates():
+            raise InputError("These reviews have no dates. Leave out `since`, or use `open=true`.")
 
     def reports(self) -> QuerySet[VenueReport]:
-        self.dataset = generics.get_object_or_404(Dataset.visible(), pk=self.kwargs["id"])
-        self.timeline = read_timeline(self.dataset)
         reports = self.timeline.reports()
-        if "venue_id" in self.asked:
-            venues = self.dataset.venues.filter(key=self.asked["venue_id"])
-            reports = reports.filter(venue__in=venues)
-        return reports
+        return reports.filter(venue=self.venue) if self.venue else reports
 
     def stored(self) -> QuerySet[StoredFinding]:
         rows = StoredFinding.objects.filter(report__in=self.reports())
         rows = rows.filter(kind=self.asked["kind"]) if "kind" in self.asked else rows
         return rows.select_related("venue").order_by("venue_id", "pk")
+
+    def still_open(self) -> list[OpenFinding]:
+        return open_findings(self.timeline, self.venue, self.asked.get("kind", ""))
 
     def whole_rows(self, rows: Iterable[Change]) -> Iterator[Row]:
         for some in batched(rows, _ROWS_A_LOOK_UP):
@@ -126,6 +149,9 @@ class FindingList(_Findings):
 
     @extend_schema(parameters=[FindingQuery], responses=FindingSerializer(many=True))
     def get(self, request: Request, **_: Any) -> Response:
+        if self.asked["open"]:
+            some: Any = self.paginate_queryset(self.still_open())
+            return self.get_paginated_response(self._shown(open_rows(some)))
         if "since" not in self.asked:
             page = self.paginate_queryset(self.stored()) or []
             return self.get_paginated_response(self._shown(map(stored_change, page)))
@@ -156,7 +182,9 @@ class FindingExport(_Findings, Export):
 
     def rows(self, fields: list[Any]) -> Iterator[Row]:
         found: Iterator[Change]
-        if "since" in self.asked:
+        if self.asked["open"]:
+            found = open_rows(self.still_open())
+        elif "since" in self.asked:
             found = chain.from_iterable(rows for _, _, rows in self.by_venue())
         else:
             found = map(stored_change, self.stored().iterator())

@@ -80,7 +80,7 @@ class _OfReviewsFilter(filters.FilterSet):
 class HandledMarkViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[HandledMark]):
     """One row for each review of a finding that was marked handled."""
 
-    queryset = HandledMark.objects.filter(dataset__published=True).order_by("pk")
+    queryset = HandledMark.standing().filter(dataset__published=True).order_by("pk")
     serializer_class = HandledMarkSerializer
     filterset_class = _OfReviewsFilter
 

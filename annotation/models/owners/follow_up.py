@@ -18,6 +18,8 @@ class HandledMark(models.Model):
     note = models.CharField(max_length=MOST_NOTE_CHARACTERS, blank=True)
     account = models.CharField(max_length=150, blank=True)  # who marked it; blank for an owner
     marked_at = models.DateTimeField(default=timezone.now)
+    # The file whose edit of the review reports more, so that its incident is open again.
+    ended_by = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [
@@ -28,6 +30,10 @@ class HandledMark(models.Model):
 
     def __str__(self) -> str:
         return f"Handled by {self.account or 'the owner'}"
+
+    @classmethod
+    def standing(cls) -> "models.QuerySet[HandledMark]":
+        return cls.objects.filter(ended_by=None)
 
     @property
     def by(self) -> str:

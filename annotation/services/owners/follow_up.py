@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -52,7 +53,7 @@ class HandledMarks:
         subject = HandledMark.subject_of(kind, subject)
         marks = [mark for key in review_keys if (mark := self._marks.get((subject, key)))]
         latest = max(marks, key=lambda mark: mark.marked_at, default=None)
-        return Handling(latest, len(review_keys) - len(marks))
+        return Handling(latest, len(review_keys) - sum(not mark.ended_by_id for mark in marks))
 
 
 def keys_at(venue: Venue, lookup: str, values: Iterable[object]) -> set[str]:
@@ -75,7 +76,8 @@ def mark_handled(
 ) -> None:
     """Reviews that were marked before keep their mark, unless all were: that changes the note."""
     keys = set(review_keys)
-    marked = {mark.review_key for marks in _marks(dataset, subject, keys) for mark in marks}
+    marks = chain.from_iterable(_marks(dataset, subject, keys))
+    marked = {mark.review_key for mark in marks if not mark.ended_by_id}
     keys = keys - marked or (keys if note.strip() else set())
     save_marks(dataset, [(subject, key) for key in keys], note=note, account=account)
 
@@ -87,7 +89,7 @@ def save_marks(
     note = " ".join(note.replace("\0", "").split())
     if len(note) > MOST_NOTE_CHARACTERS:
         raise InputError(f"A note can have up to {MOST_NOTE_CHARACTERS} characters.")
-    given = {"note": note, "account": account, "marked_at": timezone.now()}
+    given = {"note": note, "account": account, "marked_at": timezone.now(), "ended_by": None}
     for some in batched(marks, MOST_KEYS):
         rows = [
             HandledMark(dataset=dataset, subject=subject, review_key=key, **given)
@@ -115,7 +117,7 @@ def _marks(dataset: Dataset, subject: str, keys: Iterable[str]) -> Iterator[Quer
 
 def markings(dataset: Dataset) -> list[datetime]:
     """When each finding was marked, newest first. That tells apart the marks of one from others."""
-    marks = HandledMark.objects.filter(dataset=dataset).order_by("-marked_at")
+    marks = HandledMark.standing().filter(dataset=dataset).order_by("-marked_at")
     return list(marks.values_list("marked_at", flat=True).distinct())
 
 
@@ -123,7 +125,7 @@ def marked_reviews(
     dataset: Dataset, moments: Collection[datetime]
 ) -> list[tuple[HandledMark, Review, int]]:
     """For each of these `markings`: its first mark, that one's review, and how many it covers."""
-    marks = HandledMark.objects.filter(dataset=dataset, marked_at__in=moments)
+    marks = HandledMark.standing().filter(dataset=dataset, marked_at__in=moments)
     reviews = Review.objects.filter(source__dataset=dataset, key__in=marks.values(_KEY))
     current = dict(reviews.values_list("key", "pk")) if moments else {}
     covered = defaultdict(list)

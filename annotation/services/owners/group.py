@@ -1,7 +1,7 @@
 """What the group's page shows: what is still open across a dataset's venues, and how they stand."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -11,14 +11,18 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Concat, Lower
 
 from annotation.models import Dataset, HandledMark, JudgedReview, StoredFinding, VenueReport
+from annotation.services.datasets.search import among
 from annotation.services.owners.findings import Timeline, load_venues
 from annotation.services.owners.follow_up import HandledMarks, save_marks
 from annotation.services.owners.overviews import read_timeline
 from modeling.changes.aspects import ASPECT_LABELS
 from modeling.changes.findings import find_changes
-from modeling.changes.results import Finding
+from modeling.changes.results import Finding, Quote
 from modeling.changes.table import ChangeRow, change_row
 from modeling.changes.venue import Period
+from modeling.common.batches import batched
+from modeling.common.phrasing import counted
+from modeling.reader.answers import INCIDENT_LABELS
 
 ORDERS = ("incidents", "venue", "reviews", "stars", *ASPECT_LABELS)
 _REVIEWS_AT_ONCE, _VENUES_AT_ONCE = 1000, 200
@@ -28,6 +32,15 @@ class OpenIncident(NamedTuple):
     review: int
     venue: int
     kind: str
+    added_by: int
+
+
+class OpenFinding(NamedTuple):
+    """A stored change, or else a venue's open incidents of one kind."""
+
+    venue: int
+    stored: int = 0
+    reviews: Sequence[int] = ()
 
 
 class Change(NamedTuple):
@@ -37,7 +50,7 @@ class Change(NamedTuple):
 
 def _unhandled(timeline: Timeline, venue: int | None = None) -> QuerySet[JudgedReview]:
     rows = timeline.judged().filter(incident__gt="", **{"venue": venue} if venue else {})
-    marks = HandledMark.objects.filter(dataset=timeline.dataset_id)
+    marks = HandledMark.standing().filter(dataset=timeline.dataset_id)
     if marks.exists():
         subject = Concat(Value(HandledMark.subject_of("incident", "")), OuterRef("incident"))
         rows = rows.exclude(
@@ -50,7 +63,8 @@ def open_incidents(timeline: Timeline, venue: int | None = None) -> list[OpenInc
     """Every one that nobody has marked handled, however old. The last to arrive comes first."""
     newest = "-added_by_id", F("day").desc(nulls_last=True), "-review_id"
     rows = _unhandled(timeline, venue).order_by(*newest)
-    return list(map(OpenIncident._make, rows.values_list("review", "venue", "incident")))
+    columns = "review", "venue", "incident", "added_by"
+    return list(map(OpenIncident._make, rows.values_list(*columns)))
 
 
 def mark_backlog(
@@ -71,10 +85,12 @@ def mark_backlog(
     return len(marks)
 
 
-def open_changes(timeline: Timeline, venue: int | None = None) -> dict[int, list[int]]:
+def open_changes(
+    timeline: Timeline, venue: int | None = None, kind: str = ""
+) -> dict[int, list[int]]:
     """By venue, its stored changes that nobody has marked handled. The latest come first."""
     whose = {"venue": venue} if venue else {"dataset": timeline.dataset_id}
-    stored = StoredFinding.standing(timeline.last).filter(**whose)
+    stored = StoredFinding.standing(timeline.last).filter(**whose, **{"kind": kind} if kind else {})
     rows = stored.exclude(kind="incident").order_by(
         "-source_id", F("until").desc(nulls_last=True), "-direction", "pk"
     )
@@ -85,6 +101,44 @@ def open_changes(timeline: Timeline, venue: int | None = None) -> dict[int, list
         if not marks.of(one.kind, one.subject, one.review_keys).handled:
             by_venue[one.venue].append(one.pk)
     return dict(by_venue)
+
+
+def open_findings(
+    timeline: Timeline, venue: int | None = None, kind: str = ""
+) -> list[OpenFinding]:
+    """All that the group's page has open, by venue. `open_rows` reads them."""
+    incidents = defaultdict(list)
+    for one in open_incidents(timeline, venue) if kind in ("", "incident") else ():
+        incidents[one.venue, one.kind].append(one.review)
+    found = [OpenFinding(own, reviews=reviews) for (own, _), reviews in sorted(incidents.items())]
+    for own, changes in open_changes(timeline, venue, kind).items():
+        found += [OpenFinding(own, stored) for stored in changes]
+    return sorted(found, key=lambda one: one.venue)
+
+
+def open_rows(findings: Iterable[OpenFinding]) -> Iterator[Change]:
+    for some in batched(findings, _VENUES_AT_ONCE):
+        changes = StoredFinding.objects.select_related("venue").in_bulk(one.stored for one in some)
+        judged = JudgedReview.objects.filter(
+            among("review", [review for one in some for review in one.reviews])
+        )
+        rows = {
+            row.review_id: row for row in judged.select_related("review", "venue").defer("record")
+        }
+        for one in some:  # less any that an undo has just removed
+            if one.stored in changes:
+                yield stored_change(changes[one.stored])
+            elif own := [rows[review] for review in one.reviews if review in rows]:
+                yield _incident_change(own)
+
+
+def _incident_change(rows: Sequence[JudgedReview]) -> Change:
+    kind, venue = rows[0].incident, rows[0].venue
+    keys = {row.review_id: row.review.key for row in rows}
+    quotes = tuple(Quote(row.review_id, 0, 0, row.passage or row.review.text) for row in rows)
+    summary = f"Possibly reported in {counted(len(rows), 'review')}."
+    finding = Finding("incident", kind, INCIDENT_LABELS[kind], "worse", summary, (*keys,), quotes)
+    return _change(finding, venue.key, venue.name, keys)
 
 
 def venues_in_order(

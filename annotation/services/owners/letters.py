@@ -11,7 +11,8 @@ from django.template.loader import render_to_string
 from django.utils.formats import date_format
 from django.utils.text import Truncator
 
-from annotation.models import Digest, Import, OwnerLink
+from annotation.models import Digest, Import, OwnerLink, Review
+from annotation.services.datasets.search import among
 from annotation.services.owners.findings import Span, Timeline, VenueReviews, load_venues
 from annotation.services.owners.follow_up import HandledMarks
 from annotation.services.owners.group import open_incidents
@@ -107,6 +108,8 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
     rows = {row.review_id: row for row in own.rows}
     new = {row.review_id: row for row, one in zip(own.rows, own.within(span), strict=True) if one}
     marks = HandledMarks(link.venue.dataset_id, found.review_keys.values())
+    edits = Review.everything.filter(among("pk", list(new)), earlier__isnull=False)
+    edited = set(edits.values_list("pk", flat=True))
 
     def quoted(review: int, passage: str) -> str:
         """A short review whole, as one sentence of it may not be the worst."""
@@ -115,6 +118,7 @@ def _letter(link: OwnerLink, own: VenueReviews, span: Span) -> Letter:
         facts = (
             date_format(row.day, "j M Y") if row.day else "",
             row.review__stars and f"{row.review__stars} ★",
+            "edited" if review in edited else "",
         )
         about = ", ".join(filter(None, facts))
         return f"“{in_one_line(text or row.review__text)}”{about and f' ({about})'}"

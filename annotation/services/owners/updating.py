@@ -15,6 +15,7 @@ import numpy as np
 from django.db.models import Count, F, Max, Q
 
 from annotation.models import (
+    HandledMark,
     JudgedOrder,
     JudgedReview,
     Overview,
@@ -60,6 +61,7 @@ def update_findings(claim: Claim) -> None:
             report("Looking for changes", number * _VENUES_A_WRITE / len(venues))
             _report(claim, timeline, {venue: changed[venue] for venue in some})
     _move_merged_changes(claim, timeline)
+    _reopen_edited_incidents(claim, timeline, overview.up_to)
     overview.up_to, overview.aspects = timeline.last, _usual_aspects(timeline)
     overview.shared_themes = _shared_themes(timeline)
     order = judged_order(timeline.judged(), timeline.last)
@@ -187,6 +189,27 @@ def _move_merged_changes(claim: Claim, timeline: Timeline) -> None:
                 change.pk, change.venue_id, change.source_id = None, into, timeline.last
                 change.ended_by_id = None
                 change.save(force_insert=True)
+
+
+def _reopen_edited_incidents(claim: Claim, timeline: Timeline, since: int) -> None:
+    """A mark does not cover an incident that a later edit tells of: "Update: now in hospital"."""
+    marks = HandledMark.standing().filter(dataset=timeline.dataset_id)
+    later = [source.pk for source in timeline.imports if source.pk > since and source.edited_count]
+    edits = timeline.judged().filter(incident__gt="", added_by__in=later)
+    for row in edits.exclude(review__earlier=None).select_related("review__earlier", "added_by"):
+        review, subject = row.review, HandledMark.subject_of("incident", row.incident)
+        mark = marks.filter(
+            review_key=review.key, subject=subject, marked_at__lt=row.added_by.created_at
+        )
+        if not (review.earlier and mark.exists()):
+            continue
+        spans = np.frombuffer(row.record, STATEMENT)[["start", "end"]].tolist()
+        sentences = (review.text[start:end] for start, end in spans)
+        added = " ".join(one for one in sentences if one not in review.earlier.text)
+        (record,) = read_records([added], reader_of(timeline.dataset_id))
+        if np.frombuffer(record, STATEMENT)["incident"].any():
+            with claim.batch():
+                mark.update(ended_by=row.added_by)
 
 
 def _is_same(old: StoredFinding, new: StoredFinding) -> bool:

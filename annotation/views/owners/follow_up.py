@@ -22,6 +22,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.models import Dataset, HandledMark, OwnerAnswer, OwnerLink, Recipient, Venue
+from annotation.models.owners.follow_up import MOST_NOTE_CHARACTERS
 from annotation.services.accounts.throttles import Replies, TooManyAttemptsError
 from annotation.services.errors import ConflictError
 from annotation.services.owners.follow_up import (
@@ -48,6 +49,7 @@ _LABELS = {"theme": "New theme", "stars": "Stars moved"} | {
     for kind, labels in SUBJECTS.items()
     for subject, label in labels.items()
 }
+_FALSE_ALARM = "False alarm."
 _OUTDATED = "The reviews have changed since this page was opened. Go back and reload it."
 
 
@@ -69,10 +71,11 @@ def _mark(request: HttpRequest, venue: Venue, account: str) -> None:
         raise InputError(_OUTDATED)
     if "reopen" in request.POST:
         reopen(venue.dataset, subject, keys)
-    else:
-        mark_handled(
-            venue.dataset, subject, keys, note=request.POST.get("note", ""), account=account
-        )
+        return
+    note = request.POST.get("note", "")
+    if "false_alarm" in request.POST:
+        note = f"{_FALSE_ALARM} {note}"[:MOST_NOTE_CHARACTERS]
+    mark_handled(venue.dataset, subject, keys, note=note, account=account)
 
 
 def _refusal(request: HttpRequest, reason: object, status: int = 400) -> HttpResponse:

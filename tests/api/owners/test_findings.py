@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from annotation.models import Dataset
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.overviews import stop_finding
@@ -58,8 +59,26 @@ def test_without_dates_each_venue_has_the_period_that_its_page_opens_on(api, rou
     assert (incident["venue_id"], incident["review_ids"]) == ("deli", "r1")
     assert api.get(f"{route}/", {"venue_id": "inn"}).json()["count"] == 0
     assert "theme" in {row["kind"] for row in csv_rows(streamed(api.get(f"{route}.csv")))}
-    for query in ({"until": "2024-01-01"}, {"since": "soon"}, {"kind": "praise"}):
+    refused = {"until": "2024-01-01"}, {"since": "soon"}, {"kind": "praise"}, {"venue_id": "dely"}
+    for query in (*refused, {"since": "2024-01-01", "open": True}):
         assert api.get(f"{route}/", query).status_code == 400
+
+
+def test_open_findings_are_of_any_period_until_they_are_handled(api, route):
+    def incidents(**query):
+        rows = api.get(f"{route}/", {"open": True, "kind": "incident"} | query).json()["results"]
+        return sorted((row["venue_id"], row["review_ids"], row["quotes"]) for row in rows)
+
+    old, new = ("inn", "r0", VOMIT), ("deli", "r1", "I found a <cockroach> in my soup.")
+    assert (incidents(), incidents(venue_id="inn")) == ([new, old], [old])
+
+    mark_handled(Dataset.objects.get(), "incident:contamination", ["r1"])
+
+    exported = csv_rows(streamed(api.get(f"{route}.csv", {"open": True})))
+    assert incidents() == [old]
+    assert {("inn", "incident"), ("deli", "theme")} <= {
+        (r["venue_id"], r["kind"]) for r in exported
+    }
 
 
 def test_no_part_is_given_for_the_whole(api):
@@ -73,8 +92,7 @@ def test_no_part_is_given_for_the_whole(api):
         return api.get(f"{own}/findings/").json()["detail"]
 
     assert state() == ("unread", 409)
-    assert f"are unread. To have them read, POST to datasets/{dataset.pk}/overview/" in refusal()
-    assert api.post(f"{own}/overview/").json()["status"] == "queued"
+    assert state() == ("queued", 409)  # asking for them was enough
     work()
     assert state() == ("finished", 200)
     send(file_of(ROWS[1:2], prefix="n"), dataset)
@@ -82,6 +100,14 @@ def test_no_part_is_given_for_the_whole(api):
     assert "are being read" in refusal()
     stop_finding(dataset)
     assert "ended early (Stopped). To have them read, POST" in refusal()
+    assert state() == ("cancelled", 409)
+
+
+def test_dates_are_refused_where_the_reviews_have_none(api):
+    route = f"/api/v1/datasets/{read_dataset(ROWS[:1], dated=False).pk}/findings/"
+
+    assert "have no dates" in api.get(route, {"since": "2020-01-01"}).json()["detail"]
+    assert api.get(route).json()["count"] == 1
 
 
 @pytest.mark.parametrize("query", [{}, {"since": "2024-01-01"}])

@@ -105,6 +105,27 @@ def test_marks_and_answers_outlast_files_edits_merges_and_their_undoing(group, o
         assert all(part in page for part in ("pest control", 'data-answer="news" aria-pressed="t'))
 
 
+def test_an_edit_that_reports_more_opens_a_handled_incident_until_it_is_undone(group, owner):
+    def edit(addition):
+        send(csv_bytes([("Inn", "r1", f"{VOMIT} {addition}", DAY, 1, "writer-r1")], HEADER), group)
+        work()
+        return "illness" in still_open(group)
+
+    press(owner, page_of("Inn"), "vomiting", note="Flu", false_alarm="")
+    worse = "Update: my son is now in hospital with food poisoning."
+    assert edit(worse)
+    page = owner.get(page_of("Inn")).text
+    assert all(part in page for part in ("Edited since it was handled", "False alarm. Flu"))
+
+    undo_import(group.imports.last())
+    work()
+    assert "illness" not in still_open(group)
+
+    assert edit(worse)
+    press(owner, page_of("Inn"), "vomiting")
+    assert not edit(f"{worse} Thanks for the refund.")
+
+
 def test_a_merge_that_drops_a_twin_keeps_its_mark_and_an_undo_takes_its_own(group, owner):
     twin = ("Deli 2", "twin", ROACH, DAY, 1, "writer-r0")
     send(csv_bytes([twin], HEADER), group)
