@@ -14,6 +14,7 @@ def test_the_first_click_after_typing_a_venues_name_counts(browser, product):
     # Held down for so long that the new preview arrives meanwhile.
     admin.get_by_role("button", name="Add to the dataset").click(delay=1500)
 
+    admin.get_by_role("link", name="Files", exact=True).click()
     expect(admin.get_by_text("0 venues matched, 1 created")).to_be_visible(timeout=30_000)
     admin.get_by_role("link", name="Venues").click()
     expect(admin.get_by_role("link", name="Badger Inn")).to_be_visible()

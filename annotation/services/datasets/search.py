@@ -32,7 +32,8 @@ from annotation.models import Dataset, Import, Review, ReviewTerms, Venue
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import Batch, insert_rows, rest_after
 from modeling.common.arrays import Ints
-from modeling.text.search_terms import Phrase, TermWriter, fold, phrases_in
+from modeling.text.search_terms import Phrase, TermWriter, fold, phrases_in, terms_in
+from modeling.text.sentences import sentence_spans
 
 MOST_SEARCH_CHARACTERS = 200
 MOST_LISTED = 2000  # keys that are written out in a query
@@ -40,6 +41,7 @@ MOST_LISTED = 2000  # keys that are written out in a query
 _INDEXED_AT_ONCE = 10_000  # reviews
 _BATCH_ROWS, _BATCH_CHARACTERS = 2000, 250_000
 _MOST_WORDS_KEPT = 200_000
+_MOST_CHARACTERS_SCANNED = 3000  # of a review, for the sentence to mark
 # Terms that no text yields. They confine a search within the index.
 _DATASET, _VENUE = "¶{}", "§{}"
 _MATCHING = {
@@ -128,6 +130,17 @@ def find_reviews(search: str, dataset: Dataset | None, venue: Venue | None = Non
     rows = (row for source in waiting for some in _unindexed(source, venue) for row in some)
     more = (pk for pk, _, terms in rows if all(phrase in terms for phrase in wanted))
     return np.union1d(found, np.fromiter(more, np.int64))
+
+
+def sentence_with(search: str, text: str) -> str:
+    """The first of those with most of the search's terms, or ""."""
+    wanted, best, most = set(terms_in(search)), "", 0
+    for start, end in sentence_spans(text[:_MOST_CHARACTERS_SCANNED]):
+        if (count := len(wanted.intersection(terms_in(text[start:end])))) > most:
+            best, most = text[start:end], count
+        if most == len(wanted):
+            break
+    return best
 
 
 def current_only(found: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
 from annotation.models import Dataset, Digest, Import, Job, JudgedReview, OwnerLink
 from annotation.services.errors import ConflictError
@@ -69,6 +69,12 @@ def settle_digests() -> None:
 def failed_digests(dataset: Dataset) -> QuerySet[Digest]:
     """Those that may be tried again."""
     return Digest.objects.filter(status=Status.FAILED, recipient__dataset=dataset)
+
+
+def unsure_digests(dataset: Dataset) -> QuerySet[Digest]:
+    """Those that may not have arrived, until a later one to their address has."""
+    later = Digest.objects.filter(link=OuterRef("link"), pk__gt=OuterRef("pk"), status=Status.SENT)
+    return Digest.objects.filter(~Exists(later), status=Status.UNSURE, recipient__dataset=dataset)
 
 
 @transaction.atomic

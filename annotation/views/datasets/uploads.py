@@ -25,12 +25,12 @@ from annotation.services.datasets.imports import (
 from annotation.services.errors import ConflictError
 from annotation.services.operations.files import opened_file
 from annotation.services.owners.follow_up import said_of_new_reviews
-from annotation.services.owners.overviews import want_findings
+from annotation.services.owners.overviews import overview_of, want_findings
 from annotation.views.datasets.upload_forms import AnswersForm, FileForm, MappingForm, answer_value
 from modeling.files.options import ReadOptions
 
 _SHOWN_COLUMNS = 60
-_SHOWN_VENUES = 50
+_FEW_VENUES, _SHOWN_VENUES = 8, 50
 _MOST_OPTIONS = 5000  # over all the lists of venues on a page
 
 
@@ -61,8 +61,10 @@ def upload_detail(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload.objects.select_related("dataset", "job"), pk=pk)
     dataset = upload.dataset
     if upload.result and dataset:
-        is_first = dataset.imports.first() == upload.result
-        return redirect(dataset) if is_first else redirect("dataset-files", dataset.pk)
+        brings_findings = upload.result.changes_reviews and overview_of(dataset)
+        if brings_findings or dataset.imports.first() == upload.result:
+            return redirect(dataset)
+        return redirect("dataset-files", dataset.pk)
     adds_to = dataset if dataset and dataset.published else None
     if upload.is_waiting and upload.file:
         with opened_file(upload.file) as content:
@@ -146,6 +148,7 @@ def _venue_choices(plan: Outcome, answers: Answers, dataset: Dataset) -> dict[st
     total = plan.matched_venue_count + plan.created_venue_count + plan.doubtful_venue_count
     return {
         "venues": rows,
+        "folded": total == plan.matched_venue_count > _FEW_VENUES and not answers.venues,
         "unshown_count": total - len(rows),
         "offers_others": plan.doubtful_venue_count > 1 or answers.others,
         "unlisted_answers": [answer_value(*one) for one in unlisted.items()],

@@ -15,7 +15,7 @@ from modeling.changes.results import Chart, Finding, Quote
 from modeling.reader.answers import INCIDENT_LABELS
 
 # In characters. A longer review shows its passage, and opens to the rest.
-_SHORT_REVIEW, _SHORT_QUOTE = 280, 140
+_SHORT_REVIEW = 280
 _LONGEST_EXCERPT = 400
 # Of a chart's view box, in templates/owners/_chart.html.
 _WIDTH, _FLOOR, _TALLEST, _WIDEST = 260, 78, 62, 36
@@ -79,17 +79,15 @@ class FindingCard:
 
 
 def review_card(
-    row: JudgedReview | RankedReview,
-    addition: int | None,
-    passage: str | None = None,
-    short: int = _SHORT_REVIEW,
+    row: JudgedReview | RankedReview, addition: int | None, passage: str | None = None
 ) -> ReviewCard:
     """`addition` is the import whose reviews are new."""
     text, passage = row.review.text, row.passage if passage is None else passage
     file = row.added_by_id if isinstance(row, JudgedReview) else row.review.source_id
     part = (passage or text)[:_LONGEST_EXCERPT]
     excerpt = ""
-    if len(text) > short and part != text:
+    # What an edit added may be anywhere in the text.
+    if len(text) > _SHORT_REVIEW and part != text and not row.review.earlier_id:
         excerpt = (
             f"{'' if text.startswith(part) else '… '}{part}{'' if text.endswith(part) else ' …'}"
         )
@@ -110,10 +108,9 @@ class Cards:
         self._shown.update(reviews)
         return [review_card(self._rows[pk], self._addition) for pk in reviews if pk in self._rows]
 
-    def quotes(self, quotes: Iterable[Quote], *, in_context: bool = False) -> list[ReviewCard]:
-        short = _SHORT_REVIEW if in_context else _SHORT_QUOTE
+    def quotes(self, quotes: Iterable[Quote]) -> list[ReviewCard]:
         known = ((self._rows[one.review], one.text) for one in quotes if one.review in self._rows)
-        return [review_card(row, self._addition, passage, short) for row, passage in known]
+        return [review_card(row, self._addition, passage) for row, passage in known]
 
     def incidents(self, reviews: Sequence[int]) -> list[FindingCard]:
         return [
@@ -132,7 +129,7 @@ class Cards:
     def change(
         self, venue: Venue, finding: Finding, review_keys: Sequence[str], when: str = ""
     ) -> FindingCard:
-        """Its first quotes repeat neither a theme's label nor, otherwise, an earlier card."""
+        """Its first quote repeats no incident, and neither a theme's label nor an earlier card."""
         if finding.kind == "theme":
             said = finding.label.strip("“”…").casefold()
             quotes = sorted(
@@ -142,10 +139,10 @@ class Cards:
             quotes = sorted(finding.quotes, key=lambda quote: quote.review in self._shown)
         card = FindingCard(
             *(venue, finding.kind, finding.subject, finding.label, finding.reviews, review_keys),
-            self.quotes(quotes),
+            sorted(self.quotes(quotes), key=lambda one: bool(one.row.incident)),
             *(finding.direction, finding.summary, finding.chart, when),
         )
-        self._shown.update(quote.review for quote in quotes[: card.quotes_in_sight])
+        self._shown.update(one.row.review_id for one in card.quotes[: card.quotes_in_sight])
         return card
 
 

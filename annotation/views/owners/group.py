@@ -35,7 +35,7 @@ from modeling.changes.results import Quote, SharedTheme
 from modeling.reader.answers import INCIDENT_LABELS
 from modeling.schemes import DEFAULT_SCHEME
 
-_INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 3
+_INCIDENTS_AT_FIRST, _NEW_INCIDENTS_AT_FIRST, _MOVED_AT_FIRST = 5, 12, 3
 _INCIDENTS_AT_THE_TOP = 15  # of a report, which has the rest at its end
 _PAGE_SIZES = {"incidents": 30, "changes": 10, "venues": 25}
 _VENUES_A_THEME = 5  # that are named
@@ -64,12 +64,14 @@ class _Group:
         self.timeline, self.addition = self.listed.timeline, self.listed.addition_id
         self.incidents, self.changes = open_incidents(self.timeline), open_changes(self.timeline)
         self.incident_counts = Counter(one.venue for one in self.incidents)
+        self.new_incidents = [one for one in self.incidents if one.added_by == self.addition]
 
     def figures(self) -> dict[str, Any]:
         kinds = Counter(one.kind for one in self.incidents)
         return {
             "addition": self.listed.addition,
             "incident_count": len(self.incidents),
+            "new_incident_count": len(self.new_incidents),
             "incident_venue_count": len(self.incident_counts),
             "kinds": [(kind, label, kinds[kind]) for kind, label in INCIDENT_LABELS.items()],
             "moved_count": len(self.changes),
@@ -101,7 +103,7 @@ class _Group:
                 "venue_count": len(theme.venues),
                 "venues": [venues[pk] for pk in some if pk in venues],
                 "other_count": len(theme.venues) - len(some),
-                "quotes": cards.quotes(quotes, in_context=True),
+                "quotes": cards.quotes(quotes),
             }
             for theme, some, quotes in zip(themes, named, quoted, strict=True)
         ]
@@ -125,6 +127,7 @@ class _Group:
             return _Column(label, f"-{by}" if descending else by, state)
 
         return {
+            "aspects": aspects,
             "columns": [column(*one) for one in labels.items()],
             "rows": venue_rows(
                 self.timeline,
@@ -164,8 +167,8 @@ def group_page(request: HttpRequest, pk: int) -> HttpResponse:
         page = page_of(request, group.order(sort), _PAGE_SIZES["venues"])
         context |= {"page": page, "table": group.table(list(page), sort)}
     if not context["show"]:
-        first_reviews = [one.review for one in group.incidents[:_INCIDENTS_AT_FIRST]]
-        context["incidents"] = group.incident_cards(first_reviews)
+        room = max(_INCIDENTS_AT_FIRST, min(len(group.new_incidents), _NEW_INCIDENTS_AT_FIRST))
+        context["incidents"] = group.incident_cards([one.review for one in group.incidents[:room]])
         context["moved"] = group.moved(list(group.changes)[:_MOVED_AT_FIRST])
         context["themes"] = group.themes()
     changes = (one for _, some in context.get("moved", ()) for one in some)

@@ -83,6 +83,7 @@ def owners_page(request: HttpRequest, pk: int) -> HttpResponse:
         ),
         "failed": failed[:_MOST_FAILURES],
         "failed_count": failed.count(),
+        "unsure": digests.unsure_digests(dataset).select_related("link__venue")[:_MOST_FAILURES],
         "answers": OwnerAnswer.objects.filter(dataset=dataset).aggregate(
             total=Count("pk"), news=Count("pk", filter=Q(answer=OwnerAnswer.Answer.NEWS))
         ),

@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from annotation.services.datasets.search import MOST_SEARCH_CHARACTERS
+from annotation.services.datasets.search import MOST_SEARCH_CHARACTERS, sentence_with
 from annotation.services.owners.findings import Span
 from annotation.services.owners.review_lists import INCIDENT_CHOICES, ReviewList, narrowed
 from annotation.services.rankings.ranked_lists import Filters, ListByScore
@@ -90,8 +90,13 @@ class FilterForm(forms.Form):
         return Filters(**given)
 
 
-def cards_of(listed: ReviewList, rows: list[Any]) -> list[ReviewCard]:
-    cards = [review_card(row, listed.addition_id) for row in rows]
+def cards_of(listed: ReviewList, rows: list[Any], search: str = "") -> list[ReviewCard]:
+    """The sentence that a search found is marked, in place of the one that stands out."""
+    found = (sentence_with(search, row.review.text) if search else "" for row in rows)
+    cards = [
+        review_card(row, listed.addition_id, sentence or None)
+        for row, sentence in zip(rows, found, strict=True)
+    ]
     if not listed.ranking or listed.explained:
         return cards
     marked = zip(cards, marked_up(listed.ranking, rows), strict=True)
@@ -133,7 +138,7 @@ def list_context(request: HttpRequest, listed: ReviewList, *, size: int) -> dict
         "explained": listed.explained,
         "form": form,
         "page": page,
-        "reviews": cards_of(listed, list(page)),
+        "reviews": cards_of(listed, list(page), request.GET.get("search", "")),
         "shortlisted": shortlisted,
         "filtered": form.asks_for_a_list or by_date or request.GET.get("new"),
         "none_scored": not (asked or by_date or listed.explained or page),

@@ -153,7 +153,7 @@ def test_failures_show_and_a_retry_sends_only_what_never_arrived(
     admin.post(retry)
     work()
     assert statuses() == {"Deli": "unsure", "Inn": "failed"}
-    assert "550 No such mailbox" in admin.get(page).text
+    assert re.search("(?s)550 No such mailbox.*Deli.{20,40} may not have", admin.get(page).text)
 
     inbox.refused, inbox.on_message = set(), lambda server: None
     counts = [api.post("/api/v1/digests/retry/", {"dataset": group.pk}).json() for _ in range(2)]

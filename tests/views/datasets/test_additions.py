@@ -36,6 +36,17 @@ def test_another_venues_file_is_asked_about_and_not_pooled(admin, unnamed):
     }
 
 
+def test_many_venues_are_folded_away_only_while_all_of_them_match(admin, db):
+    def file(text, count):
+        return b"venue_id,text\n" + b"".join(b"shop-%d,%s\n" % (n, text) for n in range(count))
+
+    dataset = send(file(b"Cold soup", 9)).dataset
+
+    pages = [admin.get(add(admin, dataset, file(b"Damp", count))).text for count in (9, 10)]
+
+    assert ["See or change the matches" in page for page in pages] == [True, False]
+
+
 def test_a_plan_that_another_addition_has_outdated_is_shown_again(admin, unnamed):
     content, seen = b"text\nDamp\n", unnamed.imports.get().pk
     page = add(admin, unnamed, content)

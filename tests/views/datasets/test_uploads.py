@@ -100,7 +100,8 @@ def test_an_owners_link_shows_the_new_ranking_and_marks_what_is_new(admin, clien
 
     files = reverse("dataset-files", args=[dataset.pk])
     page = upload(admin, f"venue_id,text\n{venue.key},A fox came in\n".encode(), files)
-    assert "Import 2" in admin.post(page, {"confirm": ""}, follow=True).text
+    admin.post(page, {"confirm": ""})
+    assert "Import 2" in admin.get(files).text
     assert "1 review is not in this list yet" in client.get(link).text
     work()
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 from annotation.models import HandledMark, Job, Overview, StoredFinding
 from annotation.services.datasets.datasets import import_dataset
 from tests.support.steps import streamed, work
+from tests.support.uploads import send
 from tests.support.venues import (
     LOUD,
     RIVAL,
@@ -44,10 +45,23 @@ def test_it_has_open_incidents_venues_that_moved_shared_themes_and_a_table(group
     assert listed(section(page, "incidents")) == [ROACH, VOMIT]
     assert set(re.findall("<bdi>(deli|bar|gym|inn)</bdi>", section(page, "moved"))) == {"deli"}
     assert set(listed(section(page, "moved"))) & set(LOUD)
+    assert "at 2 venues · 1 new" in page
     assert "at 3 venues" in section(page, "themes")
     assert venues_in(page) == ["deli", "inn", "bar", "gym"]
     only = admin.get(group.get_absolute_url(), {"show": "incidents", "kind": "illness"}).text
     assert listed(only) == [VOMIT]
+
+
+def test_an_addition_leads_to_all_of_its_incidents_and_says_when_they_were_written(group, admin):
+    late = [("inn", f"{ROACH} Table {day}.", date(2020, 5, day), 1) for day in range(3, 10)]
+
+    upload = send(file_of(late, prefix="late"), group)
+    work()
+
+    page = admin.get(upload.get_absolute_url(), follow=True).text
+    assert len(listed(section(page, "incidents"))) == len(late)
+    inn = reverse("read-venue", args=[group.venues.get(key="inn").pk])
+    assert "7 reviews, 3 to 9 May 2020" in admin.get(inn).text
 
 
 def test_the_table_sorts_by_any_column_with_blanks_last(group, admin):
@@ -87,6 +101,7 @@ def test_the_reviews_of_all_venues_can_be_listed_and_searched_without_a_run(grou
 
     assert set(listed(admin.get(path).text)[:2]) == {ROACH, VOMIT}
     assert listed(admin.get(path, {"search": "marco"}).text) == [RIVAL]
+    assert '"passage">Nice tea.</mark>' in admin.get(path, {"search": "teas"}).text
     assert listed(admin.get(path, {"until": "2022-01-01"}).text) == [VOMIT]
     assert len(listed(admin.get(path, {"all": 1, "new": 1}).text)) == 1 + len(LOUD)
     assert "have not been ranked by Random" in admin.get(path, {"scheme": "random"}).text
