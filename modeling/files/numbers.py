@@ -10,7 +10,7 @@ from modeling.files.table import Table, read_table
 
 MAX_GRADE = 20
 _BLANKS = ("", "na", "nan", "null")  # as R, NumPy and databases write a missing number
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2},\d{3}")
 
 
 def read_scores(content: Content, options: ReadOptions = AUTOMATIC) -> dict[str, float]:
@@ -23,21 +23,25 @@ def read_grades(content: bytes, options: ReadOptions = AUTOMATIC) -> dict[str, f
 
 def numbers_in(table: Table, column: str, low: float, high: float) -> list[float | None]:
     """A column's numbers, with None for a blank cell."""
-    cells = [cell.replace("−", "-") for cell in table.labels(column)]
+    cells = table.labels(column)
+    distinct = dict.fromkeys(cells)  # in order, so that an error names the first
     # A comma is a decimal mark only if nothing in the column suggests otherwise.
-    decimal_comma = not any("." in cell for cell in cells) and any(
-        "," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells
+    decimal_comma = not any("." in cell for cell in distinct) and any(
+        "," in cell and not _THOUSANDS.fullmatch(cell) for cell in distinct
     )
 
-    def number(line: int, cell: str) -> float:
+    def number(cell: str) -> float | None:
+        if cell.lower() in _BLANKS:
+            return None
         with suppress(ValueError):
-            if low <= (found := float(cell.replace(",", ".") if decimal_comma else cell)) <= high:
+            plain = cell.replace("−", "-")
+            if low <= (found := float(plain.replace(",", ".") if decimal_comma else plain)) <= high:
                 return found
         wanted = "a plain number such as 1234.5" if low < 0 else f"a number from {low} to {high}"
+        line = table.lines[cells.index(cell)]
         raise InputError(f"Line {line}: the {column} '{cell[:40]}' is not {wanted}.")
 
-    rows = zip(table.lines, cells, strict=True)
-    return [number(line, cell) if cell.lower() not in _BLANKS else None for line, cell in rows]
+    return list(map({cell: number(cell) for cell in distinct}.__getitem__, cells))
 
 
 def _read_numbers(

@@ -25,7 +25,9 @@ class Table:
 
     def labels(self, name: str) -> list[str]:
         """An optional column of ids or names, trimmed; blank where the file lacks it."""
-        return converted(self.columns.get(name, [""] * len(self.lines)), str.strip)
+        if name not in self.columns:
+            return [""] * len(self.lines)
+        return converted(self.columns[name], str.strip)
 
 
 def read_table(
