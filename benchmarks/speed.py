@@ -46,7 +46,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def command(*arguments: str, **environment: str) -> tuple[float, float]:
-    """Wall seconds and peak megabytes (on Linux) of `python ARGUMENTS`."""
+    """Wall seconds of `python ARGUMENTS`, and the peak megabytes of its largest process (Linux)."""
     measured = [sys.executable, "-c", _MEASURE, sys.executable, *arguments]
     wall, kilobytes = subprocess.check_output(measured, env=os.environ | environment).split()
     return float(wall), int(kilobytes) / 1024

@@ -67,7 +67,8 @@ def _run_on_files(command: str, arguments: list[str]) -> None:
     # Idle BLAS threads would spin for 2^28 cycles, on a core that has other work.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     with ExitStack() as stack:
-        if any("samr-v" in word for word in arguments):  # parsing them needs slow imports
+        # A guess, as parsing the arguments needs the slow imports. A wrong one does no harm.
+        if command in ("rank", "pairs") and any("samr-v" in word for word in arguments):
             from modeling.samr.process import solver_process
 
             stack.enter_context(solver_process())

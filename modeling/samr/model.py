@@ -42,12 +42,13 @@ class SamrModel:
 
     def top_words(self, topic: int, count: int) -> list[tuple[int, float]]:
         """The words that deviate most upwards in a topic, as in the paper's Table 5."""
-        deviations = self.phi_topic[topic]
-        best = np.argsort(-deviations, kind="stable")[:count]
-        return [(int(word), float(deviations[word])) for word in best if deviations[word] > 0]
+        raised = np.flatnonzero(self.phi_topic[topic] > 0)
+        best = raised[np.argsort(-self.phi_topic[topic, raised], kind="stable")[:count]]
+        return [(word, float(self.phi_topic[topic, word])) for word in best.tolist()]
 
     def typical_words(self, topic: int, count: int) -> list[int]:
         """The raised words weighted by how often the topic uses them. Top words are often rare."""
-        deviations = self.phi_topic[topic]
-        best = np.argsort(-deviations * np.exp(self.phi_background + deviations), kind="stable")
-        return [int(word) for word in best[:count] if deviations[word] > 0]
+        raised = np.flatnonzero(self.phi_topic[topic] > 0)
+        deviations = self.phi_topic[topic, raised]
+        weighted = deviations * np.exp(self.phi_background[raised] + deviations)
+        return raised[np.argsort(-weighted, kind="stable")[:count]].tolist()

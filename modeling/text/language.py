@@ -1,15 +1,16 @@
 """Which language a text is in, by CLD2 and fastText, and whether the reader knows it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
+from heapq import nsmallest
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, cast
 from zlib import crc32
 
-import numpy as np
 import pycld2
 import regex
 from stop_words import get_stop_words
@@ -27,8 +28,19 @@ _MATERIAL_SHARE = 0.05
 _SHORT = 60
 _SURE = 0.55  # a chance that fastText gives
 
-_NO_WORD = regex.compile(r"[^\p{L}\p{M}'’]+")
+_IN_A_WORD, _GAP = regex.compile(r"[\p{L}\p{M}'’]"), re.compile("  +")
 _CAPITAL, _SMALL = regex.compile("[A-Z]"), regex.compile("[a-z]")
+
+
+class _WordsOnly(dict[int, int]):
+    """Makes a space of any other character, in less than half the time that a pattern takes."""
+
+    def __missing__(self, code: int) -> int:
+        self[code] = code if _IN_A_WORD.match(chr(code)) else ord(" ")
+        return self[code]
+
+
+_WORDS_ONLY = _WordsOnly()
 
 
 @cache
@@ -54,7 +66,7 @@ def language_of(text: str) -> str:
     Either detector takes some short English tips for Danish or Xhosa, so a text is unreadable
     only if both doubt it.
     """
-    words = _NO_WORD.sub(" ", text[:_CHARACTERS_READ])
+    words = _GAP.sub(" ", text[:_CHARACTERS_READ].translate(_WORDS_ONLY))
     guess = pycld2.detect(words, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
     # English is also CLD2's guess when it has little to go on.
     if guess in READABLE and (guess != ENGLISH or len(words) > _SHORT):
@@ -75,7 +87,7 @@ def language_of(text: str) -> str:
 def language_shares(texts: Sequence[str]) -> dict[str, float]:
     """Commonest first, from a sample that does not depend on the texts' order."""
     checksums = [crc32(text[:_CHARACTERS_READ].encode("utf-8", "replace")) for text in texts]
-    sample = [texts[place] for place in np.argsort(checksums, kind="stable")[:_SAMPLE].tolist()]
+    sample = [texts[n] for n in nsmallest(_SAMPLE, range(len(texts)), checksums.__getitem__)]
     return {name: n / len(sample) for name, n in Counter(map(language_of, sample)).most_common()}
 
 
