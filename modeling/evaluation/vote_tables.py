@@ -15,6 +15,7 @@ from modeling.stats.tables import every_table
 MARKS = {"simulated": "These votes are simulated.", "invented": "The texts are invented."}
 MOST_SCHEME_COLUMNS = 8
 _WIDEST_MATRIX = 15
+_LONGEST_HEADINGS = 80  # characters in all. A wider table would be shrunk past reading
 _ON_OFFER = "A share is of the decided votes in which that one was on offer."
 _CAPTIONS = {
     "shares": (
@@ -43,7 +44,8 @@ def _warning(marks: Mapping[str, bool]) -> str:
 
 def vote_tables(summary: Summary, marks: Mapping[str, bool]) -> Iterator[ResultTable]:
     """Each of `marks` becomes a last column."""
-    narrow = len(summary.schemes) <= MOST_SCHEME_COLUMNS
+    names = summary.schemes
+    narrow = len(names) <= MOST_SCHEME_COLUMNS and sum(map(len, names)) <= _LONGEST_HEADINGS
     for table in every_table(summary):
         # The first paper's Tables 7 and 8, where they fit on a page.
         wide = by_annotator(summary) if table.name == "by_annotator" and narrow else []

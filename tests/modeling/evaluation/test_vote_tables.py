@@ -46,3 +46,9 @@ def test_a_long_name_wraps_without_being_stretched():
 
     assert r"\begin{tabular}{p{0.3\linewidth}rrrrrrr}" in latex
     assert r"\raggedright A model with a very long name & 1 &" in latex
+
+
+def test_long_names_get_rows_and_not_columns():
+    latex = latex_of(summary_of_three([name * 30 for name in "abc"]))["by_annotator"]
+
+    assert r"Annotator & Choice & Votes & Share \\" in latex
