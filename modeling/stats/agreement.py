@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from modeling.common.arrays import Floats, Ints, offsets_of
+from modeling.common.arrays import Floats, Ints, offsets_of, rows_of
+from modeling.stats.intervals import defined
 from modeling.stats.shares import mean_of_defined
 from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 
@@ -16,7 +17,7 @@ from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
 _DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
 _MOST_LISTED = 10**6  # the sum of the pairs' squared numbers of votes
-_COUPLES_AT_ONCE = 2**13  # so that the arithmetic stays in the processor's cache
+_COUPLES_AT_ONCE = 2**14  # so that the arithmetic stays in the processor's cache
 _MOST_SHUFFLES, _SHUFFLED_VOTES, _SHUFFLED_PEOPLE = 10, 20_000, 300
 
 
@@ -28,9 +29,8 @@ class Levels(NamedTuple):
     alpha: float | None
 
 
-@dataclass(frozen=True)
-class Couples:
-    """Every two annotators who decided a pair in common. NaN is undefined."""
+class Couples(NamedTuple):
+    """Some twos of annotators who decided a pair in common. NaN is undefined."""
 
     first: Ints
     second: Ints
@@ -39,22 +39,36 @@ class Couples:
     chance_b: Floats
     kappa: Floats
 
-    def matrix(self, people: Ints, annotators: int) -> Floats:
-        """B between these of all the annotators."""
-        # Everyone else lands in a last row and column, which are cut off.
-        place = np.full(annotators, len(people))
+
+@dataclass(frozen=True)
+class Agreement:
+    """A crowd has millions of couples, so only their means are kept."""
+
+    seen: Levels
+    chance: Levels  # what annotators who voted independently would reach
+    common: float | None  # the mean number of pairs that a couple decided
+    compared: Votes
+
+    def couples(self, people: Ints) -> Iterator[Couples]:
+        """Of these annotators, in order."""
+        return _couples(self.compared.where(np.isin(self.compared.annotator, people)))
+
+    def matrix(self, people: Ints) -> Floats:
+        """B between these annotators."""
+        place = np.zeros(len(self.compared.annotators), np.int64)
         place[people] = np.arange(len(people))
-        matrix = np.full((len(people) + 1, len(people) + 1), np.nan)
-        wanted = np.flatnonzero((place < len(people))[self.first])
-        rows, columns = place[self.first[wanted]], place[self.second[wanted]]
-        matrix[rows, columns] = matrix[columns, rows] = self.b[wanted]
-        return matrix[:-1, :-1]
+        matrix = np.full((len(people), len(people)), np.nan)
+        for some in self.couples(people):
+            rows, columns = place[some.first], place[some.second]
+            matrix[rows, columns] = matrix[columns, rows] = some.b
+        return matrix
 
 
 class _Overlaps(NamedTuple):
-    """Of every two annotators with a pair in common."""
+    """Of some twos of annotators with a pair in common."""
 
-    cells: Ints  # the first's place times the number of annotators, plus the second's
+    first: Ints
+    second: Ints
     common: NDArray[Any]
     # For each scheme: how often both chose it, the first did, and the second did.
     margins: Iterable[tuple[Any, Any, Any]]
@@ -73,28 +87,34 @@ def agreement_table(votes: Votes, first: int, second: int) -> Ints:
     return table
 
 
-def agreement(votes: Votes) -> tuple[Couples, Levels, Levels]:
-    """What was seen, and what annotators who voted independently would reach."""
+def agreement(votes: Votes) -> Agreement:
     shared = _shared(votes.decided)
-    couples = _couples(shared)
-    seen = _levels(shared, couples)
+    compared = _of_the_busiest(shared)
+    common, b, chance_b, kappa = _means(_couples(compared))
+    seen = Levels(b, kappa, _krippendorff_alpha(shared))
     if len(votes.schemes) > 2 and len(shared.pair) and (shared.matchup != NONE).all():
-        return couples, seen, _shuffled_levels(shared)
+        return Agreement(seen, _shuffled_levels(shared), common, compared)
     kappa, alpha = (None if level is None else 0.0 for level in (seen.kappa, seen.alpha))
-    return couples, seen, Levels(_mean(couples.chance_b), kappa, alpha)
+    return Agreement(seen, Levels(chance_b, kappa, alpha), common, compared)
 
 
 def _shared(votes: Votes) -> Votes:
     return votes.where(np.bincount(votes.pair)[votes.pair] > 1)
 
 
-def _levels(votes: Votes, couples: Couples) -> Levels:
-    return Levels(_mean(couples.b), _mean(couples.kappa), _krippendorff_alpha(votes))
+def _of_the_busiest(votes: Votes) -> Votes:
+    people = busiest(votes.annotator, most_compared(len(votes.schemes)))
+    return votes.where(np.isin(votes.annotator, people))
 
 
-def _mean(values: Floats) -> float | None:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else None
+def _means(couples: Iterable[Couples]) -> list[float | None]:
+    """Of `common`, `b`, `chance_b` and `kappa`, where they are defined."""
+    sums, counts = np.zeros((2, 4))
+    for some in couples:
+        known = [v[~np.isnan(v)] for v in (some.common, some.b, some.chance_b, some.kappa)]
+        sums += [values.sum() for values in known]
+        counts += [len(values) for values in known]
+    return list(map(defined, _ratio(sums, counts)))
 
 
 def _shuffled_levels(votes: Votes) -> Levels:
@@ -116,43 +136,42 @@ def _shuffled_levels(votes: Votes) -> Levels:
         choice = np.empty_like(votes.choice)
         choice[places] = votes.choice[order]
         shuffled = replace(votes, choice=choice)
-        found.append(_levels(shuffled, _couples(shuffled)))
+        _, b, _, kappa = _means(_couples(_of_the_busiest(shuffled)))
+        found.append(Levels(b, kappa, _krippendorff_alpha(shuffled)))
     return Levels(*map(mean_of_defined, zip(*found, strict=True)))
 
 
-def _couples(votes: Votes) -> Couples:
-    people = busiest(votes.annotator, most_compared(len(votes.schemes)))
-    votes = votes.where(np.isin(votes.annotator, people))
-    person, pair, choice = (
-        renumbered(column)[1] for column in (votes.annotator, votes.pair, votes.choice)
-    )
+def _couples(votes: Votes) -> Iterator[Couples]:
+    people, person = renumbered(votes.annotator)
+    pair, choice = renumbered(votes.pair)[1], renumbered(votes.choice)[1]
     few = (np.bincount(pair) ** 2).sum() <= _MOST_LISTED
-    cells, common, margins = (_by_listing if few else _by_products)(person, pair, choice)
-
-    # These add up over the choices, so no couple's whole table is ever made.
-    agreed, squares, possible, chance = np.zeros((4, len(cells)))
-    for margin in margins:
-        for start in range(0, len(cells), _COUPLES_AT_ONCE):
-            at = slice(start, start + _COUPLES_AT_ONCE)
-            both, one, other, total = (counts[at].astype(float) for counts in (*margin, common))
+    for first, second, counted, margins in (_by_listing if few else _by_products)(
+        person, pair, choice
+    ):
+        # These add up over the choices, so no couple's whole table is ever made.
+        common = counted.astype(float)
+        agreed, squares, possible, boxes, spread = np.zeros((5, len(common)))
+        for margin in margins:
+            both, one, other = (counts.astype(float) for counts in margin)
             box = one * other
-            agreed[at] += both
-            squares[at] += both**2
-            possible[at] += box
-            # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
-            chance[at] += box * (box + (total - one) * (total - other) / np.maximum(total - 1, 1))
-    common, first = common.astype(float), cells // max(len(people), 1)
-    return Couples(
-        people[first],
-        people[cells - first * len(people)],
-        common,
-        b=_ratio(squares, possible),
-        chance_b=_ratio(chance, possible * common**2),
-        kappa=_ratio(agreed * common - possible, common**2 - possible),
-    )
+            agreed += both
+            squares += both * both
+            possible += box
+            boxes += box * box
+            spread += box * (common - one) * (common - other)
+        # With the totals fixed, `both` is hypergeometric: its mean squared plus its variance.
+        chance, cells = boxes + spread / np.maximum(common - 1, 1), common * common
+        yield Couples(
+            people[first],
+            people[second],
+            common,
+            b=_ratio(squares, possible),
+            chance_b=_ratio(chance, possible * cells),
+            kappa=_ratio(agreed * common - possible, cells - possible),
+        )
 
 
-def _by_listing(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
+def _by_listing(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
     """From every two votes on one pair, which is quickest where pairs have few."""
     people, choices = person.max(initial=0) + 1, choice.max(initial=0) + 1
     order = np.argsort(pair * people + person)
@@ -160,18 +179,24 @@ def _by_listing(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
     earlier = np.repeat(np.arange(len(order)), later)
     steps = np.arange(len(earlier)) - offsets_of(later)[earlier] + 1
     one, other = order[earlier], order[earlier + steps]
-    cells, couple = np.unique(person[one] * people + person[other], return_inverse=True)
+    cell = person[one] * people + person[other]
+    by_cell = np.argsort(cell)
+    cell, ones, others = cell[by_cell], choice[one][by_cell], choice[other][by_cell]
+    offsets = np.flatnonzero(np.diff(cell, prepend=NONE, append=NONE))
 
-    def by_choice(chosen: Ints, which: Mask | None = None) -> Any:
-        counts = np.bincount(chosen * len(cells) + couple, which, choices * len(cells))
-        return counts.reshape(choices, len(cells))
+    def by_choice(chosen: Ints, couple: Ints, which: Mask | None = None) -> Any:
+        couples = couple[-1] + 1
+        return np.bincount(chosen * couples + couple, which, choices * couples).reshape(choices, -1)
 
-    both = by_choice(choice[one], choice[one] == choice[other])
-    margins = zip(both, by_choice(choice[one]), by_choice(choice[other]), strict=True)
-    return _Overlaps(cells, np.bincount(couple), margins)
+    for start in range(0, len(offsets) - 1, _COUPLES_AT_ONCE):
+        bounds = offsets[start : start + _COUPLES_AT_ONCE + 1]
+        couple, at = rows_of(bounds), slice(bounds[0], bounds[-1])
+        both = by_choice(ones[at], couple, ones[at] == others[at])
+        margins = zip(both, by_choice(ones[at], couple), by_choice(others[at], couple), strict=True)
+        yield _Overlaps(*np.divmod(cell[bounds[:-1]], people), np.diff(bounds), margins)
 
 
-def _by_products(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
+def _by_products(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
     shape = people, pairs = person.max() + 1, pair.max() + 1
     dense = len(person) >= _DENSE_FROM * people * pairs
 
@@ -183,22 +208,21 @@ def _by_products(person: Ints, pair: Ints, choice: Ints) -> _Overlaps:
     def overlap(left: Any, right: Any) -> Any:
         return left @ right.T if dense else (left @ right.T).toarray()
 
-    voted = marks(choice != NONE)
-    together = overlap(voted, voted)
-    met = np.triu(together > 0, 1)
-    common = together[met]
-
-    def margins() -> Iterator[tuple[Any, Any, Any]]:
-        for scheme in range(choice.max() + 1):
-            chose = marks(choice == scheme)
-            totals = overlap(chose, voted)
-            both, one, other = overlap(chose, chose)[met], totals[met], totals.T[met]
-            yield both, one, other
-            if choice.max() == 1:
-                yield common - one - other + both, common - one, common - other
-                return
-
-    return _Overlaps(np.flatnonzero(met), common, margins())
+    sides = [(marks(choice == one), marks(choice != one)) for one in range(choice.max() + 1)]
+    both = [overlap(chose, chose) for chose, _ in sides]
+    first_only = [overlap(chose, rest) for chose, rest in sides]
+    second_only = first_only[::-1] if len(sides) == 2 else [table.T for table in first_only]
+    step = max(_COUPLES_AT_ONCE // people, 1)
+    for start in range(0, people, step):
+        at = slice(start, start + step), slice(start, None)
+        common = sum(table[at] for table in both + first_only)
+        met = np.triu(common > 0, 1)
+        margins = [
+            (same := alike[at][met], same + one[at][met], same + other[at][met])
+            for alike, one, other in zip(both, first_only, second_only, strict=True)
+        ]
+        first, second = np.divmod(np.flatnonzero(met), people - start)
+        yield _Overlaps(first + start, second + start, common[met], margins)
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:
@@ -212,7 +236,7 @@ def _krippendorff_alpha(votes: Votes) -> float | None:
     expected = count**2 - (np.bincount(votes.choice) ** 2).sum()
     if not expected:
         return None
-    sizes = np.bincount(votes.pair)[votes.pair]
-    cell = votes.pair * len(votes.schemes) + votes.choice
-    observed = ((sizes - np.bincount(cell)[cell]) / (sizes - 1)).sum()
+    cells, alike = np.unique(votes.pair * len(votes.schemes) + votes.choice, return_counts=True)
+    sizes = np.bincount(votes.pair)[cells // len(votes.schemes)]
+    observed = (alike * (sizes - alike) / (sizes - 1)).sum()
     return float(1 - (count - 1) * observed / expected)

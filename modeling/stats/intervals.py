@@ -65,24 +65,33 @@ def overall_spread(terms: sparse.csr_array, weights: Floats, votes: Votes) -> Sp
 
     That product is never made, so a hundred estimates take about as long as one.
     """
-    count = len(votes.pair)
+    count, vote = len(votes.pair), rows_of(terms.indptr)
 
-    def variance(sums: sparse.csr_array, scale: Floats) -> Floats:
-        scaled = sums.copy()
-        scaled.data *= scale[rows_of(sums.indptr)]
-        products = (sums.T @ scaled).toarray()
+    def variance(products: Floats) -> Floats:
         found = (products @ weights * weights).sum(axis=0)
         size = (abs(products) @ abs(weights) * abs(weights)).sum(axis=0)
         return np.where(found > _ROUNDING * size, found, 0)
 
     def clustered(cluster: Ints) -> tuple[Floats, Floats]:
         weight = np.bincount(cluster) / count
-        members = sparse.csr_array((np.ones(count), (cluster, np.arange(count))))
         scale = np.divide(1, 1 - weight, out=np.zeros(len(weight)), where=weight < 1)
-        return variance(members @ terms, scale), np.full(weights.shape[1], 1 / (weight**2).sum())
+        shape = len(weight), terms.shape[1]
+        cells = sparse.coo_array((terms.data, (cluster[vote], terms.indices)), shape)
+        if _fits_a_table(shape, count):
+            sums = cells.toarray()
+            products = sums.T * scale @ sums
+        else:
+            sums = cells.tocsr()
+            products = (sums.T @ (sparse.diags_array(scale) @ sums)).toarray()
+        return variance(products), np.full(weights.shape[1], 1 / (weight**2).sum())
 
-    independent = variance(terms, np.full(count, count / max(count - 1, 1)))
+    independent = variance((terms.T @ terms).toarray() * (count / max(count - 1, 1)))
     return _joint(*clustered(votes.pair), *clustered(votes.annotator), independent)
+
+
+def _fits_a_table(shape: tuple[int, int], votes: int) -> bool:
+    """Whether summing into every cell is quicker than finding the cells that have votes."""
+    return shape[0] * shape[1] <= 4 * votes
 
 
 def _joint(
@@ -121,7 +130,11 @@ def _cells(
     if groups == 1 or (owner[cluster] == group).all():
         return owner, _sums_by(cluster, len(owner), influence), _sums_by(cluster, len(owner))
     # One pass sums both, as the real and the imaginary part.
-    cells = sparse.csr_array((influence + 1j, (group, cluster)), shape=(groups, len(owner)))
+    cells = sparse.coo_array((influence + 1j, (group, cluster)), shape=(groups, len(owner)))
+    if _fits_a_table(cells.shape, len(group)):
+        sums = cells.toarray().ravel()
+        return np.arange(groups).repeat(len(owner)), sums.real, sums.imag
+    cells = cells.tocsr()
     return rows_of(cells.indptr), cells.data.real, cells.data.imag
 
 

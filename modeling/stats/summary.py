@@ -9,7 +9,7 @@ import numpy as np
 
 from modeling.common.arrays import Floats, Ints
 from modeling.stats.adaptive import likeliest_best
-from modeling.stats.agreement import Couples, agreement, most_compared
+from modeling.stats.agreement import Agreement, agreement, most_compared
 from modeling.stats.bradley_terry import Strength, bradley_terry, ranked
 from modeling.stats.breakdowns import Group, Matchup, Rate, breakdown, head_to_head, preference_for
 from modeling.stats.intervals import Interval, Rates, allowance_for, pooled_rates
@@ -62,7 +62,7 @@ class Summary:
 
     # What the breakdowns, the matrix and the charts are made from, when they are asked for.
     votes: Votes = field(repr=False)
-    couples: Couples = field(repr=False)
+    agreement: Agreement = field(repr=False)
 
     @cached_property
     def featured(self) -> list[str]:
@@ -84,7 +84,7 @@ class Summary:
 
     def between(self, people: Ints) -> Floats:
         """The matrix of B for these places in `votes.annotators`. NaN is undefined."""
-        return self.couples.matrix(people, len(self.votes.annotators))
+        return self.agreement.matrix(people)
 
     def to_json(self, *, simulated: bool, matrix: bool = True, indent: bool = False) -> bytes:
         figures = {one.name: getattr(self, one.name) for one in fields(self) if one.repr}
@@ -92,7 +92,7 @@ class Summary:
         figures["bangdiwala_b"] = None
         if matrix and len(self.annotators) <= most_compared(len(self.schemes)):
             people = np.flatnonzero(np.bincount(self.votes.annotator))
-            figures["bangdiwala_b"] = self.between(people)
+            figures["bangdiwala_b"] = list(self.between(people))  # encoded a row at a time
         figures["simulated"] = simulated
         body = msgspec.json.encode(figures, enc_hook=lambda numbers: numbers.tolist())
         return msgspec.json.format(body) if indent else body
@@ -114,7 +114,8 @@ def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()
         pooled = pooled_rates(by_name.decided)
         intervals.update(zip(by_name.schemes, pooled.intervals(allowance=allowance), strict=True))
         errors.update(zip(by_name.schemes, _standard_errors(pooled), strict=True))
-    couples, seen, chance = agreement(by_name)
+    agreed = agreement(by_name)
+    seen, chance = agreed.seen, agreed.chance
     excluded = every_vote.annotator[every_vote.excluded]
     return Summary(
         verdict=verdict,
@@ -144,7 +145,7 @@ def summarise(every_vote: Votes, design: Design, judges: Iterable[Verdicts] = ()
         withheld=WITHHELD if uneven else None,
         judges=[judge_summary(votes, verdicts, allowance) for verdicts in judges],
         votes=votes,
-        couples=couples,
+        agreement=agreed,
     )
 
 

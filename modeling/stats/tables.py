@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
-import numpy as np
-
 from modeling.common.phrasing import decimal, percent
 from modeling.common.settings import UNDECIDED
 from modeling.stats.breakdowns import Group
@@ -118,17 +116,15 @@ def groups_table(name: str, groups: dict[str, Group]) -> Table:
 
 
 def _couples_table(summary: Summary) -> Table:
-    names, couples = summary.votes.annotators, summary.couples
-    people = busiest(summary.votes.annotator, MOST_IN_COUPLES)
-    listed = np.isin(couples.first, people) & np.isin(couples.second, people)
-    columns = (column[listed].tolist() for column in astuple(couples))
+    names, people = summary.votes.annotators, busiest(summary.votes.annotator, MOST_IN_COUPLES)
     return Table(
         "between_annotators",
         dict.fromkeys(["annotator", "other", "common_pairs"], str)
         | dict.fromkeys(["bangdiwala_b", "chance_b", "cohen_kappa"], decimal),
         [
             (names[first], names[second], int(common), *map(defined, levels))
-            for first, second, common, *levels in zip(*columns, strict=True)
+            for some in summary.agreement.couples(people)
+            for first, second, common, *levels in zip(*(c.tolist() for c in some), strict=True)
         ],
     )
 

@@ -66,7 +66,7 @@ class Votes:
             return self
         kept = np.flatnonzero(keep)
         columns = ((field.name, getattr(self, field.name)) for field in fields(self))
-        return replace(self, **{n: c[kept] for n, c in columns if not isinstance(c, list)})
+        return replace(self, **{n: c.take(kept) for n, c in columns if not isinstance(c, list)})
 
     def earliest(self, count: int) -> "Votes":
         keep = np.zeros(len(self.serial), bool)

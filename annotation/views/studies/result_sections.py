@@ -202,13 +202,13 @@ def _agreement(
         for name, default in zip(("row", "column"), shown, strict=False)
     )
     table = agreement_table(summary.votes, row.place, column.place)
-    common = summary.couples.common
+    common = summary.agreement.common
     compared = most_compared(len(keys))
     return {
         "levels": agreement_levels_table(summary).rows,
-        "thin": common.size and common.mean() < _FEW_IN_COMMON,
+        "thin": common and common < _FEW_IN_COMMON,
         "compared": compared if len(summary.annotators) > compared else None,
-        "overlap": bool(common.size),
+        "overlap": bool(common),
         "heat_map": [(one, [cell(one, other) for other in shown]) for one in shown],
         "row": row,
         "column": column,

@@ -1,5 +1,5 @@
 from collections import Counter
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -62,15 +62,22 @@ def plain_b(both):
 @pytest.mark.parametrize("schemes", [2, 5])
 def test_a_large_studys_way_of_counting_gives_the_same_agreement(monkeypatch, schemes, dense_from):
     votes = simulated(replace(PANEL, schemes=schemes), np.random.default_rng(0)).earliest(300)
-    listed, *levels = agreement(votes)
 
+    def figures():
+        found = agreement(votes)
+        couples = np.hstack([*map(np.array, found.couples(np.unique(votes.annotator)))])
+        return couples, [*found.seen, *found.chance, found.common]
+
+    listed, levels = figures()
+
+    monkeypatch.setattr("modeling.stats.agreement._COUPLES_AT_ONCE", 4)
+    assert np.array_equal(figures()[0], listed, equal_nan=True)
     monkeypatch.setattr("modeling.stats.agreement._MOST_LISTED", 0)
     monkeypatch.setattr("modeling.stats.agreement._DENSE_FROM", dense_from)
-    monkeypatch.setattr("modeling.stats.agreement._COUPLES_AT_ONCE", 4)
-    multiplied, *same_levels = agreement(votes)
+    multiplied, same_levels = figures()
 
-    assert np.array_equal(astuple(multiplied), astuple(listed), equal_nan=True)
-    assert same_levels == levels
+    assert np.array_equal(multiplied, listed, equal_nan=True)
+    assert same_levels == pytest.approx(levels, abs=1e-12)
 
 
 @given(ballots=BALLOTS)
