@@ -16,6 +16,8 @@ from annotation.services.studies.results import LEAD_LIMITS, USUAL_LEADS, estima
 from modeling.common.phrasing import counted
 from modeling.stats.verdict import PEOPLE, THESE
 
+_MOST_IN_MATRIX = 500  # annotators, unless it is asked for. That of 2,000 can take 70 MB
+
 
 def _figure(help_text: str | None = None) -> serializers.FloatField:
     return serializers.FloatField(allow_null=True, help_text=help_text)
@@ -177,15 +179,16 @@ class ResultsSerializer(serializers.Serializer[Any]):
     bangdiwala_b = serializers.ListField(
         child=serializers.ListField(child=_figure()),
         allow_null=True,
-        help_text="Rows and columns are in the order of `annotators`. Null with `matrix=false`, "
-        "or where annotators times schemes pass 8,000.",
+        help_text="Rows and columns are in the order of `annotators`. It is there as `matrix` "
+        "says, but null where annotators times schemes pass 8,000.",
     )
     simulated = serializers.BooleanField()
 
 
 class ResultsQuerySerializer(serializers.Serializer[Any]):
     matrix = serializers.BooleanField(
-        default=True, help_text="False leaves out `bangdiwala_b`, which is large for a crowd."
+        required=False,
+        help_text=f"Whether to give `bangdiwala_b`. Left out, up to {_MOST_IN_MATRIX} annotators.",
     )
     question = serializers.IntegerField(
         default=1, min_value=1, help_text="Its number. The first is the one that decides."
@@ -222,7 +225,8 @@ class ResultActions(viewsets.GenericViewSet[Study]):
             asked = counted(len(study.questions), "question")
             raise serializers.ValidationError({"question": f"The study asks {asked}."})
         summary = results_of(study, query["question"] - 1)
-        body = summary.to_json(simulated=study.simulated, matrix=query["matrix"])
+        matrix = query.get("matrix", len(summary.annotators) <= _MOST_IN_MATRIX)
+        body = summary.to_json(simulated=study.simulated, matrix=matrix)
         return HttpResponse(body, content_type="application/json")
 
     @extend_schema(

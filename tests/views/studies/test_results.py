@@ -64,12 +64,15 @@ def test_the_agreement_at_the_top_is_alpha_where_people_share_few_pairs(admin, e
     assert f"{figure} by chance" in dashboard(admin, study)
 
 
-def test_the_matrix_can_be_left_out(api, queued_run):
+def test_the_matrix_can_be_left_out_and_a_crowds_must_be_asked_for(api, queued_run, monkeypatch):
     url = f"/api/v1/studies/{crowd_study(queued_run, schemes=SCHEMES, **SHAPE).pk}/results/"
 
     assert len(api.get(url).json()["bangdiwala_b"]) == 12
     assert api.get(url, {"matrix": "false"}).json()["bangdiwala_b"] is None
     assert api.get(url, {"matrix": "some"}).status_code == 400
+    monkeypatch.setattr("annotation.api.studies.results._MOST_IN_MATRIX", 11)
+    assert api.get(url).json()["bangdiwala_b"] is None
+    assert len(api.get(url, {"matrix": "true"}).json()["bangdiwala_b"]) == 12
 
 
 @pytest.mark.parametrize(("lead", "settled"), [(0.9, True), (0.5, False)])
