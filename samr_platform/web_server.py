@@ -6,7 +6,8 @@ import os
 import resource
 import socket
 import threading
-from importlib import import_module
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 
 from granian import Granian
@@ -59,10 +60,29 @@ def _load() -> Any:
     from samr_platform.wsgi import application
 
     gateway = guarded(application)
-    import_module("samr_platform.urls")  # now, so that the first visitor does not wait
+    _warm_up()
     gc.freeze()
     gc.enable()
     return gateway
+
+
+def _warm_up() -> None:
+    """What would otherwise be done while the first visitors wait."""
+    from django.db import Error as DatabaseError
+    from django.db import connection
+    from django.template.loader import get_template
+    from django.urls import reverse
+
+    from annotation.api.common.schema import api_schema
+    from annotation.services.studies.vote_columns import read_ahead
+
+    reverse("api:schema")
+    templates = Path(get_template("page.html").origin.name).parent  # type: ignore[attr-defined]
+    for template in templates.rglob("*.html"):
+        get_template(str(template.relative_to(templates)))
+    api_schema()
+    with closing(connection), suppress(DatabaseError):  # pages will name the fault
+        read_ahead()
 
 
 def guarded(application: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import connection, transaction
+from django.db.models import Count
 
 from annotation.models.studies import Judge, Study, Vote
 from modeling.common.arrays import Ints
@@ -17,6 +18,7 @@ from modeling.stats.votes import NONE, Votes, longer_of, renumbered
 _PAIR_COLUMNS = "id", "number", "group_id", "scheme_a", "scheme_b", "length_a - length_b"
 _ANNOTATOR_COLUMNS = "id", "number", "CAST(excluded AS INTEGER)"
 _STUDIES_REMEMBERED = 8
+_VOTES_WORTH_READING = 20_000
 
 
 class VoteColumns(NamedTuple):
@@ -72,6 +74,13 @@ def vote_columns(study: Study, question: int = 0) -> VoteColumns:
         serial=serial[order],
     )
     return VoteColumns(votes, pair_numbers)
+
+
+def read_ahead() -> None:
+    """For a process that starts, so that the first look at a large study is as quick as any."""
+    sized = Study.visible().annotate(size=Count("votes")).filter(size__gte=_VOTES_WORTH_READING)
+    for study in sized.order_by("-pk")[:_STUDIES_REMEMBERED]:
+        vote_columns(study)
 
 
 def with_groups(votes: Votes) -> Votes:

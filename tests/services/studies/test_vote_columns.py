@@ -1,8 +1,10 @@
 import pytest
 from django.db import transaction
+from django.db.models import F
 
+from annotation.models import Pair
 from annotation.services.studies.people import set_excluded
-from annotation.services.studies.vote_columns import vote_columns
+from annotation.services.studies.vote_columns import read_ahead, vote_columns
 from tests.support.crowds import crowd_study
 
 
@@ -34,3 +36,18 @@ def test_remembered_votes_follow_new_undone_excluded_and_rolled_back_ones(datase
     assert choices() == [0, 0, 0, -1]
     set_excluded(last.annotator, True)
     assert vote_columns(study).votes.excluded.all()
+
+
+def test_a_large_studys_votes_and_pairs_are_read_ahead(
+    db, monkeypatch, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr("annotation.services.studies.vote_columns._VOTES_WORTH_READING", 4)
+    shape = {"schemes": ["a", "b"], "venues": 1, "annotators": 1, "each": 1}
+    large, small = (crowd_study(None, pairs=pairs, **shape) for pairs in (4, 3))
+    with django_capture_on_commit_callbacks(execute=True):
+        read_ahead()
+
+    Pair.objects.update(number=F("number") + 10)  # which never happens, so it shows what was kept
+
+    assert vote_columns(large).pair_numbers.tolist() == [1, 2, 3, 4]
+    assert vote_columns(small).pair_numbers.tolist() == [11, 12, 13]

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from django.contrib.staticfiles import finders
 from django.test import Client
 
@@ -117,3 +118,26 @@ def test_malformed_answers_and_strangers_store_nothing(study, client):
     for position, choice in [(1, "samr-vt"), ("x", "first"), (10**30, "first")]:
         assert answer(client, study, position, choice).status_code == 400
     assert not Vote.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "odd", [{"seconds": "nan"}, {"seconds": "inf"}, {"comment": "a\0b"}, {"ticket": "x" * 33}]
+)
+def test_an_answer_with_an_odd_field_is_refused_by_its_name(study, client, odd):
+    client.post(study.annotator_path)
+
+    refusal = client.post(
+        f"{study.annotator_path}answer/", {"position": 1, "answer": "first"} | odd
+    )
+
+    assert (refusal.status_code, next(iter(odd)) in refusal.text) == (400, True)
+    assert not Vote.objects.exists()
+
+
+def test_someone_who_has_voted_finds_nothing_once_the_study_is_deleted(study, client):
+    client.post(study.annotator_path)
+    answer(client, study, 1)
+    Study.objects.update(published=False)
+
+    assert answer(client, study, 2).status_code == 404
+    assert client.get(study.annotator_path).status_code == 404
