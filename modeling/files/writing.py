@@ -35,7 +35,7 @@ def unguard(cell: str) -> str:
 
 
 def csv_chunks(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    """Not by the csv module, which is three times as slow and cannot quote for a semicolon."""
+    """Not by the csv module, which is slower, and cannot be told to quote for a semicolon."""
     for batch in batched(chain([columns], rows), _ROWS_PER_CHUNK):
         lines = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True)
         yield "\r\n".join([*map(",".join, lines), ""])

@@ -108,10 +108,11 @@ class VenueGains(NamedTuple):
 
     def with_room(self, room: Ints) -> "VenueGains":
         """Empty. It takes over these arrays if they are long enough, as new memory is slow."""
-        offsets, entries = offsets_of(room), self[2:]
-        if offsets[-1] > len(self.words):
-            entries = tuple(np.empty(offsets[-1] * 5 // 4, one.dtype) for one in entries)
-        return VenueGains(offsets[:-1], offsets[:-1].copy(), *entries)
+        offsets, words, gains, counts = offsets_of(room), self.words, self.gains, self.counts
+        if offsets[-1] > len(words):
+            size = offsets[-1] * 5 // 4
+            words, gains, counts = np.empty(size, np.int64), np.empty(size), np.empty(size)
+        return VenueGains(offsets[:-1], offsets[:-1].copy(), words, gains, counts)
 
 
 class WordGivenTopicAndVenue(_Factor):

@@ -121,22 +121,30 @@ def tokenise(
     for some in occurrences:
         np.add.at(uses, some, 1)
 
+    # A piece may hold several words, or none. These have an entry for each word of each piece.
     piece_words = [words_in(piece.decode(errors="ignore")) for piece in pieces.numbers]
-    piece = rows_of(offsets_of(np.fromiter(map(len, piece_words), np.int64)))
-    flat_words = list(chain.from_iterable(piece_words))
-    words, word = list(dict.fromkeys(flat_words)), numbered(flat_words)
+    spelled = list(chain.from_iterable(piece_words))
+    piece, word = np.arange(len(uses)).repeat(list(map(len, piece_words))), numbered(spelled)
+
+    words = list(dict.fromkeys(spelled))
     known = np.bincount(word, uses[piece]) >= min_count
     known &= ~np.fromiter(map(stop_words.__contains__, words), bool)
-    piece, word = piece[known[word]], (np.cumsum(known, dtype=np.int32) - 1)[word[known[word]]]
+    renumbered, kept = np.cumsum(known, dtype=np.int32) - 1, known[word]
+    sizes = np.bincount(piece[kept], minlength=len(uses))
+    tokens, offsets = _spelled_out(occurrences, renumbered[word[kept]], sizes)
+    return list(compress(words, known.tolist())), tokens, offsets
 
-    piece_sizes = np.bincount(piece, minlength=len(uses))
+
+def _spelled_out(
+    occurrences: list[SmallInts], piece_words: SmallInts, piece_sizes: Ints
+) -> tuple[SmallInts, Ints]:
+    """Each piece's words in its place, and the offsets of the texts."""
     piece_offsets, tokens, text_starts, done = offsets_of(piece_sizes), [], [], 0
     for some in occurrences:
         sizes = piece_sizes.take(some)
         starts = np.cumsum(sizes) - sizes
         text_starts.append(done + starts[some == Pieces.BREAK])
         shifts = np.repeat(piece_offsets.take(some) - starts, sizes)
-        tokens.append(word[np.arange(len(shifts)) + shifts])
+        tokens.append(piece_words[np.arange(len(shifts)) + shifts])
         done += len(shifts)
-    offsets = np.concatenate([*text_starts, [done]])
-    return list(compress(words, known.tolist())), np.concatenate(tokens), offsets
+    return np.concatenate(tokens), np.concatenate([*text_starts, [done]])

@@ -1,6 +1,6 @@
 """Numbers the rough pieces of many texts, without making a Python object of each.
 
-A dictionary alone takes three times as long, which was a tenth of a whole ranking.
+A dictionary alone takes twice as long, and was the slowest step of a ranking but for the fit.
 """
 
 from collections import defaultdict
