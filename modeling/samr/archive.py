@@ -19,8 +19,9 @@ def to_npz(model: SamrModel, corpus: Corpus) -> bytes:
         "venue_ids": list(dict.fromkeys(review.venue_id for review in reviews)),
         "user_ids": [users[number] for number in range(len(users))],
     }
-    arrays = dict(vars(model))
+    arrays = vars(model) | {"eta_user": model.eta_user}
     arrays.update((name, np.array(names, np.str_)) for name, names in labels.items())
+    del arrays["eta_user_rows"], arrays["row_of_user"]
     del arrays["topic"]  # it is exported with each ranked review
     buffer = io.BytesIO()
     np.savez_compressed(buffer, format_version=FORMAT_VERSION, **arrays)

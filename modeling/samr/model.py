@@ -10,7 +10,9 @@ from modeling.common.arrays import Floats, Ints, SmallInts
 @dataclass(frozen=True)
 class SamrModel:
     eta_background: Floats  # topics
-    eta_user: Floats  # users × topics
+    # Most users have too few reviews to deviate, so they share one row of ηUSER.
+    eta_user_rows: Floats  # rows × topics
+    row_of_user: Ints
     theta_background: Floats  # venues
     theta_topic: Floats  # topics × venues
     phi_background: Floats  # words
@@ -20,6 +22,11 @@ class SamrModel:
     phi_venue_values: Floats
     topic: Ints  # each review's most probable topic
     objective: Floats  # the penalised log likelihood after each round
+
+    @property
+    def eta_user(self) -> Floats:
+        """Users × topics."""
+        return self.eta_user_rows[self.row_of_user]
 
     def phi_venue(self, venue: Ints | SmallInts, word: Ints | SmallInts) -> Floats:
         keys = np.asarray(venue, np.int64) * len(self.phi_background) + word

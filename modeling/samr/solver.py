@@ -79,7 +79,8 @@ class Solver:
         order = np.argsort(keys)
         return SamrModel(
             eta_background=np.log(self.users.topic_base),
-            eta_user=np.log(self.users.gain)[self._row_of_user],
+            eta_user_rows=np.log(self.users.gain),
+            row_of_user=self._row_of_user,
             theta_background=np.log(self.venues.base),
             theta_topic=np.log(self.venues.gain).T,
             phi_background=np.log(self.words.base),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from modeling.common.arrays import row_blocks
 from modeling.schemes.base import Context, Scheme, Scores
 from modeling.schemes.samr_v import venue_deviations
 
@@ -10,7 +11,8 @@ def score(context: Context) -> Scores:
     corpus, model = context.corpus, context.samr
     deviations = venue_deviations(context)
     topic = np.repeat(model.topic.astype(np.int16), corpus.lengths)
-    deviations -= model.phi_topic[topic, corpus.tokens]
+    for rows in row_blocks(len(topic)):
+        deviations[rows] -= model.phi_topic[topic[rows], corpus.tokens[rows]]
     return context.from_words(deviations, model.topic)
 
 
