@@ -9,9 +9,12 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from io import BytesIO
 from itertools import chain, takewhile
+from queue import SimpleQueue
 from tempfile import SpooledTemporaryFile
+from threading import Thread
 from typing import IO, Any, NoReturn
 from urllib.parse import unquote
 
@@ -49,6 +52,28 @@ class _RefusalError(Exception):
     """Its arguments are a status and its reason."""
 
 
+class _VoteThreads:
+    """A ThreadPoolExecutor would do, but its futures make votes 4% slower."""
+
+    def __init__(self, count: int) -> None:
+        self._waiting: SimpleQueue[tuple[asyncio.Future[Any], Callable[[], Any]]] = SimpleQueue()
+        for _ in range(count):
+            Thread(target=self._work, daemon=True).start()
+
+    def run(self, work: Callable[[], Any]) -> asyncio.Future[Any]:
+        outcome = asyncio.get_running_loop().create_future()
+        self._waiting.put((outcome, work))
+        return outcome
+
+    def _work(self) -> None:
+        while True:
+            outcome, work = self._waiting.get()
+            try:
+                outcome.get_loop().call_soon_threadsafe(outcome.set_result, work())
+            except Exception as error:
+                outcome.get_loop().call_soon_threadsafe(outcome.set_exception, error)
+
+
 def was_left_unread(request: HttpRequest) -> bool:
     return isinstance(request.META.get("wsgi.input"), _UnreadBody)
 
@@ -66,7 +91,7 @@ class Gateway:
     ) -> None:
         self._django, self._may_upload, self._most_bytes = django, may_upload, most_upload_bytes
         # Votes have threads of their own, so that they never wait behind a slow page.
-        self._votes = ThreadPoolExecutor(vote_threads)
+        self._votes = _VoteThreads(vote_threads)
         self._pages = ThreadPoolExecutor(_PAGE_THREADS)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -88,8 +113,11 @@ class Gateway:
                 return
             except (RequestDataTooBig, OSError) as reason:  # Django words these, by the route
                 environ["wsgi.input"] = _UnreadBody(reason)
-            threads = self._votes if _VOTE.fullmatch(scope["path"]) else self._pages
-            messages = await loop.run_in_executor(threads, self._answer, environ, stream)
+            answer = partial(self._answer, environ, stream)
+            if _VOTE.fullmatch(scope["path"]):
+                messages = await self._votes.run(answer)
+            else:
+                messages = await loop.run_in_executor(self._pages, answer)
         if messages and environ["wsgi.input"] is not body:
             await _refuse(environ, messages, receive, send)
         else:

@@ -48,6 +48,7 @@ MIDDLEWARE = [
     "annotation.views.operations.health.answer_health_checks",
     "samr_platform.proxy.believe_declared_proxies",
     "samr_platform.logs.log_requests",
+    "annotation.views.studies.quick_votes.answer_votes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotation.views.operations.repeats.remember_answers",
@@ -107,7 +108,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # A checkpoint holds up votes, and copies a page once however often it changed.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+        "PRAGMA wal_autocheckpoint=4000",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

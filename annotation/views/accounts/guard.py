@@ -32,9 +32,7 @@ class Guard(LoginRequiredMiddleware):
             if not request.user.is_authenticated:
                 return self.handle_no_permission(request, view_func)
             return None if is_allowed(request) else render(request, "403.html", status=403)
-        length = request.META.get("CONTENT_LENGTH", "")
-        too_large = length.isdecimal() and int(length) > MOST_PUBLIC_BODY_BYTES
-        if too_large and not issubclass(getattr(view_func, "cls", object), APIView):
+        if is_too_large(request) and not issubclass(getattr(view_func, "cls", object), APIView):
             return HttpResponse("The request is too large.", "text/plain", status=413)
         return None
 
@@ -55,6 +53,12 @@ class Guard(LoginRequiredMiddleware):
             page["Allow"] = response["Allow"]
             return page
         return response
+
+
+def is_too_large(request: HttpRequest) -> bool:
+    """For a public route."""
+    length = request.META.get("CONTENT_LENGTH", "")
+    return bool(length.isdecimal() and int(length) > MOST_PUBLIC_BODY_BYTES)
 
 
 def _page_before(request: HttpRequest) -> str:

@@ -125,6 +125,11 @@ def _read_answer(form: QueryDict) -> dict[str, Any]:
     return given
 
 
+def is_from_the_script(request: HttpRequest) -> bool:
+    """It wants only the part of the page that changes."""
+    return "HTTP_X_PARTIAL" in request.META
+
+
 def _person(request: HttpRequest, token: str) -> Identity | None:
     """`token` is an annotator's own, or that of the link by which this browser joined."""
     # A participant id outranks the cookie, as two participants may share a computer.
@@ -283,7 +288,7 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
     except InputError as error:  # such as a question left unanswered
         screen, notice = _next_screen(person), str(error)
 
-    if request.META.get("HTTP_X_PARTIAL"):
+    if is_from_the_script(request):
         return render(None, "studies/voting/_screen.html", _screen_context(screen, token, notice))
     if notice or screen.feedback:
         return _voting_page(request, screen, token, notice)

@@ -97,6 +97,7 @@ def test_public_routes_refuse_a_large_body_unread(study, django_assert_num_queri
     with django_assert_num_queries(0):
         for public in (path, f"{path}answer/", "/login/", "/admin-link/x/", "/owner/x/"):
             assert client.post(public, **claimed).status_code == 413
+        assert client.post(f"{path}answer/", HTTP_X_PARTIAL="1", **claimed).status_code == 413
         assert client.post("/", **claimed).status_code == 302
         assert client.post("/api/v1/datasets/", **claimed).status_code == 401
 
@@ -136,6 +137,23 @@ def test_joining_voting_and_signing_in_need_a_csrf_token(study, client):
     for path in (study.annotator_path, f"{study.annotator_path}answer/", "/login/", "/logout/"):
         assert forged.post(path, {"position": 1, "answer": "first"}).status_code == 403
     assert not study.votes.exists()
+
+
+def test_a_vote_from_the_pages_script_needs_its_token_origin_and_host_too(study, client):
+    client.post(study.annotator_path)
+    script = Client(enforce_csrf_checks=True, HTTP_X_PARTIAL="1")
+    script.cookies, script.cookies["csrftoken"] = client.cookies, "a" * 32
+
+    def sent(token="a" * 32, **headers):
+        fields = {"position": 1, "answer": "first", "csrfmiddlewaretoken": token}
+        return script.post(f"{study.annotator_path}answer/", fields, headers=headers)
+
+    refusals = sent("b" * 32), sent(origin="https://other.example"), sent(host="other.example")
+
+    assert [one.status_code for one in refusals] == [403, 403, 400]
+    assert not study.votes.exists()
+    assert sent()["Content-Security-Policy"] == CONTENT_SECURITY_POLICY
+    assert study.votes.exists()
 
 
 def test_every_kind_of_response_carries_the_policy_and_sends_no_referrer_away(study, client):
