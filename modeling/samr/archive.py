@@ -1,6 +1,7 @@
 """A fitted model as a NumPy .npz file, which loads without pickle."""
 
 import io
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def to_npz(model: SamrModel, corpus: Corpus) -> bytes:
         "venue_ids": list(dict.fromkeys(review.venue_id for review in reviews)),
         "user_ids": [users[number] for number in range(len(users))],
     }
-    arrays = vars(model) | {"eta_user": model.eta_user}
+    arrays: dict[str, Any] = vars(model) | {"eta_user": model.eta_user}
     arrays.update((name, np.array(names, np.str_)) for name, names in labels.items())
     del arrays["eta_user_rows"], arrays["row_of_user"]
     del arrays["topic"]  # it is exported with each ranked review
