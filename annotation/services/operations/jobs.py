@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotation.models import Job
 from annotation.services.errors import ConflictError
-from annotation.services.operations.queues import Task, length_of, queue_name
+from annotation.services.operations.queues import Task, gives_way_to_findings, length_of, queue_name
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +33,15 @@ REQUEUED: dict[str, object] = {
 def queue_job(task: Task) -> Job:
     """Call inside the transaction that creates the job's subject."""
     job = Job.objects.create(task=task, sent_at=timezone.now())
-    transaction.on_commit(lambda: _send(job))
+    transaction.on_commit(lambda: gives_way_to_findings(job) or _send(job))
     return job
+
+
+def send_held_jobs(dataset_id: int) -> None:
+    """Those that gave way to its findings. If these fail, recovery sends them."""
+    own = Q(run__dataset=dataset_id) | Q(item_run__dataset=dataset_id)
+    for job in Job.objects.filter(own, status=Job.Status.QUEUED).order_by("pk"):
+        _send(job)
 
 
 def _send(job: Job) -> None:

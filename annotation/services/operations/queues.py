@@ -97,6 +97,15 @@ def length_of(job: Job) -> str:
     return SHORT if Task(job.task).is_short(job) else LONG
 
 
+def gives_way_to_findings(job: Job) -> bool:
+    """A run waits for the few seconds that an addition's findings take, which it would double."""
+    runs = {Task.TRAIN: "runs", Task.RANK_ITEMS: "item_runs"}.get(Task(job.task))
+    if runs is None:
+        return False
+    finding = Job.objects.filter(**{f"overview__dataset__{runs}__job": job}, status__in=Job.ACTIVE)
+    return any(map(_few_to_read, finding))
+
+
 def queue_name(length: str) -> str:
     return f"{settings.CELERY_TASK_DEFAULT_QUEUE}-{length}"
 

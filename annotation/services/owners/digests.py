@@ -25,7 +25,7 @@ def why_no_mail() -> str:
 
 
 def queue_digests(dataset: Dataset, last: int) -> None:
-    """Call in the transaction that finishes a dataset's findings up to the import `last`.
+    """Call in the transaction that completes a dataset's findings up to the import `last`.
 
     Each link knows how far its address has been told, so a first read, an undo or a merge sends
     nothing, and neither a new address nor a new mail server gets what came before it.

@@ -26,6 +26,7 @@ from annotation.models import (
 )
 from annotation.services.operations.bulk import MOST_KEYS, insert_rows
 from annotation.services.operations.claims import Claim
+from annotation.services.operations.jobs import send_held_jobs
 from annotation.services.owners.digests import queue_digests
 from annotation.services.owners.findings import Timeline, VenueReviews, load_venues
 from annotation.services.rankings.orders import judged_order
@@ -64,12 +65,14 @@ def update_findings(claim: Claim) -> None:
     _reopen_edited_incidents(claim, timeline, overview.up_to)
     overview.up_to, overview.aspects = timeline.last, _usual_aspects(timeline)
     overview.shared_themes = _shared_themes(timeline)
-    order = judged_order(timeline.judged(), timeline.last)
-    with claim.finishing():
+    with claim.batch():
         overview.save()
+        queue_digests(overview.dataset, timeline.last)
+    order = judged_order(timeline.judged(), timeline.last)  # lists work without it, but slower
+    with claim.finishing():
         JudgedOrder.objects.filter(up_to__dataset=overview.dataset).delete()
         order.save(force_insert=True)
-        queue_digests(overview.dataset, timeline.last)
+    send_held_jobs(timeline.dataset_id)
 
 
 def _changed_venues(timeline: Timeline, since: int) -> dict[int, int]:

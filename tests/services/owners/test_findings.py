@@ -6,14 +6,18 @@ from annotation.models import Job, JudgedOrder, JudgedReview, Overview, Review, 
 from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
-from annotation.services.operations.queues import length_of
+from annotation.services.operations import jobs
+from annotation.services.operations.claims import perform_job
+from annotation.services.operations.queues import Task, length_of
 from annotation.services.operations.schema import migrate, require_migrated
 from annotation.services.owners import overviews, updating
 from annotation.services.owners.findings import Span, Timeline, findings_of
 from annotation.services.owners.follow_up import keys_at
 from annotation.services.owners.group import open_changes
 from annotation.services.owners.overviews import read_older_datasets, want_findings
+from annotation.services.rankings.runs import start_run
 from modeling.common.errors import InputError
+from modeling.common.settings import RankSettings
 from tests.support.steps import work
 from tests.support.uploads import send, stored_models
 from tests.support.venues import (
@@ -182,8 +186,26 @@ def test_a_small_addition_takes_the_short_queue_and_a_large_first_read_the_long(
     other = import_dataset(file_name="b.csv", content=file_of(past("bar", 11)))
     want_findings(other)
 
-    jobs = [overview.job for overview in Overview.objects.order_by("pk")]
-    assert list(map(length_of, jobs)) == ["short", "long"]
+    queued = [overview.job for overview in Overview.objects.order_by("pk")]
+    assert list(map(length_of, queued)) == ["short", "long"]
+
+
+def test_a_run_is_sent_to_a_worker_once_a_small_additions_findings_are_done(
+    group, monkeypatch, django_capture_on_commit_callbacks
+):
+    sent = []
+    monkeypatch.setattr(jobs, "send_message", lambda task, *_: sent.append(task))
+    send(file_of([NEW_INCIDENT], prefix="n"), group)
+    with django_capture_on_commit_callbacks(execute=True):
+        start_run(group, settings=RankSettings(), schemes=["random"])
+    assert Task.TRAIN not in sent
+
+    perform_job(Overview.objects.get().job_id, updating.update_findings)
+    assert sent.count(Task.TRAIN) == 1
+
+    with django_capture_on_commit_callbacks(execute=True):
+        start_run(group, settings=RankSettings(), schemes=["random"])
+    assert sent.count(Task.TRAIN) == 2
 
 
 def test_older_datasets_are_read_one_at_a_time(db):
