@@ -47,6 +47,7 @@ services:
   postgres:
     image: postgres:15
     restart: unless-stopped
+    command: [postgres, -c, shared_buffers=512MB] # so that searches read from its own memory
     environment:
       POSTGRES_USER: samr
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, to the output of openssl rand -hex 16}

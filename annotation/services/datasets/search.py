@@ -46,8 +46,9 @@ _MOST_CHARACTERS_SCANNED = 3000  # of a review, for the sentence to mark
 _DATASET, _VENUE = "¶{}", "§{}"
 _MATCHING = {
     "sqlite": "SELECT group_concat(rowid) FROM review_search WHERE review_search MATCH %s",
+    # The subquery hides a common word from the planner, which would test every row for it.
     "postgresql": "SELECT string_agg(review_id::text, ',') FROM annotation_reviewterms "
-    "WHERE terms @@ %s::tsquery",
+    "WHERE terms @@ (SELECT %s::tsquery)",
 }
 
 Row = tuple[int, int, str]  # a review's primary key, its venue's, and its text or terms
