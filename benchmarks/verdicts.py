@@ -19,8 +19,9 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from modeling.common.arrays import Floats, Ints
+from modeling.common.settings import ALPHA
 from modeling.stats.bradley_terry import bradley_terry
-from modeling.stats.intervals import ALPHA, rates
+from modeling.stats.intervals import rates
 from modeling.stats.leads import EARLY_PART, among_people
 from modeling.stats.stopping import BLOCK_PAIRS, depth_weights, log_gains, stake_weights
 from modeling.stats.verdict import PEOPLE, THESE, Verdict, verdict_of

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from modeling.common.errors import InputError
 
 AGGREGATES = ("mean", "max")
+ALPHA = 0.05  # the level of every test and interval in a report
 UNDECIDED = "undecided"  # a vote for neither side, and so no system's name
 
 # Every interface takes its bounds from here.

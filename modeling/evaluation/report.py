@@ -11,10 +11,10 @@ import numpy as np
 
 from modeling.common.arrays import Floats
 from modeling.common.phrasing import counted, decimal
+from modeling.common.settings import ALPHA
 from modeling.evaluation.metrics import mean_interval
 from modeling.evaluation.significance import holm, luck_p, permutation_p, student_p, wilcoxon_p
 from modeling.evaluation.trials import CHANCE, MEASURE_ORDER, Metric, Trial
-from modeling.stats.intervals import ALPHA
 
 BASELINES = CHANCE, "random"
 DATASET = "dataset"  # the unit of an evaluation on pseudo-venues

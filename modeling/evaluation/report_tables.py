@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from modeling.common.errors import InputError
 from modeling.common.phrasing import NO_FIGURE, counted, decimal, p_value
+from modeling.common.settings import ALPHA
 from modeling.evaluation.pseudo_venues import PseudoVenue
 from modeling.evaluation.report import DATASET, Comparison, Figure, Report, Statistics
 from modeling.evaluation.tables import Cell, Layout, ResultTable
 from modeling.evaluation.trials import CHANCE, Trial
 from modeling.files.reviews import Venue
-from modeling.stats.intervals import ALPHA
 
 _TESTS = "p_against_chance", "p_against_best"
 _STATISTICS = {  # with their decimal places

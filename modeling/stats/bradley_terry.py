@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.special import expit, log_expit
 
 from modeling.common.arrays import Floats, Ints
-from modeling.stats.intervals import ALPHA, Interval, overall_spread, quantile
+from modeling.common.settings import ALPHA
+from modeling.stats.intervals import Interval, overall_spread, quantile
 from modeling.stats.votes import NONE, Votes, one_a_pair
 
 _MOST_STEPS = 200

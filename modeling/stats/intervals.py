@@ -15,9 +15,9 @@ from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from modeling.common.arrays import Floats, Ints, rows_of
+from modeling.common.settings import ALPHA
 from modeling.stats.votes import Design, Mask, Votes
 
-ALPHA = 0.05
 # Where the votes decide when a match-up ends, a 95% interval must hold at any such moment. Robbins'
 # normal mixture does that with at most 3.3 standard errors, over a sixtyfold range of sizes.
 _ADAPTIVE_ALLOWANCE = 3.3 - 1.96

@@ -10,7 +10,7 @@ from math import ceil, comb, inf
 import numpy as np
 from scipy.special import betaln, ndtri, softmax, stdtrit
 
-from modeling.stats.intervals import ALPHA
+from modeling.common.settings import ALPHA
 from modeling.stats.leads import EARLY_PART, tail_for_people
 from modeling.stats.stopping import Bets, depth_weights, stake_weights
 from modeling.stats.verdict import EXPLORING, FEW_ANNOTATORS, roughly

@@ -6,7 +6,8 @@ from math import ceil, floor, inf, log10
 
 import numpy as np
 
-from modeling.stats.intervals import ALPHA, Interval, rates
+from modeling.common.settings import ALPHA
+from modeling.stats.intervals import Interval, rates
 from modeling.stats.leads import Contest, Lead, beats
 from modeling.stats.votes import NONE, Design, Votes, distinct
 

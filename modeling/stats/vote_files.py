@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -191,10 +192,13 @@ def _rows(table: Table, compared: list[str]) -> Iterable[_Row]:
 
 def _flags(table: Table, column: str) -> list[bool]:
     cells = table.labels(column)
-    for line, cell in zip(table.lines, cells, strict=True):
+    flags = {}
+    for cell in dict.fromkeys(cells):  # in order, so that an error names the first
         if cell.lower() not in _FLAGS:
+            line = table.lines[cells.index(cell)]
             raise InputError(f"Line {line}: '{column}' must be true or false, not '{cell}'.")
-    return [_FLAGS[cell.lower()] for cell in cells]
+        flags[cell] = _FLAGS[cell.lower()]
+    return list(map(flags.__getitem__, cells))
 
 
 def _check_vote(row: _Row, line: int) -> None:
@@ -213,12 +217,12 @@ def _check_vote(row: _Row, line: int) -> None:
 
 
 def _design(table: Table) -> Design:
-    sampling = _only("sampling", (cell.lower() or None for cell in table.labels("sampling")))
+    sampling = _only_word(table, "sampling")
     if sampling not in (None, *SAMPLINGS):
         raise InputError(f"'sampling' must be one of {', '.join(SAMPLINGS)}, not '{sampling}'.")
     stop_early = bool(_only("stop_early", _flags(table, "stop_early")))
     planned, pairs = _count(table, "planned_votes"), _count(table, "study_pairs")
-    choice = _only("pair_choice", (cell.lower() or None for cell in table.labels("pair_choice")))
+    choice = _only_word(table, "pair_choice")
     if not (stop_early or planned):
         return Design(sampling, pair_choice=choice)
     complete_at = _only("complete_at", numbers_in(table, "complete_at", 1, _LARGEST))
@@ -235,6 +239,10 @@ def _count(table: Table, column: str) -> int | None:
     return None if count is None else int(count)
 
 
+def _only_word(table: Table, column: str) -> str | None:
+    return _only(column, (cell.lower() or None for cell in set(table.labels(column))))
+
+
 def _only(column: str, cells: Iterable[T]) -> T | None:
     found = set(cells)
     if len(found) > 1:
@@ -243,9 +251,7 @@ def _only(column: str, cells: Iterable[T]) -> T | None:
 
 
 def _columns(rows: list[_Row], compared: list[str]) -> Votes:
-    def column(name: str) -> list[str]:
-        return [getattr(row, name) for row in rows]
-
+    cells = {name: list(map(attrgetter(name), rows)) for name in _Row._fields}
     named = {name for row in rows if not row.excluded for name in (row.choice, row.left, row.right)}
     schemes = sorted(named.union(compared) - {"", UNDECIDED})
     if len(schemes) > MAX_SCHEMES:
@@ -253,33 +259,32 @@ def _columns(rows: list[_Row], compared: list[str]) -> Votes:
             f"{len(schemes):,} different choices is past the limit of {MAX_SCHEMES}. "
             "'choice' must hold a scheme's name."
         )
-    annotators, pairs, venues, categories = (
-        _in_order(column(name)) for name in ("annotator", "pair", "venue_id", "category")
-    )
-    order = np.lexsort((_places(column("pair"), pairs), _places(column("annotator"), annotators)))
-    rows = [rows[one] for one in order.tolist()]
-    left, right = _places(column("left"), schemes), _places(column("right"), schemes)
+    annotators, pairs = _in_order(cells["annotator"]), _in_order(cells["pair"])
+    venues, categories = (_in_order(filter(None, cells[name])) for name in ("venue_id", "category"))
+    annotator, pair = _places(cells["annotator"], annotators), _places(cells["pair"], pairs)
+    order = np.lexsort((pair, annotator))
+    choice, left, right = (_places(cells[name], schemes)[order] for name in ("choice", *SIDES))
     sided = (left != NONE) & (right != NONE) & (left != right)
     left, right = np.where(sided, left, NONE), np.where(sided, right, NONE)
     return Votes(
         schemes,
         annotators,
-        venues=[name for name in venues if name],
-        categories=[name for name in categories if name],
-        annotator=_places(column("annotator"), annotators),
-        pair=_places(column("pair"), pairs),
-        choice=_places(column("choice"), schemes),
+        venues=venues,
+        categories=categories,
+        annotator=annotator[order],
+        pair=pair[order],
+        choice=choice,
         left=left,
         right=right,
-        longer=longer_of(left, right, np.array([row.length_gap for row in rows])),
-        venue=_places(column("venue_id"), filter(None, venues)),
-        category=_places(column("category"), filter(None, categories)),
-        excluded=np.array([row.excluded for row in rows], bool),
-        serial=np.array([row.serial for row in rows], np.int64),
+        longer=longer_of(left, right, np.array(cells["length_gap"])[order]),
+        venue=_places(cells["venue_id"], venues)[order],
+        category=_places(cells["category"], categories)[order],
+        excluded=np.array(cells["excluded"], bool)[order],
+        serial=np.array(cells["serial"], np.int64)[order],
     )
 
 
-def _in_order(cells: list[str]) -> list[str]:
+def _in_order(cells: Iterable[str]) -> list[str]:
     """Whole numbers by size, then other labels."""
     return sorted(set(cells), key=lambda cell: (len(cell) if cell.isdigit() else _LARGEST, cell))
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math import ceil
 
 from modeling.common.phrasing import NO_FIGURE, counted, listed, percent, plural
+from modeling.common.settings import ALPHA
 from modeling.stats.bradley_terry import Strength
 from modeling.stats.breakdowns import Rate
-from modeling.stats.intervals import ALPHA, Interval
+from modeling.stats.intervals import Interval
 from modeling.stats.verdict import PEOPLE, THESE, Claim, Verdict
 from modeling.stats.votes import Design, Votes, distinct
 
