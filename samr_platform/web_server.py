@@ -15,6 +15,7 @@ from granian.constants import HTTPModes, Interfaces, Loops
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
+from modeling.common.memory import reuse_freed_memory
 from samr_platform import logs
 from samr_platform.address import Address, web_process_count
 from samr_platform.supervisor import stop_with_supervisor
@@ -56,6 +57,7 @@ def serve_under_supervisor() -> None:
 def _load() -> Any:
     """Granian's own loader would also import from the current folder."""
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    reuse_freed_memory()
     gc.disable()  # loading makes many objects and no garbage
     from samr_platform.wsgi import application
 
