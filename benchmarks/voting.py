@@ -60,6 +60,20 @@ def our_voter(link: str) -> Callable[[], None]:
     return cycle
 
 
+def api_voter(platform: "Platform", study: dict[str, Any]) -> Callable[[], None]:
+    session, url = new_session(), f"{platform.url}/api/v1/annotators/"
+    session.headers.update(platform.headers)
+    url += str(session.post(url, json={"study": study["id"]}).json()["id"])
+    ballot = session.get(f"{url}/ballot/").json()["ballot"]
+
+    def cycle() -> None:
+        nonlocal ballot
+        answer = {"position": ballot["position"], "ticket": ballot["ticket"], "answer": "first"}
+        ballot = session.post(f"{url}/vote/", json=answer).json()["ballot"]
+
+    return cycle
+
+
 def milliseconds(action: Callable[[], Any]) -> float:
     started = time.perf_counter()
     action()
@@ -140,6 +154,12 @@ class Platform:
         assert study["pair_count"] >= pairs, study["shortfall"]
         return dict(study)
 
+    def adaptive_study(self) -> dict[str, Any]:
+        rows = (f"{p},s{s},Answer {s} to prompt {p}.\n" for p in range(800) for s in range(8))
+        file = "".join(["prompt_id,system,text\n", *rows])
+        made = self.finish("studies", files={"file": file}, data={"sampling": "adaptive"})
+        return dict(self.api("POST", f"studies/{made}/open/"))
+
     def export(self, study: dict[str, Any], name: str) -> bytes:
         url = f"{self.url}/api/v1/studies/{study['id']}/{name}"
         return new_session().get(url, headers=self.headers).content
@@ -194,6 +214,9 @@ def main() -> None:
                     f"{study['pair_count']:,} pairs, {study['votes_per_pair'] or 'all'} to a pair"
                 )
                 measure(name, lambda link=link: our_voter(link), peer)
+            measure("The same, by the API", lambda: api_voter(platform, study), peer)
+            adaptive = platform.adaptive_study()["annotator_link"]
+            measure("8 systems, adaptive", lambda: our_voter(adaptive), peer)
             print(f"Voting page, cold: {cold_page_kilobytes(link):.0f} kB")
             report_exports(platform, first)
             rate, times = crowd(lambda: our_voter(link), platform.import_and_rank)

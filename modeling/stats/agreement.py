@@ -15,7 +15,7 @@ from modeling.stats.votes import NONE, Mask, Votes, busiest, renumbered
 
 # Comparing every two annotators takes annotators² × schemes steps. Past this, the busiest are.
 MAX_ANNOTATORS_TIMES_SCHEMES = 8000
-_DENSE_FROM = 0.04  # of annotators × pairs, where dense products overtake sparse ones
+_DENSE_FROM = 0.05  # of annotators × pairs, where dense products overtake sparse ones
 _MOST_LISTED = 10**6  # the sum of the pairs' squared numbers of votes
 _COUPLES_AT_ONCE = 2**14  # so that the arithmetic stays in the processor's cache
 _MOST_SHUFFLES, _SHUFFLED_VOTES, _SHUFFLED_PEOPLE = 10, 20_000, 300
@@ -210,16 +210,16 @@ def _by_products(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
 
     sides = [(marks(choice == one), marks(choice != one)) for one in range(choice.max() + 1)]
     both = [overlap(chose, chose) for chose, _ in sides]
-    first_only = [overlap(chose, rest) for chose, rest in sides]
-    second_only = first_only[::-1] if len(sides) == 2 else [table.T for table in first_only]
+    first_only = [overlap(*sides[0])]
+    first_only += [first_only[0].T] if len(sides) == 2 else [overlap(*two) for two in sides[1:]]
     step = max(_COUPLES_AT_ONCE // people, 1)
     for start in range(0, people, step):
         at = slice(start, start + step), slice(start, None)
         common = sum(table[at] for table in both + first_only)
         met = np.triu(common > 0, 1)
         margins = [
-            (same := alike[at][met], same + one[at][met], same + other[at][met])
-            for alike, one, other in zip(both, first_only, second_only, strict=True)
+            (same := alike[at][met], same + apart[at][met], same + apart.T[at][met])
+            for alike, apart in zip(both, first_only, strict=True)
         ]
         first, second = np.divmod(np.flatnonzero(met), people - start)
         yield _Overlaps(first + start, second + start, common[met], margins)
