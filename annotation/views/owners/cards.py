@@ -129,7 +129,7 @@ class Cards:
     def change(
         self, venue: Venue, finding: Finding, review_keys: Sequence[str], when: str = ""
     ) -> FindingCard:
-        """Its first quote repeats no incident, and neither a theme's label nor an earlier card."""
+        """Its first quotes repeat neither a theme's label nor, otherwise, an earlier card."""
         if finding.kind == "theme":
             said = finding.label.strip("“”…").casefold()
             quotes = sorted(
@@ -139,10 +139,10 @@ class Cards:
             quotes = sorted(finding.quotes, key=lambda quote: quote.review in self._shown)
         card = FindingCard(
             *(venue, finding.kind, finding.subject, finding.label, finding.reviews, review_keys),
-            sorted(self.quotes(quotes), key=lambda one: bool(one.row.incident)),
+            self.quotes(quotes),
             *(finding.direction, finding.summary, finding.chart, when),
         )
-        self._shown.update(one.row.review_id for one in card.quotes[: card.quotes_in_sight])
+        self._shown.update(quote.review for quote in quotes[: card.quotes_in_sight])
         return card
 
 
