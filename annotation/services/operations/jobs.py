@@ -33,8 +33,13 @@ REQUEUED: dict[str, object] = {
 def queue_job(task: Task) -> Job:
     """Call inside the transaction that creates the job's subject."""
     job = Job.objects.create(task=task, sent_at=timezone.now())
-    transaction.on_commit(lambda: gives_way_to_findings(job) or _send(job))
+    transaction.on_commit(lambda: _send_unless_held(job))
     return job
+
+
+def _send_unless_held(job: Job) -> None:
+    if not gives_way_to_findings(job):
+        _send(job)
 
 
 def send_held_jobs(dataset_id: int) -> None:
