@@ -67,7 +67,8 @@ def issue_link(account: User) -> str:
     links.filter(username=account.username).delete()
     expires_at = timezone.now() + LINK_LIFETIME
     links.create(username=account.username, digest=_digest(secret), expires_at=expires_at)
-    return reverse("admin-link", args=[secret])
+    # The whole list of routes would cost a command half a second to import.
+    return reverse("admin-link", "annotation.views.accounts.urls", [secret])
 
 
 def issue_admin_link() -> str:
