@@ -3,15 +3,13 @@
 from urllib.parse import urlsplit
 
 import pytest
-from django.apps import apps
 from django.conf import settings
-from django.core.management.color import no_style
 from django.db import connection
 
 from tests.support import servers
 
 
-def _uses_database(test):
+def uses_database(test):
     wanted = {"db", "transactional_db", "django_db_setup"}.intersection(test.fixturenames)
     return bool(wanted or test.get_closest_marker("django_db"))
 
@@ -23,7 +21,7 @@ def pytest_report_header():
 def pytest_collection_modifyitems(config, items):
     """A test that is the same on both engines runs in the SQLite pass alone."""
     if servers.ON_SERVERS:
-        same = [t for t in items if not (_uses_database(t) or "product" in t.fixturenames)]
+        same = [t for t in items if not (uses_database(t) or "product" in t.fixturenames)]
         same += [t for t in items if t.get_closest_marker("once") and t not in same]
         items[:] = [test for test in items if test not in same]
         config.hook.pytest_deselected(items=same)
@@ -46,14 +44,3 @@ def _servers_behind_settings(postgres_server):
 def _engine(request):
     if servers.ON_SERVERS:
         request.getfixturevalue("_servers_behind_settings")
-
-
-@pytest.fixture(autouse=True)
-def _ids_start_at_one(request):
-    """SQLite rolls its counters back with a test's transaction, and PostgreSQL does not."""
-    if servers.ON_SERVERS and _uses_database(request.node):
-        request.getfixturevalue("_django_db_helper")
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "".join(connection.ops.sequence_reset_sql(no_style(), apps.get_models()))
-            )

@@ -6,6 +6,18 @@ from tests.support import servers
 from tests.support.needs import missing
 from tests.support.product import Product
 
+# Chromium would build its own toolbar and a spare process for each window, at a second of CPU.
+_UNUSED = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,RenderDocument,"
+    # Playwright's own list, which a second one replaces.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "ThirdPartyStoragePartitioning"
+)
+_OPTIONS = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={_UNUSED}"]
+
 
 @pytest.fixture
 def product(request, tmp_path):
@@ -35,15 +47,22 @@ def postgres_url(postgres_server):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def chromium():
     from playwright.sync_api import sync_playwright
 
     found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     program = next(found, None) or missing("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program)
+        launched = playwright.chromium.launch(executable_path=program, args=_OPTIONS)
         yield launched
         launched.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    for context in chromium.contexts:  # or their pages would go on polling
+        context.close()
 
 
 @pytest.fixture(scope="module")

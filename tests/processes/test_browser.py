@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.processes.work import open_study
 from tests.support.product import PASSWORD, Product
 from tests.support.samples import DEMO_FILE, csv_rows
 
@@ -111,17 +112,18 @@ def test_from_upload_to_export_with_a_real_worker(browser, product):
 
 
 @pytest.fixture(scope="module")
-def demo_link(browser, tmp_path_factory):
-    product = Product(tmp_path_factory.mktemp("demo"))
+def voting_link(tmp_path_factory):
+    product = Product(tmp_path_factory.mktemp("voting"))
     try:
-        yield product.start("demo")["Annotator"]
+        product.start("serve")
+        yield open_study(product.client(), venues=6, pairs_per_venue=2)["annotator_link"]
     finally:
         product.stop()
 
 
 @pytest.fixture
-def phone(browser, demo_link):
-    page = open_page(browser, demo_link, [], **PHONE)
+def phone(browser, voting_link):
+    page = open_page(browser, voting_link, [], **PHONE)
     press(page, "Start")
     expect_done(page, 0)
     return page
@@ -148,7 +150,7 @@ def test_a_double_tap_or_a_held_key_votes_once(phone):
     expect(phone.locator(".status")).to_contain_text("2 of")
 
 
-def test_tap_undo_and_resume_on_a_phone(phone, demo_link):
+def test_tap_undo_and_resume_on_a_phone(phone, voting_link):
     first_pair = phone.inner_text(".sides")
     phone.tap("#second")
     expect_done(phone, 1)
@@ -159,7 +161,7 @@ def test_tap_undo_and_resume_on_a_phone(phone, demo_link):
     expect_done(phone, 1)
 
     later = phone.context.new_page()
-    later.goto(demo_link)
+    later.goto(voting_link)
 
     assert later.inner_text(".sides") == phone.inner_text(".sides")
     assert later.evaluate("document.documentElement.scrollWidth") <= 375
@@ -198,20 +200,20 @@ def test_a_vote_whose_reply_was_lost_counts_once(phone):
     expect(phone.locator(".status")).to_contain_text("1 of")
 
 
-def test_an_unsent_vote_outlives_its_tab(phone, demo_link):
+def test_an_unsent_vote_outlives_its_tab(phone, voting_link):
     phone.route("**/answer/", lambda route: route.abort())
     phone.keyboard.press("1")
     expect(phone.get_by_role("alert")).to_contain_text("No connection")
     later = phone.context.new_page()
     phone.close()
 
-    later.goto(demo_link)
+    later.goto(voting_link)
 
     expect(later.locator(".status")).to_contain_text("1 of")
 
 
-def test_selecting_a_word_with_the_mouse_is_no_vote(browser, demo_link):
-    page = open_page(browser, demo_link, [])
+def test_selecting_a_word_with_the_mouse_is_no_vote(browser, voting_link):
+    page = open_page(browser, voting_link, [])
     press(page, "Start")
     expect_done(page, 0)
 

@@ -109,6 +109,9 @@ def test_a_wheels_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, b
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--quiet"]
     subprocess.run([sys.executable, "-m", "pip", "install", *offline, "-t", site, ROOT], check=True)
     product.environment["PYTHONPATH"] = str(site)
+    for compiled in ROOT.glob("modeling/*/__pycache__/*.nb[ic]"):  # numba checks that they fit
+        (site / compiled.parent.relative_to(ROOT)).mkdir(exist_ok=True)
+        shutil.copy(compiled, site / compiled.relative_to(ROOT))
 
     first = product.start("demo")
     product.stop()

@@ -1,6 +1,5 @@
 """Runs the product as a user does, on loopback and in a workspace of its own."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -9,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -25,10 +23,11 @@ def free_port():
 
 
 def eventually(condition, seconds=180):
-    deadline = time.monotonic() + seconds
+    """It asks less often as time passes, since asking takes CPU from what it waits for."""
+    deadline, pause = time.monotonic() + seconds, 0.03
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
+        time.sleep(pause := min(1.2 * pause, 0.15))
     return result
 
 
@@ -44,14 +43,6 @@ def children_of(parent):
     return {int(pid): words for pid, own, *words in rows if int(own) == parent}
 
 
-@contextmanager
-def alone(lock):
-    """So that one of pytest's workers makes what all of them need."""
-    with lock.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
-
-
 @cache
 def migrated_database():
     """An empty SQLite file with every table. Migrating takes seconds, so runs share one."""
@@ -59,9 +50,9 @@ def migrated_database():
     migrations = sorted((root / "annotation" / "migrations").glob("*.py"))
     key = hashlib.sha256(b"".join([version("django").encode(), *map(Path.read_bytes, migrations)]))
     file = root / ".pytest_cache" / "databases" / f"{key.hexdigest()[:16]}.sqlite3"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with alone(file.with_name("lock")), tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        if not file.exists():
+    if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
             product = Product(Path(folder), DATABASE_URL="")
             migrating = product.run("migrate", "--skip-checks")
             assert migrating.returncode == 0, migrating.stderr

@@ -14,6 +14,7 @@ from annotation.services.rankings.schemes import schemes_of
 from annotation.services.studies.studies import set_study_status
 from modeling.common.settings import PairSettings, RankSettings
 from modeling.text.words import wording_key
+from tests.support.replaying import replay
 from tests.support.samples import DEMO_FILE, csv_rows
 from tests.support.steps import streamed, vote_for, work
 
@@ -62,9 +63,12 @@ def scores(run):
 
 @pytest.fixture
 def taught(dataset):
-    study = opened(ranked(dataset, ["surprise", "random"]))
-    vote_for(study, for_the_shorter(study))
-    return study
+    def voted_on():
+        study = opened(ranked(dataset, ["surprise", "random"]))
+        vote_for(study, for_the_shorter(study))
+        return study
+
+    return replay(voted_on)
 
 
 def test_votes_for_short_reviews_give_a_scheme_that_puts_them_first(taught, dataset):

@@ -106,6 +106,7 @@ def test_every_route_for_every_role_and_method(db):
                 with writes() as written:
                     response = client.generic(method, f"{path}?pseudonymous=false")
                     text = text_of(response)
+                client.cookies.pop("messages", None)  # each refusal adds one, which nothing shows
                 case = role, method, path
                 assert not written, case
                 assert refused(response) != (may_read and method in ("GET", "HEAD")), case
@@ -126,18 +127,19 @@ def test_every_route_for_every_role_and_method(db):
         "session": signed_in(admin_user()),
         "token": bearing(issue_token(admin_user(), name="")),
     }
-    everything = ""
+    unseen = planted.secrets
     for role, client in admins.items():
         for name, path in private:
             for method in methods(name, path):
                 with transaction.atomic():
                     response = client.generic(method, path)
-                    everything += text_of(response) if method == "GET" else ""
+                    text = text_of(response) if method == "GET" else ""
+                    unseen = [secret for secret in unseen if secret not in text]
                     transaction.set_rollback(True)
                 is_page = not name.startswith("api:") or name == "api:docs"
                 assert refused(response) == (role == "token" and is_page), (role, method, path)
     hashed = planted.secrets[1:3]
-    assert [secret for secret in planted.secrets if secret not in everything] == hashed
+    assert unseen == hashed
 
 
 def test_markup_stays_text_on_every_page(db):
