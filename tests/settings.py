@@ -32,3 +32,4 @@ del os.environ["DATABASE_URL"], os.environ["REDIS_URL"]  # processes that tests 
 if not ON_SERVERS:
     DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each new test client would list all the static files

@@ -116,7 +116,8 @@ def voting_link(tmp_path_factory):
     product = Product(tmp_path_factory.mktemp("voting"))
     try:
         product.start("serve")
-        yield open_study(product.client(), venues=6, pairs_per_venue=2)["annotator_link"]
+        study = open_study(product.client(), venues=6, pairs_per_venue=2, simulated=False)
+        yield study["annotator_link"]
     finally:
         product.stop()
 
