@@ -14,9 +14,11 @@ from modeling.changes.venue import Period, Venue
 from modeling.common.phrasing import counted
 from modeling.reader.answers import INCIDENT_LABELS
 
+MOST_EARLIER = 1000  # reviews, the latest. Older ones make no difference, so need not be loaded
+
 
 def find_incidents(venue: Venue, period: Period) -> list[Finding]:
-    findings = []
+    period, findings = period.with_latest(venue, MOST_EARLIER), []
     for number, (kind, label) in enumerate(INCIDENT_LABELS.items(), start=1):
         reported = np.flatnonzero(venue.statements["incident"] == number)
         own = reported[period.now[venue.review_of[reported]]]
@@ -36,5 +38,6 @@ def find_incidents(venue: Venue, period: Period) -> list[Finding]:
 
 def find_changes(venue: Venue, period: Period) -> list[Finding]:
     """Incidents, then themes, aspects and stars. A venue with no past has only incidents."""
+    period = period.with_latest(venue, MOST_EARLIER)
     finders = find_incidents, find_themes, find_aspects, find_stars
     return [finding for find in finders for finding in find(venue, period)]

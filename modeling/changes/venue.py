@@ -98,6 +98,8 @@ class Period:
 
     def with_latest(self, venue: Venue, most: int) -> "Period":
         """With no more than this many earlier reviews. Lots settle equal or unknown days."""
+        if self.before.sum() <= most:
+            return self
         earlier = venue.in_lots(self.before)
         by_day = earlier[venue.days[earlier].view(np.int64).argsort(kind="stable")]
         before = np.zeros(len(venue), bool)

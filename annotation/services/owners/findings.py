@@ -1,5 +1,6 @@
 """What a venue's page shows for a period: stored for the one that it opens on, else worked out."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -9,12 +10,12 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from annotation.models import Dataset, Import, JudgedReview, Review, Venue, VenueReport
 from modeling.changes import venue as arrays
 from modeling.changes.aspects import aspect_standings
-from modeling.changes.findings import find_changes, find_incidents
+from modeling.changes.findings import MOST_EARLIER, find_changes, find_incidents
 from modeling.changes.highlights import good_news, without_repeats
 from modeling.changes.results import Finding, Quote, Standing
 from modeling.changes.themes import FEWEST_REVIEWS
@@ -119,10 +120,51 @@ class _Row(NamedTuple):
     record: bytes
 
 
-class VenueReviews:
-    """One venue's judged reviews, ready to be asked about any period."""
+class _Outline(NamedTuple):
+    """All of a venue's judged reviews, in brief."""
 
-    def __init__(self, rows: Iterable[_Row], first_import: int) -> None:
+    days: list[date]  # of each that has one, in order
+    size: int
+    incident_count: int
+    latest_import: int
+
+    @classmethod
+    def of(cls, rows: list[_Row]) -> "_Outline":
+        days = [row.day for row in rows if row.day]
+        latest = max((row.added_by for row in rows), default=0)
+        return cls(days, len(rows), sum(bool(row.incident) for row in rows), latest)
+
+    @classmethod
+    def load(cls, judged: QuerySet[JudgedReview]) -> "_Outline":
+        by_day = (
+            judged.values_list("day")
+            .annotate(size=Count("pk"), incidents=Count("pk", filter=Q(incident__gt="")))
+            .annotate(latest=Max("added_by"))
+            .order_by("day")
+        )
+        _, sizes, incidents, latest = zip(*by_day, (None, 0, 0, 0), strict=True)
+        days = [day for day, size, *_ in by_day if day for _ in range(size)]
+        return cls(days, sum(sizes), sum(incidents), max(latest))
+
+    @property
+    def last_day(self) -> date | None:
+        """None unless half of them have a day."""
+        return self.days[-1] if 2 * len(self.days) >= max(self.size, 1) else None
+
+    def back_from(self, place: int) -> date:
+        """The day from which there are MOST_EARLIER reviews before this one of `days`."""
+        return self.days[place - MOST_EARLIER] if place > MOST_EARLIER else date.min
+
+
+class VenueReviews:
+    """One venue's judged reviews, ready to be asked about any period.
+
+    With an `outline` of them all, `rows` need only be those that one period looks at.
+    """
+
+    def __init__(
+        self, rows: Iterable[_Row], first_import: int, outline: _Outline | None = None
+    ) -> None:
         # In the order that `samr changes` has, so that both list the same reviews alike.
         self.rows = sorted(
             rows, key=lambda row: (row.day or date.min, row.review__text, row.review__key)
@@ -131,10 +173,10 @@ class VenueReviews:
             ReadReview(pk, text, bytes(record), day, float(stars) if stars else None)
             for pk, _, text, stars, day, *_, record in self.rows
         )
-        self.days = [row.day for row in self.rows if row.day]
-        self.last_day = self.days[-1] if 2 * len(self.days) >= max(len(self.rows), 1) else None
-        latest = max((row.added_by for row in self.rows), default=first_import)
-        self.addition = None if latest == first_import else latest
+        self.outline = outline or _Outline.of(self.rows)
+        self.days, self.last_day = self.outline.days, self.outline.last_day
+        latest = self.outline.latest_import
+        self.addition = latest if latest > first_import else None
         self.is_new = np.array([row.added_by == self.addition for row in self.rows], bool)
 
     @cached_property
@@ -175,11 +217,15 @@ class VenueReviews:
         return replace(period, now=period.now | (is_new & np.isnat(days))), since
 
     def recent(self, span: Span) -> tuple[Mask, date | None]:
-        """The year up to the span's end, or the span if that is longer, and its first day."""
+        """The year up to the span's end, or the span if that is longer, and its first day.
+
+        A busy venue's year is cut short, to some MOST_EARLIER reviews.
+        """
         end = min(self.last_day, span.until or date.max) if self.last_day else None
         if end is None or not (span.new or span.since) or end - date.min < _ASPECTS_OVER:
             return self.within(Span(until=span.until)), None
-        since = min(end - _ASPECTS_OVER, span.since or date.max)
+        since = max(end - _ASPECTS_OVER, self.outline.back_from(bisect_right(self.days, end)))
+        since = min(since, span.since or date.max)
         return self._between(since, end).now, since if since > self.days[0] else None
 
     def mean_stars(self, among: Mask) -> float | None:
@@ -221,9 +267,9 @@ class VenueReviews:
             has_past=bool(period.before.any()),
             compared_since=compared_since,
             aspects_since=aspects_since,
-            total_count=len(self.rows),
-            incident_count=sum(bool(row.incident) for row in self.rows),
-            undated_count=len(self.rows) - len(self.days),
+            total_count=self.outline.size,
+            incident_count=self.outline.incident_count,
+            undated_count=self.outline.size - len(self.days),
             first_day=self.days[0] if self.days else None,
             last_day=self.days[-1] if self.days else None,
             addition=self.addition,
@@ -246,6 +292,19 @@ def load_venues(timeline: Timeline, venues: Collection[int]) -> dict[int, VenueR
     return {venue: VenueReviews(rows[venue], timeline.first) for venue in venues}
 
 
+def _load_span(timeline: Timeline, venue: Venue, span: Span | None) -> VenueReviews:
+    """Of a large venue, only the reviews of the span and of the past that it is compared with."""
+    judged = timeline.judged([venue.pk])
+    if span and span.since and venue.review_count > MOST_EARLIER:
+        outline = _Outline.load(judged)
+        if outline.last_day:
+            first = outline.back_from(bisect_left(outline.days, span.since))
+            rows = judged.filter(day__range=(first, span.until or date.max))
+            cells = rows.values_list(*_Row._fields)
+            return VenueReviews(map(_Row._make, cells), timeline.first, outline)
+    return load_venues(timeline, [venue.pk])[venue.pk]
+
+
 def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
     """For the span, or the one that its page opens on. None until its reviews have been read."""
     timeline = Timeline.of(venue.dataset)
@@ -256,5 +315,5 @@ def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
         outdated = timeline.judged([venue.pk]).filter(source__gt=stored[0]).exists()
         if not outdated and (span is None or (span.new and found.span.new)):
             return found
-    own = load_venues(timeline, [venue.pk])[venue.pk]
-    return own.findings(span) if own.rows else None
+    own = _load_span(timeline, venue, span)
+    return own.findings(span) if own.outline.size else None

@@ -11,7 +11,7 @@ from annotation.services.operations.claims import perform_job
 from annotation.services.operations.queues import Task, length_of
 from annotation.services.operations.schema import migrate, require_migrated
 from annotation.services.owners import overviews, updating
-from annotation.services.owners.findings import Span, Timeline, findings_of
+from annotation.services.owners.findings import Span, Timeline, findings_of, load_venues
 from annotation.services.owners.follow_up import keys_at
 from annotation.services.owners.group import open_changes
 from annotation.services.owners.overviews import read_older_datasets, want_findings
@@ -57,6 +57,20 @@ def of_kind(findings, kind):
 def standing(dataset):
     rows = StoredFinding.standing(Timeline.of(dataset).last)
     return sorted(rows.values_list("venue__key", "kind"))
+
+
+def test_a_large_venues_page_is_the_same_from_only_the_reviews_that_it_looks_at(db, monkeypatch):
+    monkeypatch.setattr("modeling.changes.findings.MOST_EARLIER", 40)
+    monkeypatch.setattr("annotation.services.owners.findings.MOST_EARLIER", 40)
+    undated = "deli", ROACH, "", 1
+    dataset = read_dataset([OLD_INCIDENT, undated, *past("deli"), *loud_march("deli")])
+    venue = dataset.venues.get()
+    whole = load_venues(Timeline.of(dataset), [venue.pk])[venue.pk]
+    march = Span(date(2024, 3, 1))
+
+    for span in (march, Span(date(2024, 2, 1), date(2024, 2, 10)), Span(date(2030, 1, 1))):
+        assert findings_of(venue, span) == whole.findings(span)
+    assert "of the 40 before" in findings_of(venue, march).findings[0].summary
 
 
 def test_a_page_opens_on_the_latest_month_and_any_other_can_be_asked_for(group):
