@@ -10,30 +10,31 @@ from modeling.changes.venue import Mask, Venue
 from modeling.reader.reading import likeness
 
 _SAME_POINT = 0.75  # the likeness of two sentences
-_CLEAR_PRAISE, _NO_BLAME, _STRIKING = 2.0, -2.5, -2.5  # log-odds
-_WARMEST = 5
+_CLEAR_PRAISE, _NO_BLAME, _STRIKING = 1.5, -2.5, -0.5  # log-odds
+_UNCLEAR, _MOST_UNCLEAR = 2, 1.2  # what each unit short of clear praise costs, and how many may be
+_FEWEST_STEMS = 5  # "They went above and beyond" does not say how
 _FEWEST_CHARACTERS, _MOST_CHARACTERS = 40, 300
 _GOOD_STARS = 4
 
 
 def good_news(venue: Venue, among: Mask, most: int = 3) -> list[Quote]:
-    """The praise in these reviews that is furthest from routine. There may be none."""
+    """The praise in these reviews that is most striking. There may be none."""
     rows = venue.statements
     length = rows["end"] - rows["start"]
     happy = among & ~venue.having(rows["incident"] > 0) & ~(venue.stars < _GOOD_STARS)
+    # A good deed is often told plainly, and with the trouble that called for it.
+    unclear = np.maximum(_CLEAR_PRAISE - rows["praise"], rows["blame"] - _NO_BLAME).clip(min=0)
+    merit = rows["striking"] - _UNCLEAR * unclear
     praise = np.flatnonzero(
         happy[venue.review_of]
-        & (rows["praise"] >= _CLEAR_PRAISE)
-        & (rows["blame"] <= _NO_BLAME)
+        & (unclear <= _MOST_UNCLEAR)
         & (rows["criticised"] == 0)
-        & (rows["notable"] >= _STRIKING)
+        & (merit >= _STRIKING)
+        & (rows["stems"][:, _FEWEST_STEMS - 1] > 0)
         & (length >= _FEWEST_CHARACTERS)
         & (length <= _MOST_CHARACTERS)
     )
-    own = rows[praise]
-    # A reservation also makes praise notable, so blame counts against it.
-    merit = own["notable"] + (own["praise"].clip(max=_WARMEST) - own["blame"]) / 2
-    best = venue.best_of_each(praise, merit).tolist()
+    best = venue.best_of_each(praise, merit[praise]).tolist()
     return [venue.quote(best[place]) for place in islice(_fresh(venue, best), most)]
 
 

@@ -1,16 +1,17 @@
 """Texts in, and a record of what each says out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
+from modeling.changes.praise import names_a_person, striking
 from modeling.changes.records import MOST_STEMS, RECORD_FORMAT, STATEMENT, Statements
 from modeling.changes.wording import stems_in
 from modeling.common.progress import Progress, ignore_progress
 from modeling.reader import answers as column
 from modeling.reader.cache import cache_key, through_cache
-from modeling.reader.opinions import Opinions
+from modeling.reader.opinions import Opinion
 from modeling.reader.reading import LIKELY_AN_INCIDENT, Analysis, Reader
 from modeling.text.language import READABLE
 
@@ -55,17 +56,25 @@ def _records(analysis: Analysis) -> Iterator[bytes]:
             worst = flagged[first:last, column.INCIDENT].argmax()
             if flagged[first + worst, column.INCIDENT] >= LIKELY_AN_INCIDENT:
                 own["incident"][worst] = 1 + flagged[first + worst, column.KIND].argmax()
-            _note_aspects(own, opinions)
+            clear = list(filter(_is_clear, opinions))
+            _note_aspects(own, clear)
+            names = [one.start for one in clear if names_a_person(text, one, language)]
             for place, (start, end) in enumerate(own[["start", "end"]].tolist()):
                 stems = list(stems_in(text[start:end], READABLE.index(language)))[:MOST_STEMS]
                 own["stems"][place, : len(stems)] = stems
+                named = any(start <= name < end for name in names)
+                answers = close.answers[first + place]
+                own["striking"][place] = striking(text[start:end], answers, named=named)
         yield own.tobytes()
 
 
-def _note_aspects(own: Statements, opinions: Opinions) -> None:
+def _is_clear(opinion: Opinion) -> bool:
+    sure = opinion.sure >= _SURE_TARGET and max(opinion.chances) >= _SURE_POLARITY
+    return sure and opinion.polarity != "neutral"
+
+
+def _note_aspects(own: Statements, opinions: Iterable[Opinion]) -> None:
     for opinion in opinions:
-        clear = opinion.sure >= _SURE_TARGET and max(opinion.chances) >= _SURE_POLARITY
-        if clear and opinion.polarity != "neutral":
-            sentence = own["start"].searchsorted(opinion.start, "right") - 1
-            side = "praised" if opinion.polarity == "positive" else "criticised"
-            own[side][sentence] |= 1 << column.ASPECTS.index(opinion.aspect)
+        sentence = own["start"].searchsorted(opinion.start, "right") - 1
+        side = "praised" if opinion.polarity == "positive" else "criticised"
+        own[side][sentence] |= 1 << column.ASPECTS.index(opinion.aspect)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from modeling.reader.answers import VECTOR
 
 # Raise it with any change to a record or to the reader, so that stored ones are made again.
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
 MOST_STEMS = 12
 
 STATEMENT = np.dtype(
@@ -24,6 +24,7 @@ STATEMENT = np.dtype(
         ("notable", "<f2"),
         ("praise", "<f2"),
         ("blame", "<f2"),
+        ("striking", "<f2"),  # if it is praise
         # Bit i is set where ASPECTS[i] is.
         ("praised", "<u2"),
         ("criticised", "<u2"),

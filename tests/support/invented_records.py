@@ -36,7 +36,8 @@ class Writer:
         return text, row.tobytes()
 
     def praises(self, text="Lovely.", topic=None, **more):
-        return self.says(text, topic, **{"notable": -4, "praise": 4, "blame": -4} | more)
+        routine = {"notable": -4, "praise": 4, "blame": -4, "striking": -4}
+        return self.says(text, topic, **routine | more)
 
     def gripes(self, count, topics=12):
         return [self.says(topic=100 + int(one)) for one in self.random.integers(topics, size=count)]
