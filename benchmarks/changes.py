@@ -2,8 +2,8 @@
 
 python -m benchmarks.changes REVIEWS hotel|restaurant [--trials N] [--shuffles N] [--every N]
 
-The file needs dates. The new problems are invented: those of new_problems.txt that no constant was
-chosen on, or with --tuning the others. --every N takes every Nth venue. --unheard plants a
+The file needs dates. The new problems are invented: those of new_problems.txt, on which nothing was
+fitted, or with --tuning the others. --every N takes every Nth venue. --unheard plants a
 hotel's problem only where no earlier review has a word for it.
 """
 
@@ -14,7 +14,7 @@ from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
-from itertools import groupby
+from itertools import cycle, groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,11 +28,15 @@ from modeling.changes.venue import Period, ReadReview, Venue
 from modeling.files.reviews import read_reviews
 from modeling.reader.reading import Reader
 from modeling.text.sentences import sentence_spans
+from training.problems import FOR_FITTING, Problem, read_problems
 
 PROBLEMS = Path(__file__).with_name("new_problems.txt")
 PLANTED, ENOUGH_FOUND = 6, 4
+CROSSING_TRIALS, CROSSING_SHUFFLES = 24, 10
 MONTH_SIZES, FEWEST_EARLIER = range(10, 31), 40
-FORMS = "alone", "inside a real review", "half in other languages"
+SHORT, LONGER, MIXED, INSIDE = FORMS = (
+    *("one sentence", "several sentences", "half in other languages", "inside a real review"),
+)
 
 
 class Month(NamedTuple):
@@ -73,18 +77,21 @@ def busy_months(reviews: list[ReadReview]) -> Iterator[Month]:
             yield Month(reviews[:end], first)
 
 
+def shuffled(reviews: list[ReadReview], lots: random.Random) -> list[ReadReview]:
+    drawn = lots.sample(reviews, len(reviews))
+    return [one._replace(day=dated.day) for one, dated in zip(drawn, reviews, strict=True)]
+
+
 def false_alarms(venues: list[list[ReadReview]], shuffles: int, lots: random.Random) -> None:
     """The period is the last 10 to 30 reviews, or a third of the time the last tenth to half."""
     kinds, alarms, seconds = Counter(), 0, []
     large = [own for own in venues if len(own) >= 2 * MONTH_SIZES.start]
     for own in large * shuffles:
-        shuffled = lots.sample(own, len(own))
-        shuffled = [one._replace(day=dated.day) for one, dated in zip(shuffled, own, strict=True)]
         size = (
             lots.choice(MONTH_SIZES) if lots.random() < 2 / 3 else lots.uniform(0.1, 0.5) * len(own)
         )
         started = time.process_time()
-        found = Month(shuffled, max(len(own) - round(size), len(own) // 2)).changes()
+        found = Month(shuffled(own, lots), max(len(own) - round(size), len(own) // 2)).changes()
         seconds.append(time.process_time() - started)
         kinds.update({finding.kind for finding in found})
         alarms += bool(found)
@@ -96,14 +103,14 @@ def false_alarms(venues: list[list[ReadReview]], shuffles: int, lots: random.Ran
 
 
 def planted(
-    month: Month, wordings: list[str], form: str, lots: random.Random
+    month: Month, problem: Problem, form: str, lots: random.Random
 ) -> tuple[Month, set[int]]:
     """Six of the month's reviews give way to the problem, or gain it between two sentences."""
-    texts, reviews = wordings[:PLANTED], list(month.reviews)
+    texts, reviews = problem.reviews if form == LONGER else problem.sentences, list(month.reviews)
     places = lots.sample(range(month.first, len(reviews)), PLANTED)
-    if form == FORMS[2]:
-        texts = lots.sample(texts, PLANTED // 2) + lots.sample(wordings[PLANTED:], PLANTED // 2)
-    if form == FORMS[1]:
+    if form == MIXED:
+        texts = lots.sample(texts, PLANTED // 2) + lots.sample(problem.foreign, PLANTED // 2)
+    if form == INSIDE:
         texts = [
             _inside(reviews[at].text, text, lots) for at, text in zip(places, texts, strict=True)
         ]
@@ -119,7 +126,7 @@ def _inside(text: str, sentence: str, lots: random.Random) -> str:
 
 def power(
     months: list[Month],
-    problems: list[list[str]],
+    problems: list[Problem],
     form: str,
     trials: int,
     unheard: bool,
@@ -127,43 +134,43 @@ def power(
 ) -> None:
     missed, right, listed = Counter(), 0, 0
     for trial in range(trials):
-        heading, *wordings = problems[trial % len(problems)]
-        _, name, *mentions = heading.split(": ")
-        month = lots.choice(months)
-        if unheard and mentions:
+        problem, month = problems[trial % len(problems)], lots.choice(months)
+        if unheard and problem.mentions:
             drawn = lots.sample(months, len(months))
-            month = next(month for month in drawn if not month.has_heard(mentions[0]))
-        month, ids = planted(month, wordings, form, lots)
+            month = next(month for month in drawn if not month.has_heard(problem.mentions))
+        month, ids = planted(month, problem, form, lots)
         themes = [set(one.reviews) for one in month.changes() if one.kind == "theme"]
         if found := [theme for theme in themes if len(theme & ids) >= ENOUGH_FOUND]:
             right, listed = right + len(found[0] & ids), listed + len(found[0])
         else:
-            missed[name] += 1
+            missed[problem.name] += 1
     print(
         f"{form.capitalize()}: found in {1 - missed.total() / trials:.0%} of {trials}, and "
         f"{right / max(listed, 1):.0%} of their reviews are planted. Missed: {dict(missed)}"
     )
 
 
-def crossing(
-    venues: list[list[ReadReview]], problems: list[list[str]], lots: random.Random
-) -> None:
-    """Five venues each get two of a problem's ten wordings, among their last 20 reviews."""
+def crossing(venues: list[list[ReadReview]], problems: list[Problem], lots: random.Random) -> None:
+    """Five venues each get two of a problem's wordings, among their last 20 reviews."""
 
     def concerns(reviews: list[ReadReview]) -> bytes:
         venue = Venue(reviews)
         return concerns_of(venue, Period.of(venue, venue.ids[-20:].tolist()))
 
     usual, found = [concerns(own) for own in venues], 0
-    for _, *wordings in problems * 3:
+    for problem in islice(cycle(problems), CROSSING_TRIALS):
         every = dict(enumerate(usual))
+        wordings = lots.sample([*problem.sentences, *problem.foreign, *problem.reviews], 10)
         for number, venue in enumerate(lots.sample(range(len(venues)), 5)):
             texts, day = wordings[number::5], venues[venue][-1].day
             records = zip(texts, cached_records(texts, Reader()), strict=True)
             every[venue] = concerns([*venues[venue], *(ReadReview(-1, *r, day) for r in records)])
         themes = shared_themes({str(venue): own for venue, own in every.items()})
         found += any(len({v for v, quote in one.quotes if quote.review < 0}) >= 3 for one in themes)
-    print(f"A problem at five venues is listed, with three or more: {found} of {3 * len(problems)}")
+    print(f"A problem at five venues is listed, with three or more: {found} of {CROSSING_TRIALS}")
+    drawn = ([concerns(shuffled(own, lots)) for own in venues] for _ in range(CROSSING_SHUFFLES))
+    listed = sum(bool(shared_themes({str(n): own for n, own in enumerate(one)})) for one in drawn)
+    print(f"Shuffled dates: a theme across venues in {listed} of {CROSSING_SHUFFLES}")
     started = time.process_time()
     shared_themes({str(number): usual[number % len(usual)] for number in range(3000)})
     print(f"Themes across 3,000 venues (copies of these): {time.process_time() - started:.2f} s")
@@ -190,10 +197,8 @@ def main() -> None:
 
     venues = read_venues(options.file, options.every)
     false_alarms(venues, options.shuffles, lots)
-    blocks = [block.splitlines() for block in PROBLEMS.read_text("utf-8").split("\n\n")[1:]]
-    problems = [
-        one for one in blocks[not options.tuning :: 2] if one[0].startswith(options.setting)
-    ]
+    every = read_problems(FOR_FITTING if options.tuning else PROBLEMS)
+    problems = [problem for problem in every if problem.setting == options.setting]
     months = [month for own in venues for month in busy_months(own)]
     print(f"{len(months)} months of 10 to 30 reviews, with {FEWEST_EARLIER} or more before")
     for form in FORMS if months else ():

@@ -17,7 +17,7 @@ from modeling.reader.answers import SENTENCE_WIDTH, VECTOR
 from modeling.reader.vocabulary import Vocabulary, compiled_tokenizer
 from training.data import Example
 from training.fitting import Encoded, batches, encode, passage_of
-from training.networks import MULTILINGUAL, Encoder, padded
+from training.networks import MULTILINGUAL, Base, Encoder, padded
 
 LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl", "ru", "zh", "ja")
 _KEPT_TOKENS = 76_000
@@ -69,6 +69,38 @@ def prune(encoder: Encoder, sample: Sequence[Encoded], vocabulary: Vocabulary, w
         layer.prune(torch.cat(seen[layer.narrow]), width)
 
 
+class Teacher:
+    """A whole base's vectors for texts. It is slow, so they are kept in a folder."""
+
+    def __init__(self, base: Base, layers: int, folder: Path) -> None:
+        self._base, self._layers, self._folder = base, layers, folder
+
+    @torch.no_grad()
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        known = {}
+        for file in self._folder.glob("meanings-*.npz"):
+            with np.load(file) as saved:
+                known |= zip(saved["sentences"].tolist(), saved["vectors"], strict=True)
+        if missing := sorted(set(texts) - known.keys(), key=len):
+            network, vocabulary = self._loaded
+            vectors = []
+            for batch in batches(
+                encode([Example(s, "") for s in missing], vocabulary), vocabulary, 1000
+            ):
+                total = padded(network.states(batch.tokens, batch.present), batch.present).sum(1)
+                vectors += list(torch.nn.functional.normalize(total).half().numpy())
+            name = f"meanings-{crc32(''.join(missing).encode())}.npz"
+            self._folder.mkdir(parents=True, exist_ok=True)
+            np.savez_compressed(self._folder / name, sentences=missing, vectors=vectors)
+            known |= zip(missing, vectors, strict=True)
+        return np.array([known[text] for text in texts], np.float32)
+
+    @cached_property
+    def _loaded(self) -> tuple[Encoder, Vocabulary]:
+        network = Encoder(self._base.weights(), self._layers).eval()
+        return network, Vocabulary(self._base.tokenizer())
+
+
 class Meanings:
     """The whole multilingual base's sentence vectors, in their main directions.
 
@@ -76,7 +108,7 @@ class Meanings:
     """
 
     def __init__(self, texts: Sequence[str], folder: Path) -> None:
-        self._texts, self._folder = texts, folder
+        self._texts, self._teacher = texts, Teacher(MULTILINGUAL, 12, folder)
 
     def teach(self, members: Sequence[Encoded]) -> None:
         """A third of them, since the teacher is slow."""
@@ -85,7 +117,8 @@ class Meanings:
         sample = [
             s for text in random.Random(0).sample(self._texts, 1200) for s in _sentences(text)[:2]
         ]
-        known = self._vectors({*sample, *(one for own in sentences for one in own)})
+        every = [*sample, *(one for own in sentences for one in own)]
+        known = dict(zip(every, self._teacher.vectors(every), strict=True))
         spread = np.array([known[sentence] for sentence in sample], np.float64)
         centre = spread.mean(0)
         directions = np.linalg.svd(spread - centre, full_matrices=False)[2][
@@ -96,29 +129,6 @@ class Meanings:
             member.taught[:, VECTOR] = (
                 np.array([known[one] for one in own]) - centre
             ) @ directions.T
-
-    @torch.no_grad()
-    def _vectors(self, sentences: set[str]) -> dict[str, np.ndarray]:
-        known = {}
-        for file in self._folder.glob("meanings-*.npz"):
-            with np.load(file) as saved:
-                known |= zip(saved["sentences"].tolist(), saved["vectors"], strict=True)
-        if missing := sorted(sentences - known.keys(), key=len):
-            teacher, vocabulary = self._teacher
-            vectors = []
-            for batch in batches(
-                encode([Example(s, "") for s in missing], vocabulary), vocabulary, 1000
-            ):
-                total = padded(teacher.states(batch.tokens, batch.present), batch.present).sum(1)
-                vectors += list(torch.nn.functional.normalize(total).half().numpy())
-            name = f"meanings-{crc32(''.join(missing).encode())}.npz"
-            np.savez_compressed(self._folder / name, sentences=missing, vectors=vectors)
-            known |= zip(missing, vectors, strict=True)
-        return known
-
-    @cached_property
-    def _teacher(self) -> tuple[Encoder, Vocabulary]:
-        return Encoder(MULTILINGUAL.weights(), 12).eval(), Vocabulary(MULTILINGUAL.tokenizer())
 
 
 def _sentences(text: str) -> list[str]:

@@ -14,31 +14,42 @@ from modeling.changes.charts import chart_of
 from modeling.changes.exact import tail_chances
 from modeling.changes.records import Statements
 from modeling.changes.results import Finding
-from modeling.changes.topics import Points, Topics, to_the_others
+from modeling.changes.topics import (
+    VAGUE,
+    Points,
+    crowding,
+    highest,
+    in_order,
+    is_first,
+    likeness_to_groups,
+    points_of,
+    unit_rows,
+    vagueness,
+)
 from modeling.changes.venue import Mask, Period, Venue
 from modeling.changes.wording import label_for
 from modeling.common.arrays import Ints
 
 LEVEL = 0.025
-_PERMUTATIONS = (39, 120, 240)  # in rounds, as most periods are beaten in the first
+_PERMUTATIONS = (24, 55, 160, 160)  # in rounds, as most periods are beaten in the first
 
 _MOST_EARLIER = 500  # reviews: the latest
-_MOST_STATEMENTS, _MOST_SEEDS = 2500, 600
-_NEIGHBOURS = 24  # statements around each seed
-_SEEDS_TRIED, _SEEDS_SHOWN = 4, 40  # in a random period, and in the real one
+_MOST_STATEMENTS, _MOST_SEEDS = 3000, 500
+_NEIGHBOURS = 16  # statements around each seed
+_AROUND = 40  # reviews around each group
+_SEEDS_TRIED, _SEEDS_SHOWN = 6, 40  # in a random period, and in the real one
 # Log-odds of being notable or a complaint. Praise beside a complaint can pull it far down.
-_TAKES_PART, _SEEDS_A_THEME = -2.5, 0.0
-# Taken off a likeness: for each unit of log-odds below 1, and each e-fold of the review's tries.
-_MILD, _LONG = 0.015, 0.03
-# And this share of its likeness to the nearest seeds: a vague statement is near to everything.
-_CROWDED, _CROWD = 0.5, 11
+_TAKES_PART, _IS_A_TRY, _SEEDS_A_THEME = -3.5, -2.5, 0.0
+_CONTEXT = 0.25  # the weight in a statement's point of a complaint beside it
+# Taken off a likeness: for each unit of log-odds below 1, each e-fold of the review's tries,
+# and each unit of crowding.
+_MILD, _LONG, _CROWDED = 0.015, 0.045, 0.7
 _BLUR = 0.04  # likenesses this close are nearly a tie
-_FIRST_LOOK = 0.5  # the weight of the seed's own neighbours, against the group's
 
 # What a theme must be besides. Each of these can only drop one.
 FEWEST_REVIEWS = 3  # and one more, if any earlier review raises it
-_LOOSEST = 0.15  # any member's likeness to the others
-_COHERENT = 0.15  # the median member's, less its handicap
+_LOOSEST, _OF_THE_NEAREST = 0.22, 0.47  # any member's likeness to the others, and against the best
+_COHERENT, _URGENT = 0.3, -1.0  # the median member's likeness, and its log-odds
 _TIMES_AS_COMMON = 4
 
 
@@ -54,87 +65,79 @@ def _urgency(rows: Statements) -> Points:
     return np.maximum(rows["notable"], rows["blame"]).astype(np.float32)
 
 
+def _in_context(points: Points, urgency: Points, follows: Mask) -> Points:
+    """A complaint often runs over two sentences, of which neither says it all."""
+    lent = points * (_CONTEXT / (1 + np.exp(-urgency)))[:, None]
+    points[1:] += lent[:-1] * follows[:, None]
+    points[:-1] += lent[1:] * follows[:, None]
+    return unit_rows(points)
+
+
 class _Search:
     """All that it holds is blind to which reviews are the period's."""
 
     def __init__(self, venue: Venue, reviews: Ints) -> None:
         statements = venue.statements_of(reviews)
-        rows = venue.statements[statements]
         review = np.arange(len(reviews)).repeat(np.diff(venue.offsets)[reviews])
-        urgency = _urgency(rows)
-        takes_part = urgency > _TAKES_PART
-        length = np.log(np.bincount(review, takes_part).clip(min=1))[review]
+        urgency = _urgency(rows := venue.statements[statements])
+        length = np.log(np.bincount(review, urgency > _IS_A_TRY).clip(min=1))[review]
         order = np.lexsort((length - urgency, urgency <= _SEEDS_A_THEME))
-        kept = order[takes_part[order]][:_MOST_STATEMENTS]
+        order = order[urgency[order] > _TAKES_PART][:_MOST_STATEMENTS]
+        kept = np.sort(order)
+        seeds = kept.searchsorted(order[urgency[order] > _SEEDS_A_THEME][:_MOST_SEEDS])
 
-        self.topics = Topics(rows)
         self.statements, self.review, self.size = statements[kept], review[kept], len(reviews)
-        self.points = self.topics.points(rows[kept])
-        self.seeds = np.flatnonzero(urgency[kept] > _SEEDS_A_THEME)[:_MOST_SEEDS]
-
-        products = self.points @ self.points[self.seeds].T
-        crowd = np.sort(products, axis=1)[:, -_CROWD - 1 : -1].sum(axis=1) / _CROWD
-        handicap = (_MILD * (1 - urgency.clip(max=1)) + _LONG * length)[kept] + _CROWDED * crowd
-        self.handicap = handicap.astype(np.float32)
+        follows = (np.diff(kept) == 1) & (np.diff(self.review) == 0)
+        self.rows = rows[kept]
+        self.points = _in_context(points_of(self.rows), urgency[kept], follows)
+        products = self.points @ self.points[seeds].T
+        handicap = (_MILD * (1 - urgency.clip(max=1)) + _LONG * length)[kept]
+        self.handicap = (handicap + _CROWDED * crowding(products)).astype(np.float32)
 
         alike = np.subtract(products.T, self.handicap, order="C")
-        alike[np.arange(len(self.seeds)), self.seeds] = np.inf
-        count = min(_NEIGHBOURS, len(kept))
-        near = np.argpartition(-alike, count - 1, axis=1)[:, :count]
-        self.near = np.take_along_axis(near, np.take_along_axis(-alike, near, 1).argsort(), 1)
-        # A review counts once, by its nearest statement.
-        whose = self.review[self.near]
-        repeated = (whose[:, :, None] == whose[:, None]) & np.tri(count, k=-1, dtype=bool)
-        self.counts = ~repeated.any(axis=2)
+        alike[np.arange(len(seeds)), seeds] = np.inf
+        self.near = in_order(alike, _NEIGHBOURS)
+        self.counts = is_first(self.review[self.near])
 
     def groups(self, now: Mask) -> list[_Group]:
         """Those of the real period, from the best down."""
-        scores, seeds, weights = (each[0] for each in self._scored(now[None], _SEEDS_SHOWN))
+        statements, weights = self._gathered(now[None], _SEEDS_SHOWN)
+        scores = self._scores(now[None], statements, weights)[0]
         # Past the seeds that a random period gets, a group may score no higher than those did.
         scores = scores.clip(max=scores[:_SEEDS_TRIED].max())
         return [
-            _Group(float(scores[one]), self.near[seeds[one]], weights[one])
+            _Group(float(scores[one]), statements[one], weights[one])
             for one in np.argsort(-scores, kind="stable")
-            if np.count_nonzero(weights[one]) >= FEWEST_REVIEWS
         ]
 
     def best_scores(self, periods: Mask) -> Points:
-        return self._scored(periods, _SEEDS_TRIED)[0].max(axis=1)
+        return self._scores(periods, *self._gathered(periods, _SEEDS_TRIED)).max(axis=1)
 
-    def _scored(self, periods: Mask, tried: int) -> tuple[Points, Ints, Points]:
-        """For each period, its likeliest seeds: their scores, places, and neighbours' weights."""
-        odds = np.float32(self.size / periods[0].sum())
-        whose = self.review[self.near]
-        # First look: how many of a seed's nearest are of the period, and how near.
+    def _gathered(self, periods: Mask, tried: int) -> tuple[Ints, Points]:
+        """For each period in turn, its seeds with most of its reviews near: a group around each."""
+        odds, whose = np.float32(self.size / periods[0].sum()), self.review[self.near]
         by_rank = np.log1p(odds / self.counts.cumsum(axis=1).clip(min=2), dtype=np.float32)
         by_rank *= self.counts
         votes = np.zeros((len(whose), self.size), np.float32)
         votes[self.counts.nonzero()[0], whose[self.counts]] = by_rank[self.counts]
-        first = (periods.astype(np.float32) @ votes.T * periods[:, whose[:, 0]]).round(3)
-        seeds = np.argsort(-first, axis=1, kind="stable")[:, :tried]
-
-        # Second look: how few earlier reviews are as near to those as they are to each other.
+        support = (periods.astype(np.float32) @ votes.T * periods[:, whose[:, 0]]).round(3)
+        seeds = np.argsort(-support, axis=1, kind="stable")[:, :tried]
         inside = periods[np.arange(len(periods))[:, None, None], whose[seeds]]
-        now, before = inside & self.counts[seeds], ~inside & self.counts[seeds]
-        distinct, which = np.unique(seeds, return_inverse=True)
-        around = self.points[self.near[distinct]]
-        products = (around @ around.transpose(0, 2, 1))[which]
-        weights = by_rank[seeds] * now
-        pull, own = (products @ weights[..., None])[..., 0], products.diagonal(0, -1, -2)
-        alike = to_the_others(pull, own, weights) - self.handicap[self.near[seeds]]
-        height = np.exp(alike.clip(-1, 2) / _BLUR)
-        higher = height[..., None, :] / (height[..., None, :] + height[..., None])
-        earlier = (higher @ before[..., None].astype(np.float32))[..., 0]
-        evidence = np.log(odds / (1 + earlier / 2)).clip(min=0) * now
-        scores = evidence.sum(axis=2) + _FIRST_LOOK * np.take_along_axis(first, seeds, 1)
-        return scores.round(3), seeds, evidence
+        return np.concatenate(self.near[seeds]), np.concatenate(by_rank[seeds] * inside)
 
-    def likeness_to(self, group: _Group) -> Points:
-        """Of every statement."""
-        weights = np.zeros(len(self.points), np.float32)
-        weights[group.statements] = group.weights
-        pull = self.points @ (group.weights @ self.points[group.statements])
-        return to_the_others(pull, np.einsum("ij,ij->i", self.points, self.points), weights)
+    def _scores(self, periods: Mask, statements: Ints, weights: Points) -> Points:
+        """Each of a period's reviews adds more, the fewer earlier ones are as near to the group."""
+        alike = likeness_to_groups(self.points, statements, weights) - self.handicap
+        firsts = np.flatnonzero(np.diff(self.review, prepend=-1))
+        alike = np.maximum.reduceat(alike, firsts, axis=1)
+        around = highest(alike, _AROUND)
+        period = np.arange(len(periods)).repeat(len(alike) // len(periods))
+        now = periods[period[:, None], self.review[firsts][around]]
+        height = np.exp(np.take_along_axis(alike, around, 1) / _BLUR)
+        higher = height[:, None] / (height[:, None] + height[:, :, None])
+        earlier = (higher @ (~now[:, :, None]).astype(np.float32))[:, :, 0]
+        evidence = np.log(self.size / periods[0].sum() / (1 + earlier / 2)).clip(min=0) * now
+        return evidence.sum(axis=1).reshape(len(periods), -1).round(3)
 
 
 class _Theme(NamedTuple):
@@ -154,8 +157,7 @@ def find_themes(venue: Venue, period: Period) -> list[Finding]:
         return []
     reviews = venue.in_lots(period.now | period.before)
     search, now = _Search(venue, reviews), period.now[reviews]
-    if not (groups := search.groups(now)):
-        return []
+    groups = search.groups(now)
 
     random, rivals = np.random.default_rng(0), np.zeros(0, np.float32)
 
@@ -169,7 +171,7 @@ def find_themes(venue: Venue, period: Period) -> list[Finding]:
             return []
     real = [group for group in groups if p_value(group.score) <= LEVEL]
     return [
-        _finding(venue, period, search.topics, theme.statements, p_value(theme.score))
+        _finding(venue, period, theme.statements, p_value(theme.score))
         for theme in _themes(search, now, real)
     ]
 
@@ -184,13 +186,15 @@ def _themes(search: _Search, now: Mask, groups: list[_Group]) -> Iterator[_Theme
         inside = now[search.review[members]]
         if inside.sum() >= FEWEST_REVIEWS:
             # Once more, without the stray statements that the group came with.
-            core = _Group(group.score, members[inside], alike[inside])
+            core = _Group(group.score, members[inside], alike[inside] ** 2)
             members, alike = _members(search, now, core)
             inside = now[search.review[members]]
-        hits = inside.sum()
+        hits, rows = inside.sum(), search.rows[members[inside]]
         if (
             hits >= FEWEST_REVIEWS + (not inside.all())
-            and np.median((alike - search.handicap[members])[inside]) >= _COHERENT
+            and np.median(alike[inside]) >= _COHERENT
+            and np.median(_urgency(rows)) >= _URGENT
+            and np.median(vagueness(rows)) < VAGUE
             and hits / now.sum() >= _TIMES_AS_COMMON * (~inside).sum() / (~now).sum()
             and 2 * taken[members[inside]].sum() < hits
         ):
@@ -200,9 +204,9 @@ def _themes(search: _Search, now: Mask, groups: list[_Group]) -> Iterator[_Theme
 
 def _members(search: _Search, now: Mask, group: _Group) -> tuple[Ints, Points]:
     """Each review's nearest statement, down to where the period stands out most from the past."""
-    alike = search.likeness_to(group)
+    alike = likeness_to_groups(search.points, group.statements[None], group.weights[None])[0]
     order = np.argsort(search.handicap - alike, kind="stable")
-    order = order[alike[order] >= max(_LOOSEST, alike[group.statements].max() / 2.5)]
+    order = order[alike[order] >= max(_LOOSEST, alike[group.statements].max() * _OF_THE_NEAREST)]
     order = order[np.sort(np.unique(search.review[order], return_index=True)[1])]
     sizes = np.arange(1, len(order) + 1)
     hits = now[search.review[order]].cumsum()
@@ -211,17 +215,17 @@ def _members(search: _Search, now: Mask, group: _Group) -> tuple[Ints, Points]:
     return members, alike[members]
 
 
-def _finding(
-    venue: Venue, period: Period, topics: Topics, statements: Ints, p_value: float
-) -> Finding:
+def _finding(venue: Venue, period: Period, statements: Ints, p_value: float) -> Finding:
     own = statements[period.now[venue.review_of[statements]]]
     rows, quotes = venue.statements[own], tuple(map(venue.quote, own))
     is_praise = np.median(rows["blame"]) < -1 and np.median(rows["praise"]) > 0
     # "It was worth the wait" may belong with complaints of waiting, but must not name them.
-    in_tone = np.flatnonzero((rows["praise"] > rows["blame"]) == is_praise)
+    tone = rows["praise" if is_praise else "blame"]
+    in_tone = np.flatnonzero((tone > 0) & ((rows["praise"] > rows["blame"]) == is_praise))
     naming = in_tone.tolist() or list(range(len(own)))
     texts = [quotes[place].text for place in naming]
-    label = label_for(texts, rows["language"][naming].tolist(), topics)
+    usual = venue.statements[(period.now | period.before)[venue.review_of]]
+    label = label_for(texts, rows["language"][naming].tolist(), usual)
     total, earlier_total = int(period.now.sum()), int(period.before.sum())
     earlier = len(statements) - len(own)
     return Finding(

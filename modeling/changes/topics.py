@@ -1,65 +1,81 @@
 """Statements as points, in which those about one thing lie close together.
 
-The reader's vectors spend most of their length on what every review talks about, so they are
-whitened against the statements at hand. Rare words that two statements share bring them closer.
+A point joins the reader's vector to the meanings of the statement's words. Both are centred on the
+statements at hand, so that what all of them talk about counts for less.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
+from modeling.changes.lexicon import lexicon
 from modeling.changes.records import Statements
+from modeling.common.arrays import Ints
+from modeling.reader.reading import likeness
+from modeling.text.language import ENGLISH, READABLE
 
 Points = NDArray[np.float32]
 
-_SHRINKAGE = 0.3  # of the mean variance, added in every direction
-_WORDS_WEIGHT = 0.4  # against the vectors' 1
-_BUCKETS = 256  # that stems are hashed into
-_MOST_FOR_SPREAD = 4000  # statements
+# Against the reader's 1. The lexicon is English, so other words match only letter for letter.
+_ENGLISH_WORDS, _OTHER_WORDS = 0.7, 0.2
+_FEWEST_CENTRED = 30  # in full, or a handful about one thing would cancel out
+_CROWD = 11
+VAGUE = 0.7  # a `vagueness`
 
 
-class Topics:
-    """Fitted to some statements, with no regard to their dates."""
-
-    def __init__(self, rows: Statements) -> None:
-        rows = rows[:: 1 + len(rows) // _MOST_FOR_SPREAD]
-        vectors = rows["vector"].astype(np.float64)
-        self._centre = vectors.mean(axis=0)
-        vectors -= self._centre
-        variances, directions = np.linalg.eigh(vectors.T @ vectors / len(rows))
-        self._whitening = directions / np.sqrt(variances + _SHRINKAGE * variances.mean() + 1)
-        self._stems, self._uses = np.unique(rows["stems"], return_counts=True)
-        self._size = len(rows)
-        self.language = int(np.bincount(rows["language"]).argmax())  # the commonest
-
-    def rarity(self, stems: NDArray[np.uint32]) -> NDArray[np.float64]:
-        """Inverse frequency, smoothed for a small venue. 0 stands for no stem."""
-        place = self._stems.searchsorted(stems).clip(max=len(self._stems) - 1)
-        uses = self._uses[place] * (self._stems[place] == stems)
-        return np.log((self._size + 100) / (uses + 3)) * (stems > 0)
-
-    def points(self, rows: Statements) -> Points:
-        """The product of two is the cosine of their vectors, plus some of that of their stems."""
-        meanings = _unit((rows["vector"] - self._centre) @ self._whitening)
-        points = np.zeros((len(rows), meanings.shape[1] + _BUCKETS), np.float32)
-        points[:, _BUCKETS:] = meanings
-        distinct, stem, uses = np.unique(rows["stems"], return_inverse=True, return_counts=True)
-        weights = _unit(self.rarity(distinct)[stem]) * _WORDS_WEIGHT**0.5
-        # A stem that only one statement has could only collide with another.
-        row, column = np.nonzero((uses[stem] > 1) & (weights > 0))
-        sign, bucket = np.divmod(rows["stems"][row, column] % (2 * _BUCKETS), _BUCKETS)
-        points[row, bucket] = weights[row, column] * (1 - 2.0 * sign)
-        return points
+def unit_rows(rows: Points) -> Points:
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
 
 
-def to_the_others(pull: Points, own: Points, weights: Points) -> Points:
-    """Each point's product with the direction of a weighted sum, which leaves that point out.
+def points_of(rows: Statements) -> Points:
+    """Of length 1, so the product of two is their likeness."""
+    meanings = rows["vector"].astype(np.float32) @ lexicon().whitening
+    words = unit_rows(lexicon().sums(rows))
+    meanings, words = (
+        unit_rows(part - part.sum(axis=0) / max(len(rows), _FEWEST_CENTRED))
+        for part in (meanings, words)
+    )
+    weights = np.where(rows["language"] == READABLE.index(ENGLISH), _ENGLISH_WORDS, _OTHER_WORDS)
+    words *= np.sqrt(weights * (rows["stems"][:, 0] > 0))[:, None]
+    return unit_rows(np.hstack((meanings, words)))
 
-    `pull` is its product with the whole sum, and `own` with itself.
+
+def vagueness(rows: Statements) -> Points:
+    """How like each is to "Never again" and its kind."""
+    return likeness(rows["vector"], lexicon().vague).max(axis=1)
+
+
+def highest(values: Points, count: int) -> Ints:
+    """The places of each row's, in no order."""
+    count = min(count, values.shape[1])
+    return np.argpartition(values, -count, axis=1)[:, -count:]
+
+
+def in_order(values: Points, count: int) -> Ints:
+    """The places of each row's highest, from the highest down."""
+    places = highest(values, count)
+    return np.take_along_axis(places, (-np.take_along_axis(values, places, 1)).argsort(), 1)
+
+
+def is_first(reviews: Ints) -> NDArray[np.bool_]:
+    """In its row. A review counts once for a group, by its nearest statement."""
+    repeats = reviews[:, :, None] == reviews[:, None]
+    return ~(repeats & np.tri(reviews.shape[1], k=-1, dtype=bool)).any(axis=2)
+
+
+def crowding(products: Points) -> Points:
+    """Each row's mean over its highest but one. A vague statement is near to everything."""
+    return np.sort(products, axis=1)[:, -_CROWD - 1 : -1].sum(axis=1) / _CROWD
+
+
+def likeness_to_groups(points: Points, members: Ints, weights: Points) -> Points:
+    """For each group, every point's product with the direction of its weighted sum.
+
+    A member is left out of the sum that it is compared with.
     """
-    whole = (weights * pull).sum(axis=-1, keepdims=True)
-    rest = whole - 2 * weights * pull + weights**2 * own
-    return (pull - weights * own) / np.sqrt(rest.clip(min=1e-4))
-
-
-def _unit(rows: NDArray[np.float64]) -> NDArray[np.float64]:
-    return rows / np.sqrt(np.square(rows).sum(axis=1, keepdims=True) + 1e-9)
+    sums = (weights[:, None] @ points[members])[:, 0]
+    pull, whole = sums @ points.T, np.square(sums).sum(axis=1, keepdims=True)
+    inner = np.take_along_axis(pull, members, 1)
+    rest = (whole - 2 * weights * inner + weights**2).clip(min=1e-3)
+    pull /= np.sqrt(whole.clip(min=1e-3))
+    np.put_along_axis(pull, members, (inner - weights) / np.sqrt(rest), 1)
+    return pull

@@ -9,17 +9,21 @@ from zlib import crc32
 import numpy as np
 import regex
 
-from modeling.changes.topics import Topics
+from modeling.changes.lexicon import rarity
+from modeling.changes.records import Statements
 from modeling.text.language import READABLE, stop_words_of
 from modeling.text.words import stemmer, words_in
 
 _SENTENCES_TRIED = 12
+_FEW_WORDS = 4  # a weight of shared words that says little
 _SHORTEST_LABEL, _LONGEST_LABEL = 20, 80
 _CLAUSE_BREAK = regex.compile(
     r"\s*(?:[,;:()](?!\d)|[，、；…]|\.{2,}|\s[-–—]\s)\s*"
     r"|\s+(?=(?:and|but|so|because|which|et|mais|und|aber|pero|mas|maar|но)\s)"
 )
-_LEADING_LINK = regex.compile(r"(?i)^(?:and|but|so|also|however|et|mais|und|aber)\b[ ,]*")
+_LEADING_LINK = regex.compile(
+    r"(?i)^(?:and|but|so|also|however|moreover|plus|sadly|unfortunately|et|mais|und|aber)\b[ ,]*"
+)
 # Against the share of the common words that a label has.
 _COST_OF_A_CHARACTER, _COST_OF_A_CUT, _COST_OF_A_PLACE, _COST_OF_A_LANGUAGE = 0.004, 0.15, 0.08, 0.5
 
@@ -40,15 +44,20 @@ def stems_in(sentence: str, language: int) -> dict[int, str]:
     return {stem: word for word in words_in(sentence) if (stem := _stem(word, language))}
 
 
-def label_for(texts: Sequence[str], languages: Sequence[int], topics: Topics) -> Label:
-    """A reviewer's own words: a short sentence or clause. The most typical sentences come first."""
+def label_for(texts: Sequence[str], languages: Sequence[int], usual: Statements) -> Label:
+    """A reviewer's own words: a short sentence or clause. The most typical sentences come first.
+
+    Words that are rare among the `usual` statements tell most, and their language is preferred.
+    """
     found = list(map(stems_in, texts, languages))
     words = {stem: word for own in reversed(found) for stem, word in own.items()}
     uses = Counter(stem for own in found for stem in own)
-    rarity = topics.rarity(np.array(list(uses), np.uint32)).tolist()
+    shared = usual["stems"][np.isin(usual["stems"], list(uses))]
+    usual_uses, language = Counter(shared.tolist()), np.bincount(usual["language"]).argmax()
+    rarities = rarity(np.array([usual_uses[stem] for stem in uses]), len(usual)).tolist()
     # The small part settles which word leads where none is shared.
-    weight = {stem: (uses[stem] - 0.99) * rare for stem, rare in zip(uses, rarity, strict=True)}
-    whole = max(sum(map(weight.__getitem__, own)) for own in found) or 1
+    weight = {stem: (uses[stem] - 0.99) * rare for stem, rare in zip(uses, rarities, strict=True)}
+    whole = max(sum(map(weight.__getitem__, own)) for own in found) + _FEW_WORDS
 
     def merit(place: int, phrase: str, cuts: int) -> float:
         return (
@@ -56,7 +65,7 @@ def label_for(texts: Sequence[str], languages: Sequence[int], topics: Topics) ->
             - _COST_OF_A_CHARACTER * len(phrase)
             - _COST_OF_A_CUT * cuts
             - _COST_OF_A_PLACE * place
-            - _COST_OF_A_LANGUAGE * (languages[place] != topics.language)
+            - _COST_OF_A_LANGUAGE * (languages[place] != language)
         )
 
     tried = enumerate(texts[:_SENTENCES_TRIED])

@@ -14,6 +14,7 @@ from modeling.changes.findings import find_changes
 from modeling.changes.highlights import good_news, without_repeats
 from modeling.changes.results import Finding
 from modeling.changes.shared import concerns_of, shared_themes
+from modeling.changes.topics import points_of
 from modeling.changes.venue import Period, Venue
 from tests.support.invented_records import Writer, venue_of
 
@@ -75,6 +76,21 @@ def test_a_complaint_is_not_named_by_the_one_review_that_shrugs_it_off():
     (theme,) = find_changes(*venue_of(write.gripes(100), now))
     assert (theme.direction, 100 in theme.reviews) == ("worse", True)
     assert "fine" not in theme.label
+
+
+def test_words_of_like_meaning_are_near_where_the_readers_vectors_are_not():
+    write = Writer()
+    words = "dog", "puppy", "mattress", "bed", "elevator", "stairs", "invoice", "receipt"
+    venue, _ = venue_of([write.says(word, topic=1) for word in words], [])
+    points = points_of(venue.statements)
+    assert (points @ points.T - np.eye(8)).argmax(axis=1).tolist() == [1, 0, 3, 2, 5, 4, 7, 6]
+
+
+def test_passing_remarks_are_no_theme():
+    write = Writer()
+    remarks = [write.says(topic=1, notable=-2, blame=-2) for _ in range(6)]
+    now = [write.says(topic=1), *remarks, *write.gripes(13)]
+    assert find_changes(*venue_of(write.gripes(100), now)) == []
 
 
 def test_two_new_problems_are_two_themes():
@@ -189,15 +205,15 @@ def test_a_verdict_needs_evidence(good, bad, verdict):
 
 
 def test_good_news_is_striking_praise_of_the_period_said_once():
-    write, deed = Writer(), "The porter drove to the airport with our passports."
+    write, deed = Writer(), "The night porter drove to the airport with our passports."
     venue, period = venue_of(
-        [write.praises(deed, notable=2)],
+        [write.praises(deed, striking=2)],
         [
             write.praises("The food was nice and the staff were nice as well."),
-            write.praises(deed, 1, notable=1),
-            write.praises(deed, 1, notable=0),
+            write.praises(deed, 1, striking=1),
+            write.praises(deed, 1, striking=0),
             write.praises(
-                "It would be perfect if only the pool were open later.", blame=0, notable=2
+                "It would be perfect if only the pool were open later.", blame=0, striking=2
             ),
         ],
     )

@@ -6,9 +6,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+from modeling.changes.highlights import good_news
 from modeling.changes.reading import cached_records, read_records
 from modeling.changes.records import STATEMENT
 from modeling.changes.table import change_table
+from modeling.changes.venue import ReadReview, Venue
 from modeling.common.errors import InputError
 from modeling.files.reviews import Review
 from modeling.reader.answers import ASPECTS
@@ -42,6 +44,26 @@ def test_a_new_problem_in_several_languages_and_an_incident_each_get_a_row(reade
     found, planted = set(theme.review_ids.split()), {f"r{n}" for n in range(70, 76)}
     assert {"r71", "r73", "r74"} < found <= planted
     assert any(word in theme.label for word in ("wifi", "internet", "wireless", "online"))
+
+
+def test_anger_about_nothing_in_particular_is_no_theme(reader):
+    angry = "Never again!", "Awful.", "So disappointing.", "Avoid this place.", "A waste of time."
+    table = table_of(reader, [*ROUTINE, *angry, *ROUTINE[:6]], since="2024-03-11")
+    assert [row.label for row in table.rows if row.kind == "theme"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_news"),
+    [
+        ("The manager drove to the airport himself to bring us the passports we had left.", True),
+        ("Our waiter Joel remembered every order and made the whole evening special.", True),
+        ("Lovely rooms and great service, far better than the Hilton across the street.", True),
+        ("Wonderful hotel with friendly staff, spotless rooms and a perfect location!", False),
+    ],
+)
+def test_good_news_is_a_deed_a_person_or_a_comparison_won(reader, text, is_news):
+    venue = Venue([ReadReview(0, text, *read_records([text], reader))])
+    assert bool(good_news(venue, venue.is_read)) == is_news
 
 
 def test_what_is_after_the_period_is_not_reported(reader):

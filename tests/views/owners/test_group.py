@@ -39,17 +39,24 @@ def venues_in(page):
     return re.findall(r'<th scope="row">.*?<bdi>(.*?)</bdi>', page, re.DOTALL)
 
 
-def test_it_has_open_incidents_venues_that_moved_shared_themes_and_a_table(group, admin):
+def test_it_has_open_incidents_venues_that_moved_and_a_table(group, admin):
     page = admin.get(group.get_absolute_url()).text
 
     assert listed(section(page, "incidents")) == [ROACH, VOMIT]
     assert set(re.findall("<bdi>(deli|bar|gym|inn)</bdi>", section(page, "moved"))) == {"deli"}
     assert set(listed(section(page, "moved"))) & set(LOUD)
     assert "at 2 venues · 1 new" in page
-    assert "at 3 venues" in section(page, "themes")
     assert venues_in(page) == ["deli", "inn", "bar", "gym"]
     only = admin.get(group.get_absolute_url(), {"show": "incidents", "kind": "illness"}).text
     assert listed(only) == [VOMIT]
+
+
+def test_a_complaint_that_is_new_at_three_venues_crosses_them(admin):
+    venues = "bar", "gym", "inn"
+    rude = [(venue, f"{RUDE} {venue}", date(2024, 3, 20), 1) for venue in venues]
+    dataset = read_dataset([*(row for venue in venues for row in past(venue, 9)), *rude])
+
+    assert "at 3 venues" in section(admin.get(dataset.get_absolute_url()).text, "themes")
 
 
 def test_an_addition_leads_to_all_of_its_incidents_and_says_when_they_were_written(group, admin):
