@@ -7,7 +7,18 @@ from django.db.models.functions import Concat
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-from annotation.models import Annotator, Dataset, PairGroup, Review, Run, Study, Text, Topic, Venue
+from annotation.models import (
+    Annotator,
+    Dataset,
+    OwnerAnswer,
+    PairGroup,
+    Review,
+    Run,
+    Study,
+    Text,
+    Topic,
+    Venue,
+)
 from annotation.services.datasets.datasets import import_dataset
 from annotation.services.rankings.runs import start_run
 from annotation.views.common.charts import agreement_boxes
@@ -155,10 +166,12 @@ def test_the_invitation_says_when_its_link_is_local(admin, study, settings):
     assert "this machine" not in page
 
 
-def test_deleting_a_dataset_first_names_the_votes_that_would_go(admin, study):
+def test_deleting_a_dataset_first_names_the_work_and_votes_that_would_go(admin, study):
     vote_for(study, "aaaaaaaa")
+    OwnerAnswer.objects.create(dataset=study.source.dataset, review_key="1", answer="news")
 
-    assert "8 votes" in words_on(admin, "dataset-delete", study.source.dataset_id)
+    warning = words_on(admin, "dataset-delete", study.source.dataset_id)
+    assert "reviews, 1 run, 1 owner’s answer and 8 votes" in warning
     admin.post(reverse("dataset-delete", args=[study.source.dataset_id]))
 
     assert not Dataset.objects.exists()

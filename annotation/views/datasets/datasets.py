@@ -3,7 +3,18 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotation.models import Dataset, OwnerLink, Run, Study, Upload, Vote
+from annotation.models import (
+    Dataset,
+    Evaluation,
+    HandledMark,
+    ItemRun,
+    OwnerAnswer,
+    OwnerLink,
+    Run,
+    Study,
+    Upload,
+    Vote,
+)
 from annotation.services.datasets.datasets import delete_dataset
 from annotation.services.rankings.runs import start_run
 from annotation.views.common.forms import RunForm
@@ -12,6 +23,7 @@ from annotation.views.datasets.upload_forms import FileForm
 from annotation.views.datasets.uploads import received
 from annotation.views.rankings.earlier_work import start_from
 from annotation.views.studies.studies import with_vote_counts
+from modeling.common.phrasing import counted
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -52,10 +64,18 @@ def dataset_delete(request: HttpRequest, pk: int) -> HttpResponse:
         delete_dataset(dataset)
         messages.success(request, f"Deleted “{dataset}”.")
         return redirect("datasets")
+    kept = {
+        "run": Run.visible(),
+        "item run": ItemRun.visible(),
+        "evaluation": Evaluation.visible(),
+        "handled mark": HandledMark.standing(),
+        "owner’s answer": OwnerAnswer.objects.all(),
+    }
+    counts = {noun: rows.filter(dataset=dataset).count() for noun, rows in kept.items()}
     context = {
         "dataset": dataset,
         "studies": with_vote_counts(Study.visible().filter(source__dataset=dataset)),
-        "run_count": Run.visible().filter(dataset=dataset).count(),
+        "work": [counted(count, noun) for noun, count in counts.items() if count],
         "link_count": OwnerLink.objects.filter(venue__dataset=dataset).count(),
         "vote_count": Vote.objects.filter(annotator__study__source__dataset=dataset).count(),
     }

@@ -39,7 +39,7 @@ from annotation.services.studies.voting.joining import (
     returning_annotator,
 )
 from annotation.services.studies.voting.screens import Screen, parts_about
-from annotation.services.studies.voting.voters import Identity, identify, most_shown
+from annotation.services.studies.voting.voters import Identity, Voter, identify, most_shown
 from annotation.views.accounts.signing_in import too_many_attempts
 from modeling.common.errors import InputError
 from modeling.stats.conduct import minutes_for
@@ -147,6 +147,7 @@ def _next_screen(person: Identity) -> Screen:
 def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
     voter, ballot = screen.voter, screen.ballot
     parts = ballot and parts_about(ballot.context, ballot.first, ballot.second)
+    unknown_total = voter.pooled and not voter.votes_per_person
     return {
         "state": screen.state.value,
         "ballot": ballot and vars(ballot),
@@ -160,9 +161,17 @@ def _screen_context(screen: Screen, token: str, notice: str) -> dict[str, Any]:
         "notice": notice,
         "reasons": lines_of(voter.reasons),
         "done": f"{voter.answer_count:,}",
-        # When pairs are shared out with no limit for each person, nobody knows their total.
-        "total": f"{voter.total:,}" if voter.votes_per_person or not voter.pooled else "",
+        "total": "" if unknown_total or _is_open_ended(voter) else f"{voter.total:,}",
     }
+
+
+def _minutes_for(pairs: int, design: Study | Voter) -> int:
+    return minutes_for(pairs, design.mean_length, 1 + len(lines_of(design.more_questions)))
+
+
+def _is_open_ended(design: Study | Voter) -> bool:
+    """Nobody is expected to get through all the pairs, so their number would only put them off."""
+    return not design.votes_per_person and _minutes_for(most_shown(design), design) > _LONG_SITTING
 
 
 def _voting_page(
@@ -236,7 +245,6 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         except ConflictError:
             return redirect(request.get_full_path())  # which says why not
     total = most_shown(study)
-    minutes = minutes_for(total, study.mean_length, len(study.questions))
     context = {
         "form": form,
         "refusal": refusal,
@@ -247,9 +255,9 @@ def _start(request: HttpRequest, invitation: Invitation, hand_off: HandOff) -> H
         "total": total,
         "practice_count": study.practice_count,
         "at_most": bool(study.votes_per_pair or study.stop_early or study.is_adaptive),
-        "minutes": minutes,
-        "open_ended": minutes > _LONG_SITTING and not study.votes_per_person,
-        "minutes_for_ten": minutes_for(10, study.mean_length, len(study.questions)),
+        "minutes": _minutes_for(total, study),
+        "open_ended": _is_open_ended(study),
+        "minutes_for_ten": _minutes_for(10, study),
         "more_questions": study.questions[1:],
         "noun": study.noun,
         "invented": study.invented,

@@ -38,6 +38,16 @@ def test_the_first_page_gives_the_wording_the_count_a_time_and_asks_for_consent(
     assert Annotator.objects.get().consented
 
 
+def test_a_study_too_long_for_one_sitting_names_its_size_on_no_screen(study, client):
+    Study.objects.update(mean_length=50_000)
+
+    start = client.get(study.annotator_path).text
+    ballot = client.post(study.annotator_path, follow=True).text
+
+    assert "as many pairs as you like" in start
+    assert "<span>0 done</span>" in ballot
+
+
 def test_an_open_link_stops_at_its_cap_and_when_revoked_but_lets_starters_finish(study, admin):
     link, starter = study.invitations.get(), Client()
     admin.post(reverse("invitation-cap", args=[link.pk]), {"cap": 1})
