@@ -193,7 +193,8 @@ def _by_listing(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
         couple, at = rows_of(bounds), slice(bounds[0], bounds[-1])
         both = by_choice(ones[at], couple, ones[at] == others[at])
         margins = zip(both, by_choice(ones[at], couple), by_choice(others[at], couple), strict=True)
-        yield _Overlaps(*np.divmod(cell[bounds[:-1]], people), np.diff(bounds), margins)
+        first, second = np.divmod(cell[bounds[:-1]], people)
+        yield _Overlaps(first, second, np.diff(bounds), margins)
 
 
 def _by_products(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
@@ -215,7 +216,7 @@ def _by_products(person: Ints, pair: Ints, choice: Ints) -> Iterator[_Overlaps]:
     step = max(_COUPLES_AT_ONCE // people, 1)
     for start in range(0, people, step):
         at = slice(start, start + step), slice(start, None)
-        common = sum(table[at] for table in both + first_only)
+        common: Any = sum(table[at] for table in both + first_only)
         met = np.triu(common > 0, 1)
         margins = [
             (same := alike[at][met], same + apart[at][met], same + apart.T[at][met])
