@@ -1,9 +1,11 @@
 """The folder that holds the database, the broker and the secret key."""
 
+import fcntl
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -106,6 +108,17 @@ def private_database(name: str) -> Path:
     """SQLite would create the file readable by everyone, and SAMR_HOME may be a shared folder."""
     _create_private(_folder() / name, "")
     return _folder() / name
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool) -> Iterator[bool]:
+    """Whether this process got the lock. The system frees it however the process ends."""
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+        held = False
+        with suppress(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            held = True
+        yield held
 
 
 def _create_private(path: Path, content: str) -> None:

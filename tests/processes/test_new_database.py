@@ -31,7 +31,8 @@ def layout(cursor):
 
 
 def test_a_new_database_is_as_the_migrations_would_leave_it(db, product):
-    assert product.run("token").returncode == 0
+    together = [product.launch("token") for _ in range(2)]
+    assert [process.wait(90) for process in together] == [0, 0]
 
     if url := product.environment.get("DATABASE_URL"):
         new = connection.Database.connect(url)

@@ -1,9 +1,12 @@
 """How the database's tables stand against this release's migrations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 
 from django.core.management import call_command
+from django.core.management.commands.migrate import Command as DjangoMigrate
 from django.db import connection, models
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -11,12 +14,14 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from annotation.services.owners.overviews import forget_outdated_findings, outdated_overviews
 from modeling.common.errors import InputError
+from samr_platform.workspace import locked
 
 Migration = tuple[str, str]  # its app and name
 Table = type[models.Model]
 
 # What a migration's SQL adds beyond the models, and the function of it that does so.
 _BEYOND_MODELS = {("annotation", "0027_search_index"): "add_index"}
+_MIGRATION_LOCK = int.from_bytes(b"samr")  # its key among PostgreSQL's advisory locks
 
 
 def refuse_newer(migrations: Iterable[Migration], subject: str) -> None:
@@ -64,13 +69,42 @@ def _missing_migrations() -> tuple[list[Migration], bool]:
     return [(step.app_label, step.name) for step, _ in plan], not applied
 
 
+@contextmanager
+def migrating() -> Iterator[None]:
+    """One process at a time, or two that start together would each apply every migration."""
+    with _alone():
+        applied_migrations()  # refuses a later release's database
+        yield
+        if not _missing_migrations()[0]:
+            forget_outdated_findings()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with locked(Path(f"{connection.settings_dict['NAME']}.lock"), wait=True):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def apply_migrations() -> None:
+    """Where none is missing, it still adds the rows that Django does after migrating."""
+    call_command(DjangoMigrate(), verbosity=0)
+
+
 def migrate() -> None:
-    missing, is_new = _missing_migrations()
-    if is_new:
-        create_tables(missing)
-    if missing:
-        call_command("migrate", verbosity=0)  # for a new one, what Django adds after migrating
-    forget_outdated_findings()
+    with migrating():
+        missing, is_new = _missing_migrations()
+        if is_new:
+            create_tables(missing)
+        if missing:
+            apply_migrations()
 
 
 def require_migrated() -> None:

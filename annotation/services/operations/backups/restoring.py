@@ -8,7 +8,6 @@ from typing import Any
 from zipfile import ZipFile
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -22,6 +21,7 @@ from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
 from annotation.services.operations.schema import (
     Table,
     applied_migrations,
+    apply_migrations,
     create_tables,
     refuse_newer,
     tables_after,
@@ -149,7 +149,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
     _upgrade()
-    call_command("migrate", verbosity=0)  # for what Django adds after migrating
+    apply_migrations()
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
     send_nothing_restored()
     forget_outdated_findings()
