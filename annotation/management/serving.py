@@ -15,6 +15,7 @@ from annotation.services.operations.schema import migrate
 from modeling.common.errors import InputError
 from samr_platform.address import Address, clean_host, clean_public_url
 from samr_platform.supervisor import ChildKeepsFailingError, Supervisor
+from samr_platform.workspace import locked
 
 WORKERS = [f"worker --jobs={length}" for length in LENGTHS]
 _OWN_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -53,6 +54,21 @@ def supervising(commands: Sequence[str]) -> Iterator[Supervisor]:
         raise InputError(str(error)) from error
 
 
+@contextmanager
+def _only_server() -> Iterator[None]:
+    """A second one's workers would take half the jobs, and send digests with its own address."""
+    if not (folder := settings.SAMR_WORKSPACE):
+        yield
+        return
+    with locked(folder / "serve.lock", wait=False) as held:
+        if not held:
+            raise InputError(
+                f"A server is already running on the workspace {folder}. "
+                "Stop it first, or set SAMR_HOME to another folder."
+            )
+        yield
+
+
 class ServingCommand(SamrCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_options(parser)
@@ -62,7 +78,11 @@ class ServingCommand(SamrCommand):
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
-        address = chosen_address(options)
+        with _only_server():
+            self._serve(chosen_address(options))
+        self.note("Stopped.")
+
+    def _serve(self, address: Address) -> None:
         migrate()
         prepare_queues()
         address.announce(settings.SAMR_WORKSPACE)
@@ -71,7 +91,6 @@ class ServingCommand(SamrCommand):
             supervisor.wait_until(lambda: _answers(address))
             self._welcome(address, links)
             supervisor.wait_until(lambda: False)
-        self.note("Stopped.")
 
     def _welcome(self, address: Address, links: list[str]) -> None:
         lines = [f"Workspace: {settings.SAMR_WORKSPACE}"] if settings.SAMR_WORKSPACE else []

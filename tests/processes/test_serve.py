@@ -31,6 +31,7 @@ def test_a_signal_stops_the_web_server_and_the_worker(ps, product, number):
     children = product.children()
     assert children.keys() == {"web", "worker --jobs=short", "worker --jobs=long"}
     answering = children_of(children["web"])
+    assert "already running" in product.run("serve", "--port", 0).stderr
 
     product.process.send_signal(number)
 
