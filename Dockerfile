@@ -9,7 +9,7 @@ ENV PATH=/opt/samr/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     SAMR_HOST=0.0.0.0 \
     SAMR_HOME=/data \
-    SAMR_CACHE_DIR=/cache/embeddings \
+    SAMR_CACHE_DIR=/cache/readings \
     NUMBA_CACHE_DIR=/cache/kernels
 USER samr
 WORKDIR /data

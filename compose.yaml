@@ -12,12 +12,17 @@ x-samr: &samr
     SAMR_PUBLIC_URL: ${SAMR_PUBLIC_URL:-http://localhost:8000}
     # A proxy on the host arrives from this network's gateway.
     SAMR_PROXIES: ${SAMR_PROXIES:-172.29.84.1}
+    SAMR_WEB_PROCESSES: ${SAMR_WEB_PROCESSES:-}
+    SAMR_WORKER_TIMEOUT: ${SAMR_WORKER_TIMEOUT:-}
+    SAMR_JOB_TIMEOUT: ${SAMR_JOB_TIMEOUT:-}
+    SAMR_LOG_LEVEL: ${SAMR_LOG_LEVEL:-}
     EMAIL_HOST: ${EMAIL_HOST:-}
     EMAIL_PORT: ${EMAIL_PORT:-}
     EMAIL_HOST_USER: ${EMAIL_HOST_USER:-}
     EMAIL_HOST_PASSWORD: ${EMAIL_HOST_PASSWORD:-}
     EMAIL_USE_TLS: ${EMAIL_USE_TLS:-}
     EMAIL_USE_SSL: ${EMAIL_USE_SSL:-}
+    EMAIL_TIMEOUT: ${EMAIL_TIMEOUT:-}
     DEFAULT_FROM_EMAIL: ${DEFAULT_FROM_EMAIL:-}
   depends_on:
     migrate: {condition: service_completed_successfully}
@@ -42,12 +47,13 @@ services:
     <<: *samr
     command: worker
     cpu_shares: 256 # a process's own priority counts only within its container
-    volumes: ["cache:/cache"] # it only saves downloading and compiling again
+    volumes: ["cache:/cache"] # it only saves reading and compiling again
 
   postgres:
     image: postgres:15
     restart: unless-stopped
     command: [postgres, -c, shared_buffers=512MB] # so that searches read from its own memory
+    shm_size: 256mb # parallel queries can need more than Docker's 64 MB
     environment:
       POSTGRES_USER: samr
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env, to the output of openssl rand -hex 16}
