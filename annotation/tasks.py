@@ -26,8 +26,9 @@ logger = logging.getLogger(__name__)
 def _celery_task(task: Task) -> Callable[[int], None]:
     @shared_task(name=task.value)
     def perform(job_id: int) -> None:
-        claims.perform_job(job_id, task.work)
-        give_back_memory()
+        if jobs.is_of_kind(job_id, task):
+            claims.perform_job(job_id, task.work)
+            give_back_memory()
 
     return perform
 

@@ -92,10 +92,12 @@ def test_defaults_are_safe_and_a_public_url_sets_hosts_origins_and_links(product
 
 
 @pytest.mark.once
-def test_a_busy_port_or_an_absent_redis_is_a_clear_error(product):
+def test_a_busy_port_or_a_broken_broker_is_a_clear_error(product):
     product.migrate()
     with socket.create_server(("127.0.0.1", product.port)):
         busy = product.run("serve", "--port", product.port)
+    (product.home / "broker.sqlite3").write_text("not a database" * 100)
+    assert "Delete " in product.run("serve", "--port", product.port).stderr
     product.environment["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}"
     no_redis = product.run("serve", "--port", product.port)
 

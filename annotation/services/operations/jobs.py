@@ -64,6 +64,11 @@ def send_message(task: str, job_id: int, length: str) -> None:
         logger.warning("Could not reach the broker for job %s: %s", job_id, error)
 
 
+def is_of_kind(job_id: int, task: Task) -> bool:
+    """A message can outlive its job, whose id a restore has given to another."""
+    return Job.objects.filter(pk=job_id, task=task).exists()
+
+
 def cancel_job(job: Job) -> None:
     cancelled = Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(
         status=Job.Status.CANCELLED, message="Cancelled", ended_at=timezone.now()

@@ -12,6 +12,7 @@ from django.db.models import Count
 from django.utils.module_loading import import_string
 
 from annotation.models import Dataset, ItemRun, Job, JudgedReview, OpinionRun, Run
+from annotation.services.operations.faults import DATABASE_DAMAGED, describe_fault
 from modeling.common.errors import InputError
 from modeling.common.settings import RankSettings
 
@@ -119,4 +120,7 @@ def prepare_queues() -> None:
             for length in LENGTHS:
                 connection.default_channel.queue_declare(queue_name(length))
     except Exception as error:  # each transport has its own errors
-        raise InputError(f"Cannot reach the task broker: {error}") from error
+        advice = ""
+        if describe_fault(error) == DATABASE_DAMAGED:
+            advice = f". Delete {settings.SAMR_BROKER_FILE}, which loses no job, and start again."
+        raise InputError(f"Cannot reach the task broker: {error}{advice}") from error

@@ -53,6 +53,12 @@ def test_progress_rises_and_names_each_round(queued_run, monkeypatch):
     assert sum("Fitting SAMR: round" in message for _, message in reports) == 25
 
 
+def test_a_message_for_another_kind_of_job_does_nothing(queued_run):
+    tasks.TASKS["samr.clean_up"](queued_run.job_id)
+
+    assert Job.objects.get().status == "queued"
+
+
 def test_a_second_delivery_does_nothing(run):
     tasks.TASKS["samr.train"](run.job_id)
 
