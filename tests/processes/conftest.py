@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from django.conf import settings
 
 from tests.support import servers
 from tests.support.needs import missing
@@ -63,6 +64,15 @@ def browser(chromium):
     yield chromium
     for context in chromium.contexts:  # or their pages would go on polling
         context.close()
+
+
+@pytest.fixture
+def admins_page(browser, live_server, admin):
+    """Signed in to the server that runs in this process."""
+    context, name = browser.new_context(base_url=live_server.url), settings.SESSION_COOKIE_NAME
+    cookie = {"name": name, "value": admin.cookies[name].value, "url": live_server.url}
+    context.add_cookies([cookie])
+    return context.new_page()
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,18 @@ from tests.support.samples import DEMO_FILE, csv_rows
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 PAST_THE_DOUBLE_TAP_GUARD = 650
+LOOPBACK = "http://127.0.0.1:", "http://localhost:"
+
+
+def watch(page, problems):
+    page.on("pageerror", problems.append)
+    page.on("request", lambda r: r.url.startswith(LOOPBACK) or problems.append(r.url))
+    page.on("response", lambda r: r.status < 400 or problems.append(r.url))
 
 
 def open_page(browser, url, problems, **device):
     page = browser.new_context(**device).new_page()
-    page.on("pageerror", problems.append)
-    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or problems.append(r.url))
-    page.on("response", lambda r: r.status < 400 or problems.append(r.url))
+    watch(page, problems)
     page.goto(url)
     return page
 

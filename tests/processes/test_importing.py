@@ -1,10 +1,14 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.processes.test_browser import press, sign_in_and_upload
+from tests.processes.test_browser import press
+
+pytestmark = pytest.mark.usefixtures("database_beside_the_browser")
 
 
-def test_the_first_click_after_typing_a_venues_name_counts(browser, product):
-    admin = sign_in_and_upload(browser, product, [])
+def test_the_first_click_after_typing_a_venues_name_counts(admins_page, dataset):
+    admin = admins_page
+    admin.goto(dataset.get_absolute_url())
     admin.get_by_role("link", name="Add reviews").click()
     file = {"name": "june.csv", "mimeType": "text/csv", "buffer": b"text\nA fox came in\n"}
     admin.get_by_label("Reviews file").set_input_files(file)

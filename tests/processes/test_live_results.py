@@ -1,33 +1,27 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.processes.test_browser import open_page, press
-from tests.support.product import PASSWORD, eventually
-from tests.support.samples import DEMO_FILE
+from annotation.models import Study
+from annotation.services.studies.studies import set_study_status
+from annotation.services.studies.voting import cast_vote, join_study
+from tests.processes.test_browser import watch
+
+pytestmark = pytest.mark.usefixtures("database_beside_the_browser")
 
 
-def test_the_verdict_follows_the_votes_without_a_reload(browser, product):
-    problems = []
-    page = open_page(browser, product.start("serve")["Admin"], problems)
-    page.get_by_label("New password", exact=True).fill(PASSWORD)
-    page.get_by_label("New password confirmation").fill(PASSWORD)
-    press(page, "Save and sign in")
-    api, schemes = product.client(), ["tfidf", "chi2"]
-    api("POST", "datasets/", files={"file": DEMO_FILE.read_bytes()})
-    api("POST", "runs/", json={"dataset": 1, "schemes": schemes})
-    eventually(lambda: api("GET", "runs/1/")["status"] == "finished")
-    api("POST", "studies/", json={"run": 1, "schemes": schemes})
-    eventually(lambda: api("GET", "studies/1/")["status"] == "draft")
-    api("POST", "studies/1/open/")
-    voter = api("POST", "annotators/", json={"study": 1})["id"]
-    page.goto(f"{product.url}/studies/1/results/")
+def test_the_verdict_follows_the_votes_without_a_reload(admins_page, open_study):
+    page, problems, study = admins_page, [], open_study(schemes=["tfidf", "chi2"])
+    watch(page, problems)
+    voter = join_study(study)
+    page.goto(f"/studies/{study.pk}/results/")
     expect(page.get_by_text("No votes yet")).to_be_visible()
     page.evaluate("window.loadedOnce = true")
 
-    api("POST", f"annotators/{voter}/vote/", json={"position": 1, "answer": "first"})
+    cast_vote(voter, position=1, answer="first")
 
     expect(page.locator(".verdict h2")).to_contain_text("leads, but not clearly", timeout=20_000)
     assert page.evaluate("window.loadedOnce")
-    api("POST", "studies/1/close/")
+    set_study_status(study, Study.Status.CLOSED)
     expect(page.locator("h1 .badge").first).to_have_text("Closed", timeout=20_000)
     expect(page.get_by_text("Voting is over")).to_be_visible()
     assert not problems

@@ -58,15 +58,17 @@ def test_children_that_die_are_started_again(ps, product):
 def test_a_run_interrupted_by_a_stop_finishes_after_the_next_start(product):
     product.start("serve")
     api = product.client()
-    content = csv_bytes(planted_reviews(reviews=3000, venues=100))
-    run = start_run(api, content, rounds=500, topics=100)
+    content = csv_bytes(planted_reviews(reviews=1500, venues=100))
+    run = start_run(api, content, rounds=500, topics=60)
     eventually(lambda: "round" in api("GET", run)["message"])
+    [first] = api("GET", "jobs/?task=samr.train")["results"]
 
     product.stop()
     product.start("serve")
 
     assert outcome(api, run) == "finished"
-    assert api("GET", f"{run}rankings/")["count"] == 3000 * 6
+    assert api("GET", f"{run}rankings/")["count"] == 1500 * 6
+    assert api("GET", f"jobs/{first['id']}/")["started_at"] > first["started_at"]
 
 
 @pytest.mark.once

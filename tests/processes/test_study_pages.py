@@ -1,7 +1,6 @@
 """In a real browser: setting a study up loses no work, and remarks can be given on a phone."""
 
 import pytest
-from django.conf import settings
 from playwright.sync_api import expect
 
 from annotation.models import Study, Vote
@@ -14,11 +13,9 @@ from tests.support.steps import outputs_file
 pytestmark = [pytest.mark.once, pytest.mark.usefixtures("database_beside_the_browser")]
 
 
-def test_a_draft_is_neither_opened_nor_discarded_unasked(browser, live_server, draft, admin):
-    page, name, asked = browser.new_context().new_page(), settings.SESSION_COOKIE_NAME, []
-    cookie = {"name": name, "value": admin.cookies[name].value, "url": live_server.url}
-    page.context.add_cookies([cookie])
-    page.goto(f"{live_server.url}/studies/{draft.pk}/settings/")
+def test_a_draft_is_neither_opened_nor_discarded_unasked(admins_page, draft):
+    page, asked = admins_page, []
+    page.goto(f"/studies/{draft.pk}/settings/")
     page.get_by_label("Votes for each person").fill("4")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Saved.")).to_be_visible()

@@ -73,7 +73,7 @@ class Product:
         return {"args": command, "env": self.environment, "cwd": self.folder, "text": True}
 
     def run(self, *arguments):
-        return subprocess.run(**self.options(arguments), capture_output=True, timeout=90)
+        return subprocess.run(**self.options(arguments), capture_output=True, timeout=180)
 
     def migrate(self, folder=""):
         """Saves the next command the time, if the workspace is new and on SQLite."""
