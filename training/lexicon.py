@@ -35,6 +35,7 @@ _VAGUE = (
     *("Do not stay here.", "Go somewhere else.", "The hotel was a big disappointment."),
     *("This restaurant is awful.", "I could not believe it.", "Unacceptable.", "Big mistake."),
     *("We were not happy.", "Nothing special.", "I will never order from here again."),
+    *("Not likely to visit again.", "Save your time.", "I have never seen anything like it."),
 )
 
 

@@ -31,7 +31,8 @@ from modeling.changes.wording import label_for
 from modeling.common.arrays import Ints
 
 LEVEL = 0.025
-_PERMUTATIONS = (24, 55, 160, 160)  # in rounds, as most periods are beaten in the first
+_PERMUTATIONS = (12, 40, 147, 200)  # in rounds, as most periods are beaten in the first
+_HOPELESS = 0.2  # a share of the random periods so far that score as high
 
 _MOST_EARLIER = 500  # reviews: the latest
 _MOST_STATEMENTS, _MOST_SEEDS = 3000, 500
@@ -51,6 +52,8 @@ FEWEST_REVIEWS = 3  # and one more, if any earlier review raises it
 _LOOSEST, _OF_THE_NEAREST = 0.22, 0.47  # any member's likeness to the others, and against the best
 _COHERENT, _URGENT = 0.3, -1.0  # the median member's likeness, and its log-odds
 _TIMES_AS_COMMON = 4
+
+_CLEAR_TONE = 1  # log-odds, of a sentence that may name a theme
 
 
 class _Group(NamedTuple):
@@ -167,7 +170,7 @@ def find_themes(venue: Venue, period: Period) -> list[Finding]:
     for count in _PERMUTATIONS:
         periods = random.permuted(np.tile(now, (count, 1)), axis=1)
         rivals = np.append(rivals, search.best_scores(periods))
-        if p_value(groups[0].score) > LEVEL:
+        if p_value(groups[0].score) > LEVEL or np.mean(rivals >= groups[0].score) > _HOPELESS:
             return []
     real = [group for group in groups if p_value(group.score) <= LEVEL]
     return [
@@ -220,12 +223,11 @@ def _finding(venue: Venue, period: Period, statements: Ints, p_value: float) -> 
     rows, quotes = venue.statements[own], tuple(map(venue.quote, own))
     is_praise = np.median(rows["blame"]) < -1 and np.median(rows["praise"]) > 0
     # "It was worth the wait" may belong with complaints of waiting, but must not name them.
-    tone = rows["praise" if is_praise else "blame"]
-    in_tone = np.flatnonzero((tone > 0) & ((rows["praise"] > rows["blame"]) == is_praise))
-    naming = in_tone.tolist() or list(range(len(own)))
-    texts = [quotes[place].text for place in naming]
+    tone, other = (rows["praise"], rows["blame"]) if is_praise else (rows["blame"], rows["praise"])
+    in_tone = np.flatnonzero(tone > other.clip(0, _CLEAR_TONE)).tolist()
     usual = venue.statements[(period.now | period.before)[venue.review_of]]
-    label = label_for(texts, rows["language"][naming].tolist(), usual)
+    texts = [quote.text for quote in quotes]
+    label = label_for(texts, rows["language"].tolist(), usual, among=in_tone)
     total, earlier_total = int(period.now.sum()), int(period.before.sum())
     earlier = len(statements) - len(own)
     return Finding(

@@ -44,10 +44,13 @@ def stems_in(sentence: str, language: int) -> dict[int, str]:
     return {stem: word for word in words_in(sentence) if (stem := _stem(word, language))}
 
 
-def label_for(texts: Sequence[str], languages: Sequence[int], usual: Statements) -> Label:
+def label_for(
+    texts: Sequence[str], languages: Sequence[int], usual: Statements, among: Sequence[int] = ()
+) -> Label:
     """A reviewer's own words: a short sentence or clause. The most typical sentences come first.
 
     Words that are rare among the `usual` statements tell most, and their language is preferred.
+    If there are places `among` the texts, it is from one of those.
     """
     found = list(map(stems_in, texts, languages))
     words = {stem: word for own in reversed(found) for stem, word in own.items()}
@@ -68,8 +71,8 @@ def label_for(texts: Sequence[str], languages: Sequence[int], usual: Statements)
             - _COST_OF_A_LANGUAGE * (languages[place] != language)
         )
 
-    tried = enumerate(texts[:_SENTENCES_TRIED])
-    phrases = [(place, *phrase) for place, text in tried for phrase in _phrases(text)]
+    tried = (among or range(len(texts)))[:_SENTENCES_TRIED]
+    phrases = [(place, *phrase) for place in tried for phrase in _phrases(texts[place])]
     best = max(phrases, key=lambda phrase: merit(*phrase))[1]
     word = words[max(weight, key=weight.__getitem__)] if weight else ""
     return Label(f"“{best[:1].upper()}{best[1:]}”", word)
