@@ -26,6 +26,7 @@ _CANDIDATES = 30  # for those few places
 # A week's file or a month's first days are too few reviews to show a change by themselves.
 _SHORTEST_COMPARED, _MID_MONTH = timedelta(days=27), 15
 _ASPECTS_OVER = timedelta(days=364)
+_SLOW_TO_LOAD = 4000  # reviews
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class VenueFindings:
     last_day: date | None
     addition: int | None  # the file whose reviews are new
     too_few: bool = False  # on either side, for a lack of changes to mean much
+    whole: "VenueFindings | None" = None  # for all of a large venue's reviews, if this is stored
 
 
 @dataclass(frozen=True)
@@ -274,6 +276,7 @@ class VenueReviews:
             last_day=self.days[-1] if self.days else None,
             addition=self.addition,
             too_few=min(int((side & self.venue.is_read).sum()) for side in sides) < FEWEST_REVIEWS,
+            whole=self.findings(Span()) if not asked and len(self.rows) > _SLOW_TO_LOAD else None,
         )
 
     def _unexpected(self, notable: list[_Row], said: list[Quote]) -> list[int]:
@@ -315,5 +318,7 @@ def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
         outdated = timeline.judged([venue.pk]).filter(source__gt=stored[0]).exists()
         if not outdated and (span is None or (span.new and found.span.new)):
             return found
+        if not outdated and span == Span() and found.whole:
+            return found.whole
     own = _load_span(timeline, venue, span)
     return own.findings(span) if own.outline.size else None

@@ -62,6 +62,7 @@ def standing(dataset):
 def test_a_large_venues_page_is_the_same_from_only_the_reviews_that_it_looks_at(db, monkeypatch):
     monkeypatch.setattr("modeling.changes.findings.MOST_EARLIER", 40)
     monkeypatch.setattr("annotation.services.owners.findings.MOST_EARLIER", 40)
+    monkeypatch.setattr("annotation.services.owners.findings._SLOW_TO_LOAD", 40)
     undated = "deli", ROACH, "", 1
     dataset = read_dataset([OLD_INCIDENT, undated, *past("deli"), *loud_march("deli")])
     venue = dataset.venues.get()
@@ -70,6 +71,7 @@ def test_a_large_venues_page_is_the_same_from_only_the_reviews_that_it_looks_at(
 
     for span in (march, Span(date(2024, 2, 1), date(2024, 2, 10)), Span(date(2030, 1, 1))):
         assert findings_of(venue, span) == whole.findings(span)
+    assert findings_of(venue, Span()) == findings_of(venue).whole == whole.findings(Span())
     assert "of the 40 before" in findings_of(venue, march).findings[0].summary
 
 
