@@ -12,7 +12,7 @@ usage: samr COMMAND [options]
 
 The web app
   demo        Serve an invented sample, in a workspace of its own
-  serve       Run the web server and a worker
+  serve       Run the web server and the workers
   admin-link  Print a one-time link that sets the admin's password
   token       Print a new API token
   backup      Save the workspace to one file, even while it is in use

@@ -45,12 +45,6 @@ class Run(RankingWork):
     def ranked_schemes(self) -> list[str]:
         return [ranking.scheme for ranking in self.rankings.all() if ranking.published]
 
-    def problem_with(self, scheme: str) -> str:
-        """Why it has ended without this scheme's ranking, or ""."""
-        if self.job.active:
-            return ""
-        return str(self.unavailable.get(scheme, "")) if self.job.finished else self.job.message
-
 
 class Ranking(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="rankings")
