@@ -13,7 +13,7 @@ from samr_platform.address import Address
 class SamrCommand(BaseCommand):
     """Prints an InputError as one line, and keeps Django's general options out of --help."""
 
-    requires_system_checks = []
+    requires_system_checks: Any = []
     suppressed_base_arguments = {
         "--version",
         "--verbosity",
