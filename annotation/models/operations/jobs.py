@@ -1,5 +1,7 @@
 """Jobs, and what the processes tell each other."""
 
+from datetime import datetime
+
 from django.db import models
 
 
@@ -45,7 +47,12 @@ class Job(models.Model):
 
 
 class Pulse(models.Model):
-    """The last sign of life of the web servers, or of the workers of one queue."""
+    """The last sign of life of the web servers, or of the workers of one queue.
+
+    One more row has the time of the last restore.
+    """
+
+    RESTORE = "restore"
 
     name = models.CharField(max_length=10, unique=True)
     at = models.DateTimeField()
@@ -53,6 +60,11 @@ class Pulse(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def last_restore(cls) -> datetime | None:
+        """What a process remembers by id holds only while this stays the same."""
+        return cls.objects.filter(name=cls.RESTORE).values_list("at", flat=True).first()
 
 
 class Submission(models.Model):

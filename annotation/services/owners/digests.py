@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, Max, Min, OuterRef, QuerySet
 
-from annotation.models import Dataset, Digest, Import, Job, JudgedReview, OwnerLink
+from annotation.models import Dataset, Digest, Import, Job, JudgedReview, OwnerLink, Pulse
 from annotation.services.errors import ConflictError
 from annotation.services.operations.bulk import MOST_KEYS
 from annotation.services.operations.jobs import queue_job
@@ -31,6 +31,10 @@ def queue_digests(dataset: Dataset, last: int) -> None:
     nothing, and neither a new address nor a new mail server gets what came before it.
     """
     links = OwnerLink.objects.filter(recipient__dataset=dataset)
+    if restored_at := Pulse.last_restore():  # an upload in the backup may have been told of since
+        again = dataset.uploads.filter(created_at__lt=restored_at, result__lte=last)
+        told = again.aggregate(at=Max("result", default=0))["at"]
+        links.filter(told_up_to__lt=told).update(told_up_to=told)
     behind = links.filter(told_up_to__lt=last)
     if (earliest := behind.aggregate(at=Min("told_up_to"))["at"]) is None:
         return

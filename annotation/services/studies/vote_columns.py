@@ -10,6 +10,7 @@ import numpy as np
 from django.db import connection, transaction
 from django.db.models import Count
 
+from annotation.models.operations.jobs import Pulse
 from annotation.models.studies import Judge, Study, Vote
 from modeling.common.arrays import Ints
 from modeling.stats.judges import Verdicts
@@ -35,21 +36,22 @@ class _Remembered:
 
 
 @lru_cache(_STUDIES_REMEMBERED)
-def _remembered(study_id: int, created_at: datetime) -> _Remembered:
+def _remembered(study_id: int, created_at: datetime, restored_at: datetime | None) -> _Remembered:
     return _Remembered()
 
 
 def vote_columns(study: Study, question: int = 0) -> VoteColumns:
     """Annotators go by their numbers. `question` counts from 0."""
+    remembered = _remembered(study.pk, study.created_at, Pulse.last_restore())
     # Votes come first, so the pairs and annotators that they name are sure to be found.
-    serial, pair_id, annotator_id, a_first, answer = _vote_rows(study, question)
+    serial, pair_id, annotator_id, a_first, answer = _vote_rows(study, question, remembered.votes)
     (voters, voter), (voted, pair) = renumbered(annotator_id), renumbered(pair_id)
 
     people = _columns("annotator", _ANNOTATOR_COLUMNS, _of(study))
     ids, numbers, excluded = people[:, np.argsort(people[1])]
     annotator = _places(voters, ids)[voter]
 
-    pairs = _pair_rows(study, voted)
+    pairs = _pair_rows(study, voted, remembered)
     _, pair_numbers, group, a, b, gap = pairs.take(_places(voted, pairs[0]), axis=1)
 
     # The order of a file of votes, so that sums come out the same to the last digit.
@@ -117,12 +119,11 @@ def verdicts_on(study: Study, columns: VoteColumns, question: int) -> Iterator[V
             yield Verdicts(judge.name, judged, choice[judged])
 
 
-def _vote_rows(study: Study, question: int) -> Ints:
+def _vote_rows(study: Study, question: int, remembered: dict[int, Ints]) -> Ints:
     """Without surplus votes. Reads only those that are new."""
     letter = f"substr(more_answers, {question:d}, 1)" if question else "substr(answer, 1, 1)"
     answer = f"CASE {letter} WHEN 'f' THEN 0 WHEN 's' THEN 1 ELSE 2 END"
     columns = "id", "pair_id", "annotator_id", "CAST(a_first AS INTEGER)", answer
-    remembered = _remembered(study.pk, study.created_at).votes
     known = remembered.get(question, np.zeros((len(columns), 0), np.int64))
     latest = int(known[0].max(initial=0))
     if study.votes.filter(pk__lte=latest).count() != known.shape[1]:  # some were undone
@@ -134,8 +135,7 @@ def _vote_rows(study: Study, question: int) -> Ints:
     return rows[:, ~np.isin(rows[0], surplus)] if surplus else rows
 
 
-def _pair_rows(study: Study, wanted: Ints) -> Ints:
-    remembered = _remembered(study.pk, study.created_at)
+def _pair_rows(study: Study, wanted: Ints, remembered: _Remembered) -> Ints:
     if remembered.pairs is None:
         if len(wanted) <= study.pair_count / 10 or not study.pair_count:
             return _columns("pair", _PAIR_COLUMNS, _among(wanted))

@@ -4,13 +4,16 @@ from datetime import date
 import pytest
 from django.urls import reverse
 
-from annotation.models import Digest, Job, Overview, OwnerLink, Recipient
+from annotation.models import Digest, Job, Overview, OwnerLink, Pulse, Recipient
 from annotation.services.datasets.additions.merging import merge_venues
 from annotation.services.datasets.additions.undoing import undo_import
 from annotation.services.datasets.datasets import delete_dataset, import_dataset
+from annotation.services.datasets.imports import preview_file, receive_upload, start_import
+from annotation.services.operations.health import beat
 from annotation.services.owners import digests
 from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.links import set_addresses
+from modeling.files.options import ReadOptions
 from tests.support.mail_server import mail_server
 from tests.support.product import free_port
 from tests.support.steps import work
@@ -185,6 +188,19 @@ def test_a_restored_backup_sends_neither_what_waited_nor_what_was_unread(group, 
     work()
 
     assert (inbox.messages, statuses()) == ([], {"Deli": "skipped"})
+
+
+def test_an_upload_that_a_backup_holds_sends_nothing_but_the_next_one_does(group, inbox):
+    content, options = file_of(BAD_WEEK[:1], prefix="m"), ReadOptions()
+    upload = receive_upload(file_name="week.csv", content=content, dataset=group)
+
+    beat(Pulse.RESTORE)
+    start_import(upload, options, preview_file(content, options, group))
+    work()
+    add_and_send(group, BAD_WEEK[1:])
+
+    assert upload.result.imported_count == 1
+    assert inbox.addresses == ["inn@group.example"]
 
 
 def test_a_digest_says_what_is_still_open_and_what_was_not_read(group, inbox):

@@ -2,7 +2,8 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 
-from annotation.models import Pair
+from annotation.models import Pair, Pulse
+from annotation.services.operations.health import beat
 from annotation.services.studies.people import set_excluded
 from annotation.services.studies.vote_columns import read_ahead, vote_columns
 from tests.support.crowds import crowd_study
@@ -34,6 +35,9 @@ def test_remembered_votes_follow_new_undone_excluded_and_rolled_back_ones(datase
         transaction.set_rollback(True)
     vote_again("undecided")
     assert choices() == [0, 0, 0, -1]
+    study.votes.update(answer="second")  # as after a restore, other votes have these ids
+    beat(Pulse.RESTORE)
+    assert choices() == [1, 1, 1, 1]
     set_excluded(last.annotator, True)
     assert vote_columns(study).votes.excluded.all()
 

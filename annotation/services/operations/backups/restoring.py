@@ -14,9 +14,10 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from annotation.models import Job
+from annotation.models import Job, Pulse
 from annotation.services.operations.backups.saving import FORMAT, MANIFEST, save_backup
 from annotation.services.operations.backups.tables import read_table
+from annotation.services.operations.health import beat
 from annotation.services.operations.jobs import REQUEUED, STALE_AFTER
 from annotation.services.operations.schema import (
     Table,
@@ -151,6 +152,7 @@ def _load(archive: ZipFile, manifest: dict[str, Any]) -> None:
     _upgrade()
     apply_migrations()
     Job.objects.filter(status=Job.Status.RUNNING).update(**REQUEUED)
+    beat(Pulse.RESTORE)
     send_nothing_restored()
     forget_outdated_findings()
 

@@ -14,7 +14,8 @@ from modeling.common.batches import batched
 
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS, _BATCH_BINARY_ROWS = 1000, 16  # a file's chunk is a megabyte
-_CACHES = {"annotation_reading", "annotation_reviewterms"}  # large, and made again when needed
+# Made again when needed.
+_CACHES = {"annotation_reading", "annotation_reviewterms", "annotation_pulse"}
 _AS_IF_EMPTY = {"unindexed_after": models.Value(0)}  # columns that say what those hold
 # JSON holds these as every database takes them.
 _PLAIN = (models.IntegerField, models.FloatField, models.CharField, models.TextField)
