@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 import requests
 
-from tests.support.product import PASSWORD, Product
+from tests.support.product import PASSWORD, Product, eventually
 from tests.workspaces.make import FOLDER, Api
 
 FIXTURES = sorted(FOLDER.glob("*.zip"))
@@ -38,6 +38,11 @@ def without_verdict(results):
             del match["interval"]
     design = {key: results["design"][key] for key in ("sampling", "stop_early")}
     return {key: results[key] for key in results.keys() - {"verdict", "words"}} | {"design": design}
+
+
+def incidents(findings):
+    """Findings are made again when their format changes, and other kinds may then differ."""
+    return [row for row in findings if row["kind"] == "incident"]
 
 
 def install(fixture, way, product):
@@ -71,6 +76,10 @@ def test_a_released_workspace_opens_whole(product, fixture, way):
 
     api = Api(product.url, record["token"])
     for path, rows in answers.items():
+        if path.endswith("/findings.jsonl"):
+            eventually(lambda: api.get("datasets/1/overview/")["status"] == "finished")
+            assert as_far_as(incidents(rows), incidents(api.rows(path))) == incidents(rows) != []
+            continue
         assert rows
         if path.endswith("/results/") and "verdict" in rows[0]:
             rows = list(map(without_verdict, rows))
