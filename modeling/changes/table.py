@@ -32,9 +32,6 @@ class ChangeRow(NamedTuple):
     quotes: str  # one a line
 
 
-CHANGE_COLUMNS = ChangeRow._fields
-
-
 def change_row(
     finding: Finding, venue_id: str, venue_name: str, review_ids: Mapping[int, str]
 ) -> ChangeRow:

@@ -28,7 +28,7 @@ from modeling.files.sheets import ParseState
 MAX_MEMORY_MB = 800
 MAX_SECONDS, MAX_PREVIEW_SECONDS = 300, 30  # of processor time
 # Those that wait hold a web server's thread too, so some threads are always left for votes.
-_reading, _reading_or_waiting = Semaphore(2), Semaphore(6)
+_parsing, _parsing_or_waiting = Semaphore(2), Semaphore(6)
 _largest_text_read_here = MAX_FILE_BYTES
 _LARGEST_GZIP_READ_HERE, _PACKING_OF_TEXT = 2**23, 8
 _LEAN = {"OPENBLAS_NUM_THREADS": "1"}
@@ -52,16 +52,16 @@ def read_safely(
     file = as_file(content)
     if text := _text_to_read_here(file):
         return read(text, state)
-    if not _reading_or_waiting.acquire(blocking=False):
+    if not _parsing_or_waiting.acquire(blocking=False):
         raise OSError(errno.EAGAIN, "Too many files are being read")
     try:
-        with _reading, TemporaryFile() as copy, TemporaryFile() as errors:
+        with _parsing, TemporaryFile() as copy, TemporaryFile() as errors:
             file.seek(0)
             copyfileobj(file, copy)
             copy.flush()
             return _ask_child(read, copy, errors, state)
     finally:
-        _reading_or_waiting.release()
+        _parsing_or_waiting.release()
 
 
 def _text_to_read_here(file: IO[bytes]) -> IO[bytes] | None:
@@ -125,7 +125,7 @@ def _answer_parent() -> None:
         if hard == resource.RLIM_INFINITY or limit < hard:
             resource.setrlimit(kind, (limit, hard))
     os.nice(5)
-    gc.disable()  # reading makes next to no cycles, and each search would visit every cell
+    gc.disable()  # parsing makes next to no cycles, and each search would visit every cell
     state = ParseState(expected, rows, lambda *progress: send(list(progress)), spool=spool)
     try:
         with os.fdopen(descriptor, "rb") as file:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from annotation.models import Annotator, Dataset, LearnedScheme, PairGroup, Study, Vote
+from annotation.models import Annotator, Dataset, LearnedScheme, PairGroup, Pulse, Study, Vote
 from annotation.services.errors import ConflictError
 from annotation.services.operations.claims import Claim
 from annotation.services.operations.jobs import queue_job
@@ -37,7 +37,8 @@ def usable_votes(*, simulated: bool, invented: bool) -> QuerySet[Vote]:
 
 def vote_supply() -> list[dict[str, Any]]:
     """Each kind of vote that there is to learn from, with its counts. Real ones come first."""
-    return _supply_at(tuple(Study.visible().values_list("pk", "created_at", "revision")))
+    revisions = Study.visible().values_list("pk", "created_at", "revision")
+    return _supply_at((Pulse.last_restore(), *revisions))
 
 
 @lru_cache(maxsize=1)

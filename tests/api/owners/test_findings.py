@@ -7,7 +7,7 @@ from annotation.services.datasets.datasets import import_dataset
 from annotation.services.owners.follow_up import mark_handled
 from annotation.services.owners.overviews import stop_finding
 from annotation.services.rankings.runs import start_run
-from modeling.changes.table import CHANGE_COLUMNS, change_table
+from modeling.changes.table import ChangeRow, change_table
 from modeling.common.settings import RankSettings
 from modeling.files.reviews import read_reviews
 from tests.support.samples import csv_rows
@@ -49,7 +49,7 @@ def test_chosen_dates_give_what_the_command_does_in_pages_or_as_a_file(api, rout
     assert sorted(rows, key=lambda row: row["venue_id"]) == [
         row | {"venue_name": row["venue_id"], "invented": False} | OPEN for row in expected
     ]
-    assert list(exported[0]) == [*CHANGE_COLUMNS, "invented", "handled", "note"]
+    assert list(exported[0]) == [*ChangeRow._fields, "invented", "handled", "note"]
     assert [row["review_ids"] for row in exported] == [row["review_ids"] for row in rows]
 
 

@@ -82,7 +82,7 @@ def test_a_reader_reports_its_progress_and_can_be_stopped():
 
 
 def test_readers_do_not_queue_without_end(monkeypatch):
-    monkeypatch.setattr(isolation, "_reading_or_waiting", places := Semaphore(1))
+    monkeypatch.setattr(isolation, "_parsing_or_waiting", places := Semaphore(1))
     assert len(read_reviews(PACKED)) == 1
 
     with places, pytest.raises(OSError, match="Too many") as raised:
@@ -91,7 +91,7 @@ def test_readers_do_not_queue_without_end(monkeypatch):
 
 
 def test_only_gzip_that_swells_like_plain_text_is_read_without_a_child(monkeypatch):
-    monkeypatch.setattr(isolation, "_reading_or_waiting", Semaphore(0))
+    monkeypatch.setattr(isolation, "_parsing_or_waiting", Semaphore(0))
 
     assert len(read_reviews(gzip.compress(b"text\nCold soup\n"))) == 1
     for content in (b"text" + b"\nCold soup" * 1000, PACKED):
