@@ -26,7 +26,7 @@ ASPECT_LABELS = {
     "amenities": "Facilities",
 }
 
-LEVEL = 0.015
+LEVEL = 0.01
 _FEWEST_REVIEWS = 3  # behind a change
 _FEWEST_JUDGING = 6  # for an aspect to be looked at
 _LEAST_MOVE = 0.1

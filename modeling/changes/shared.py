@@ -45,7 +45,8 @@ _OF_THE_NEAREST = 0.55
 # The second kind of theme is thinly spread, and its evidence is marked down.
 _IF_SEVERAL, _IF_ONE, _IF_ONE_AND_THIN, _THIN = 0.7, 0.05, 0.8, 1.5
 _IN_THE_PERIOD = 0.9  # of the reviews that raise what is new
-_RISE_A_SEED = 0.55  # the likelihood ratio that a theme needs, for each group that was tried
+_MOST_FROM_A_VENUE = 2.7  # log-likelihood ratio, or one venue's own theme would do
+_RISE_A_SEED = 1.2  # the likelihood ratio that a theme needs, for each group that was tried
 _FEWEST_VENUES = 3
 
 _CONCERN = np.dtype(
@@ -158,7 +159,8 @@ def _rises(ratio: Floats, together: Mask, counts: Mask, if_one: float) -> Floats
     """Each group's evidence, as far as each of its members. A venue's is a mixture's."""
 
     def evidence(ratio: Floats, reviews: Ints) -> Floats:
-        return np.log1p(np.where(reviews > 1, _IF_SEVERAL, if_one) * np.expm1(ratio))
+        chance = np.where(reviews > 1, _IF_SEVERAL, if_one)
+        return np.log1p(chance * np.expm1(ratio)).clip(max=_MOST_FROM_A_VENUE)
 
     nearer = together & counts[:, None] & np.tri(ratio.shape[1], k=-1, dtype=bool)
     so_far, others = np.einsum("gij,gj->gi", nearer, ratio), nearer.sum(axis=2)

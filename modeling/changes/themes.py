@@ -30,7 +30,7 @@ from modeling.changes.venue import Mask, Period, Venue
 from modeling.changes.wording import label_for
 from modeling.common.arrays import Ints
 
-LEVEL = 0.025
+LEVEL = 0.035
 _PERMUTATIONS = (12, 40, 147, 200)  # in rounds, as most periods are beaten in the first
 _HOPELESS = 0.2  # a share of the random periods so far that score as high
 
@@ -44,7 +44,7 @@ _TAKES_PART, _IS_A_TRY, _SEEDS_A_THEME = -3.5, -2.5, 0.0
 _CONTEXT = 0.25  # the weight in a statement's point of a complaint beside it
 # Taken off a likeness: for each unit of log-odds below 1, each e-fold of the review's tries,
 # and each unit of crowding.
-_MILD, _LONG, _CROWDED = 0.015, 0.045, 0.7
+_MILD, _LONG, _CROWDED = 0.015, 0.055, 0.7
 _BLUR = 0.04  # likenesses this close are nearly a tie
 
 # What a theme must be besides. Each of these can only drop one.

@@ -146,7 +146,7 @@ def test_findings_name_only_the_periods_reviews(reviews):
     for finding in find_changes(venue, period):
         assert {quote.review for quote in finding.quotes} <= set(finding.reviews)
         assert period.now[list(finding.reviews)].all()
-        assert 0 < finding.p_value <= 0.025
+        assert 0 < finding.p_value <= 0.035
     shared = shared_themes(dict.fromkeys("abc", concerns_of(venue, period)))
     assert all(period.now[quote.review] for one in shared for _, quote in one.quotes)
 
