@@ -50,7 +50,7 @@ _BLUR = 0.04  # likenesses this close are nearly a tie
 # What a theme must be besides. Each of these can only drop one.
 FEWEST_REVIEWS = 3  # and one more, if any earlier review raises it
 _LOOSEST, _OF_THE_NEAREST = 0.22, 0.47  # any member's likeness to the others, and against the best
-_COHERENT, _URGENT = 0.3, -1.0  # the median member's likeness, and its log-odds
+_COHERENT, _URGENT = 0.32, -1.0  # the median member's likeness, and its log-odds
 _TIMES_AS_COMMON = 4
 
 _CLEAR_TONE = 1  # log-odds, of a sentence that may name a theme
@@ -195,7 +195,7 @@ def _themes(search: _Search, now: Mask, groups: list[_Group]) -> Iterator[_Theme
         hits, rows = inside.sum(), search.rows[members[inside]]
         if (
             hits >= FEWEST_REVIEWS + (not inside.all())
-            and np.median(alike[inside]) >= _COHERENT
+            and np.median(_cohesion(search.points[members[inside]])) >= _COHERENT
             and np.median(_urgency(rows)) >= _URGENT
             and np.median(vagueness(rows)) < VAGUE
             and hits / now.sum() >= _TIMES_AS_COMMON * (~inside).sum() / (~now).sum()
@@ -203,6 +203,12 @@ def _themes(search: _Search, now: Mask, groups: list[_Group]) -> Iterator[_Theme
         ):
             taken |= np.isin(search.review, search.review[members[inside]])
             yield _Theme(group.score, search.statements[members])
+
+
+def _cohesion(points: Points) -> Points:
+    """Each one's likeness to the others, as they stand."""
+    every = np.arange(len(points))[None]
+    return likeness_to_groups(points, every, np.ones(every.shape, np.float32))[0]
 
 
 def _members(search: _Search, now: Mask, group: _Group) -> tuple[Ints, Points]:
