@@ -25,7 +25,7 @@ ROACH = "Nice tea. I found a <cockroach> in my soup. Bye."
 VOMIT = "The chicken was spoiled and I was vomiting all night."
 RIVAL = "=I prefer Marco's down the street, their pizza is much better and cheaper."
 CLOSING = "Closed for renovations, and reopening in May under new ownership."
-PRAISE = "The chef came out and cooked my late mother's recipe for our anniversary, it was magical."
+PRAISE = "The chef came out and cooked my late mother's recipe from a card I had brought."
 LOUD = [
     "The music was far too loud to talk.",
     "Music so loud that we could not hear each other.",
