@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -295,17 +295,23 @@ def load_venues(timeline: Timeline, venues: Collection[int]) -> dict[int, VenueR
     return {venue: VenueReviews(rows[venue], timeline.first) for venue in venues}
 
 
-def _load_span(timeline: Timeline, venue: Venue, span: Span | None) -> VenueReviews:
-    """Of a large venue, only the reviews of the span and of the past that it is compared with."""
-    judged = timeline.judged([venue.pk])
-    if span and span.since and venue.review_count > MOST_EARLIER:
-        outline = _Outline.load(judged)
-        if outline.last_day:
+def load_span(
+    timeline: Timeline, sizes: Mapping[int, int], span: Span | None
+) -> dict[int, VenueReviews]:
+    """Of a large venue, only the reviews of the span and of the past that it is compared with.
+
+    `sizes` has each venue's number of reviews.
+    """
+    loaded = {}
+    for venue in (venue for venue, size in sizes.items() if size > MOST_EARLIER):
+        judged = timeline.judged([venue])
+        if span and span.since and (outline := _Outline.load(judged)).last_day:
             first = outline.back_from(bisect_left(outline.days, span.since))
             rows = judged.filter(day__range=(first, span.until or date.max))
             cells = rows.values_list(*_Row._fields)
-            return VenueReviews(map(_Row._make, cells), timeline.first, outline)
-    return load_venues(timeline, [venue.pk])[venue.pk]
+            loaded[venue] = VenueReviews(map(_Row._make, cells), timeline.first, outline)
+    loaded |= load_venues(timeline, sizes.keys() - loaded.keys())
+    return {venue: loaded[venue] for venue in sizes}
 
 
 def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
@@ -320,5 +326,5 @@ def findings_of(venue: Venue, span: Span | None = None) -> VenueFindings | None:
             return found
         if not outdated and span == Span() and found.whole:
             return found.whole
-    own = _load_span(timeline, venue, span)
+    own = load_span(timeline, {venue.pk: venue.review_count}, span)[venue.pk]
     return own.findings(span) if own.outline.size else None

@@ -12,7 +12,7 @@ from django.db.models.functions import Cast, Concat, Lower
 
 from annotation.models import Dataset, HandledMark, JudgedReview, StoredFinding, VenueReport
 from annotation.services.datasets.search import among
-from annotation.services.owners.findings import Timeline, load_venues
+from annotation.services.owners.findings import Span, Timeline, load_span
 from annotation.services.owners.follow_up import HandledMarks, save_marks
 from annotation.services.owners.overviews import read_timeline
 from modeling.changes.aspects import ASPECT_LABELS
@@ -174,19 +174,21 @@ def changes_between(
 ) -> Iterator[tuple[int, int, list[Change]]]:
     """For each venue in turn: its primary key, its size, and what `samr changes` finds."""
     for some in _few_at_a_time(reports.filter(Q(last_day__gte=since) | Q(last_day=None))):
-        for pk, own in load_venues(timeline, list(some)).items():
+        sizes = {pk: size for pk, (size, _, _) in some.items()}
+        for pk, own in load_span(timeline, sizes, Span(since, until)).items():
             findings = find_changes(own.venue, Period.between(own.venue, since, until))
-            yield pk, len(own.rows), [_change(one, *some[pk], own.keys) for one in findings]
+            _, key, name = some[pk]
+            yield pk, len(own.rows), [_change(one, key, name, own.keys) for one in findings]
 
 
-def _few_at_a_time(reports: QuerySet[VenueReport]) -> Iterator[dict[int, tuple[str, str]]]:
-    """Venues' ids and names, by primary key."""
+def _few_at_a_time(reports: QuerySet[VenueReport]) -> Iterator[dict[int, tuple[int, str, str]]]:
+    """Venues' sizes, ids and names, by primary key."""
     columns = "venue", "venue__review_count", "venue__key", "venue__name"
     rows, last = reports.order_by("venue_id").values_list(*columns), 0
     while waiting := list(rows.filter(venue__gt=last)[:_VENUES_AT_ONCE]):
         some, size = {}, 0
         for last, count, key, name in waiting:
-            some[last], size = (key, name), size + count
+            some[last], size = (count, key, name), size + count
             if size >= _REVIEWS_AT_ONCE:
                 break
         yield some

@@ -13,7 +13,7 @@ from annotation.services.operations.schema import migrate, require_migrated
 from annotation.services.owners import overviews, updating
 from annotation.services.owners.findings import Span, Timeline, findings_of, load_venues
 from annotation.services.owners.follow_up import keys_at
-from annotation.services.owners.group import open_changes
+from annotation.services.owners.group import changes_between, open_changes
 from annotation.services.owners.overviews import read_older_datasets, want_findings
 from annotation.services.rankings.runs import start_run
 from modeling.common.errors import InputError
@@ -73,6 +73,10 @@ def test_a_large_venues_page_is_the_same_from_only_the_reviews_that_it_looks_at(
         assert findings_of(venue, span) == whole.findings(span)
     assert findings_of(venue, Span()) == findings_of(venue).whole == whole.findings(Span())
     assert "of the 40 before" in findings_of(venue, march).findings[0].summary
+    timeline = Timeline.of(dataset)
+    [(_, loaded, changes)] = changes_between(timeline, timeline.reports(), march.since, None)
+    assert loaded < len(whole.rows)
+    assert [one.finding for one in changes] == whole.findings(march).findings
 
 
 def test_a_page_opens_on_the_latest_month_and_any_other_can_be_asked_for(group):
