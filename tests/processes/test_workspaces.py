@@ -29,13 +29,7 @@ def as_far_as(recorded, found):
 
 
 def without_verdict(results):
-    """A verdict is not stored: each release works it out from the votes by its own method.
-
-    So are a judge's intervals. Its counts, shares and places must stay.
-    """
-    for judge in results.get("judges", ()):
-        for match in filter(None, [*judge["decided"].values(), *judge["with_undecided"].values()]):
-            del match["interval"]
+    """A verdict is not stored: each release works it out from the votes by its own method."""
     design = {key: results["design"][key] for key in ("sampling", "stop_early")}
     return {key: results[key] for key in results.keys() - {"verdict", "words"}} | {"design": design}
 
