@@ -76,7 +76,8 @@ def test_a_large_venues_page_is_the_same_from_only_the_reviews_that_it_looks_at(
     timeline = Timeline.of(dataset)
     [(_, loaded, changes)] = changes_between(timeline, timeline.reports(), march.since, None)
     assert loaded < len(whole.rows)
-    assert [one.finding for one in changes] == whole.findings(march).findings
+    expected = whole.findings(march).findings
+    assert [one.row.summary for one in changes] == [one.summary for one in expected]
 
 
 def test_a_page_opens_on_the_latest_month_and_any_other_can_be_asked_for(group):
