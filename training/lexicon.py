@@ -14,8 +14,8 @@ import wordfreq
 from modeling.changes.lexicon import LEXICON, SPARE_ROWS, Lexicon
 from modeling.changes.reading import cached_records
 from modeling.changes.records import STATEMENT, Statements
-from modeling.changes.topics import unit_rows
 from modeling.changes.wording import stems_in
+from modeling.common.arrays import unit_rows
 from modeling.files.reviews import read_reviews
 from modeling.reader.reading import Reader
 from modeling.text.words import words_in

@@ -23,12 +23,11 @@ from modeling.changes.topics import (
     is_first,
     likeness_to_groups,
     points_of,
-    unit_rows,
     vagueness,
 )
 from modeling.changes.venue import Mask, Period, Venue
 from modeling.changes.wording import label_for
-from modeling.common.arrays import Ints
+from modeling.common.arrays import Ints, unit_rows
 
 LEVEL = 0.035
 _PERMUTATIONS = (12, 40, 147, 200)  # in rounds, as most periods are beaten in the first

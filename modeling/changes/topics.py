@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from modeling.changes.lexicon import lexicon
 from modeling.changes.records import Statements
-from modeling.common.arrays import Ints
+from modeling.common.arrays import Ints, unit_rows
 from modeling.reader.reading import likeness
 from modeling.text.language import ENGLISH, READABLE
 
@@ -20,10 +20,6 @@ _ENGLISH_WORDS, _OTHER_WORDS = 0.7, 0.2
 _FEWEST_CENTRED = 30  # in full, or a handful about one thing would cancel out
 _CROWD = 11
 VAGUE = 0.7  # a `vagueness`
-
-
-def unit_rows(rows: Points) -> Points:
-    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
 
 
 def points_of(rows: Statements) -> Points:

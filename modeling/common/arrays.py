@@ -1,5 +1,7 @@
 """Array types, and helpers for ragged rows stored as one flat array with offsets."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,11 @@ def offsets_of(lengths: Ints) -> Ints:
 def rows_of(offsets: Ints) -> Ints:
     """The row that each item of the flat array belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def unit_rows(rows: NDArray[Any]) -> NDArray[Any]:
+    """A row of zeros stays as it is."""
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
 
 
 def row_blocks(count: int) -> list[slice]:

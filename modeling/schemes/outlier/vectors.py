@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.common.arrays import Floats, row_blocks
+from modeling.common.arrays import Floats, row_blocks, unit_rows
 from modeling.common.progress import Progress, progress_within
 from modeling.reader.answers import VECTOR
 from modeling.reader.reading import Reader
@@ -36,7 +36,8 @@ def subject_vectors(
     vectors = np.empty((len(texts), width), np.int8)
     for rows in row_blocks(len(texts)):
         meanings = _meanings(texts[rows], reader, progress_within(rows, len(texts), on_progress))
-        block = np.hstack([_MEANING_WEIGHT * meanings, trust * _unit(words[rows] @ directions)])
+        company = unit_rows(words[rows] @ directions)
+        block = np.hstack([_MEANING_WEIGHT * meanings, trust * company])
         vectors[rows] = np.rint(block * _STEPS)
     return vectors
 
@@ -50,7 +51,7 @@ def _meanings(texts: Sequence[str], reader: Reader, on_progress: Progress) -> Fl
     weights = csr_array(
         (np.sqrt(read.end - read.start), sentences, read.offsets), (len(texts), len(sentences))
     )
-    return _unit(weights @ read.vectors)
+    return unit_rows(weights @ read.vectors)
 
 
 def _weighted_words(texts: Sequence[str]) -> Any:
@@ -83,7 +84,3 @@ def _main_directions(words: Any) -> Floats:
         blocks = (words[rows] for rows in row_blocks(texts))
         directions = np.linalg.qr(sum(block.T @ (block @ directions) for block in blocks)).Q
     return directions
-
-
-def _unit(rows: Floats) -> Floats:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9)
