@@ -1,9 +1,10 @@
 """What the commands that run servers share."""
 
 import socket
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection, HTTPException
 from typing import Any
 
@@ -39,10 +40,12 @@ def add_address_options(parser: ArgumentParser) -> None:
     )
 
 
-def chosen_address(options: dict[str, Any]) -> Address:
+@contextmanager
+def claimed_address(options: dict[str, Any]) -> Iterator[Address]:
     public_url = clean_public_url(options["public_url"]) if options["public_url"] else ""
     host = clean_host(options["host"])
-    return Address(host, _usable_port(host, options["port"]), public_url)
+    with _claimed_port(host, options["port"]) as port:
+        yield Address(host, port, public_url)
 
 
 @contextmanager
@@ -78,8 +81,8 @@ class ServingCommand(SamrCommand):
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with _only_server():
-            self._serve(chosen_address(options))
+        with _only_server(), claimed_address(options) as address:
+            self._serve(address)
         self.note("Stopped.")
 
     def _serve(self, address: Address) -> None:
@@ -105,17 +108,24 @@ class ServingCommand(SamrCommand):
         self.say("Press Ctrl-C to stop.")
 
 
-def _usable_port(host: str, port: int) -> int:
+@contextmanager
+def _claimed_port(host: str, port: int) -> Iterator[int]:
+    """On Linux, two Granians that both found a port free would share it, and its visitors."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if not 0 <= port <= 65535:
         raise InputError(f"--port must be between 0 and 65535, not {port}.")
-    try:
-        with socket.create_server((host, port), family=family) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
-        ) from error
+    with ExitStack() as held:
+        try:
+            with socket.create_server((host, port), family=family) as probe:
+                ip, port = probe.getsockname()[:2]
+            if sys.platform == "linux":  # the kernel frees an abstract name when its holder dies
+                held.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0samr {ip} {port}")
+        except OSError as error:
+            raise InputError(
+                f"Cannot listen on {host}, port {port}: {error.strerror}. "
+                "Try another --port or --host."
+            ) from error
+        yield port
 
 
 def _answers(address: Address) -> bool:

@@ -109,6 +109,20 @@ def test_a_busy_port_or_a_broken_broker_is_a_clear_error(product):
 
 
 @pytest.mark.once
+def test_two_workspaces_started_at_once_never_share_a_port(product):
+    product.migrate()
+    shutil.copytree(product.home, other := product.folder / "other")
+    servers = [
+        product.launch("serve", "--port", product.port, SAMR_HOME=str(home))
+        for home in (product.home, other)
+    ]
+    eventually(lambda: all(one.poll() or "Ctrl-C" in one.log.read_text() for one in servers))
+
+    (refused,) = (one for one in servers if one.poll())
+    assert "Try another --port" in refused.log.read_text()
+
+
+@pytest.mark.once
 def test_a_wheels_demo_seeds_once_and_keeps_out_of_the_real_workspace(product, browser, tmp_path):
     site = tmp_path / "site"
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile", "--quiet"]

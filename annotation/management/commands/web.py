@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import connection
 
 from annotation.management.base import SamrCommand
-from annotation.management.serving import add_address_options, chosen_address
+from annotation.management.serving import add_address_options, claimed_address
 from annotation.services.operations.schema import require_migrated
 from samr_platform import web_server
 
@@ -19,8 +19,8 @@ class Command(SamrCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         require_migrated()
         connection.close()
-        address = chosen_address(options)
-        address.announce(settings.SAMR_WORKSPACE)
-        self.note(f"Serving at {address.base_url}/")
-        self.note_plain_http(address)
-        web_server.serve(address)
+        with claimed_address(options) as address:
+            address.announce(settings.SAMR_WORKSPACE)
+            self.note(f"Serving at {address.base_url}/")
+            self.note_plain_http(address)
+            web_server.serve(address)
