@@ -76,7 +76,10 @@ def _read(rows: QuerySet[Any], columns: list[Any]) -> tuple[np.ndarray, Ints, It
         ((*row[:width], codes[row[width:]]) for row in fetched), [*columns, ("kind", "i8")]
     )
     table = table[np.argsort(table["pk"])]
-    return table, np.column_stack((table["venue"], table["review"])), codes
+    # Renumbered by each kind's first row, as the database sends rows in any order.
+    met, kinds = np.argsort(np.unique(table["kind"], return_index=True)[1]), list(codes)
+    table["kind"] = np.argsort(met)[table["kind"]]
+    return table, np.column_stack((table["venue"], table["review"])), [kinds[code] for code in met]
 
 
 class RunOrders:

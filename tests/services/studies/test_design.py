@@ -200,7 +200,8 @@ def test_everyone_meets_each_check_once_at_places_of_their_own(open_study, desig
         answer_all(person)
 
     for person in people:
-        assert [one.asked for one in person.check_answers.all()] == list(study.checks.all())
+        answers = person.check_answers.order_by("position")
+        assert [one.asked for one in answers] == list(study.checks.all())
         assert person.votes.count() == design.get("votes_per_person", 8)
     places = CheckAnswer.objects.values("position").distinct().count()
     assert places > 3 or "votes_per_person" in design

@@ -78,7 +78,8 @@ def test_the_scale_of_ratings_is_shown_can_be_changed_and_holds_for_the_next_fil
     admin.post(page, {"confirm": ""})
     send(b"text,rating\nNo towels,3\n", Dataset.visible().get())
     send(b"comment,rating\nFrom another site,3\n", Dataset.visible().get())
-    assert list(Review.objects.values_list("stars", flat=True)) == ["2", "4", "1.5", "3"]
+    stars = Review.objects.order_by("pk").values_list("stars", flat=True)
+    assert list(stars) == ["2", "4", "1.5", "3"]
 
 
 def test_a_cancelled_upload_leaves_nothing(admin):
