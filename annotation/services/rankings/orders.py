@@ -24,7 +24,7 @@ from modeling.common.arrays import Floats, Ints
 _ROWS_A_FETCH = 10_000
 _DAY = Cast("day", TextField())  # NumPy reads a day several times faster than Django does
 _ORIGIN = [("file", "i8"), ("day", "M8[D]")]
-_RANKED = [("pk", "i8"), ("venue", "i8"), ("review", "i8"), ("score", "f8")]
+_RANKED = [("venue", "i8"), ("review", "i8"), ("score", "f8")]
 
 
 class Kind(NamedTuple):
@@ -71,15 +71,11 @@ def _fill(
 def _read(rows: QuerySet[Any], columns: list[Any]) -> tuple[np.ndarray, Ints, Iterable[Any]]:
     """Tuples of those columns and then a Kind's: as a table by primary key, its keys, the kinds."""
     codes, width = defaultdict[Any, int](count().__next__), len(columns)
-    fetched = rows.order_by().iterator(_ROWS_A_FETCH)
+    fetched = rows.order_by("pk").iterator(_ROWS_A_FETCH)
     table = np.fromiter(
         ((*row[:width], codes[row[width:]]) for row in fetched), [*columns, ("kind", "i8")]
     )
-    table = table[np.argsort(table["pk"])]
-    # Renumbered by each kind's first row, as the database sends rows in any order.
-    met, kinds = np.argsort(np.unique(table["kind"], return_index=True)[1]), list(codes)
-    table["kind"] = np.argsort(met)[table["kind"]]
-    return table, np.column_stack((table["venue"], table["review"])), [kinds[code] for code in met]
+    return table, np.column_stack((table["venue"], table["review"])), codes
 
 
 class RunOrders:
